@@ -1,0 +1,1 @@
+"""Analyses: tables in, result objects and reports out."""

@@ -1,0 +1,1 @@
+"""Team trivia: private answers, discussion, a team answer and an influence survey."""

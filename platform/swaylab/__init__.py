@@ -1,0 +1,1 @@
+"""The platform: studies, participants, live rooms and exports."""
