@@ -1,0 +1,55 @@
+"""The one way in for every table that people hand to swaylab."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from swaylab.errors import UserError
+from swaylab.tables.delimited import read_delimited
+from swaylab.tables.headers import HeaderSearch
+from swaylab.tables.table import Table
+from swaylab.tables.workbooks import read_workbook
+
+__all__ = ["MAX_BYTES", "Table", "read_table"]
+
+MAX_BYTES = 250_000_000
+
+_ZIP_SIGNATURE = b"PK\x03\x04"
+_OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+
+
+def read_table(
+    path: Path,
+    required: Sequence[str],
+    *,
+    aliases: Mapping[str, str] | None = None,
+    name: str | None = None,
+    max_bytes: int = MAX_BYTES,
+) -> Table:
+    """Read a CSV, TSV or XLSX file, or raise UserError with the file, the line and the cause.
+
+    The header is the first row that has the `required` columns. Rows above it, empty rows and
+    columns without a name are left out. `aliases` maps other headings to column names. `name`
+    replaces the file's name in messages. The content decides the format, not the extension.
+    """
+    name = name or path.name
+    data = _read_bytes(path, name, max_bytes)
+    search = HeaderSearch(required, aliases or {})
+    if data.startswith(_ZIP_SIGNATURE):
+        return read_workbook(data, name, search, max_bytes)
+    if data.startswith(_OLD_OFFICE_SIGNATURE):
+        raise UserError(
+            f"{name}: this is an old XLS file, or it has a password. "
+            "Save it as XLSX without a password, or as CSV UTF-8."
+        )
+    return read_delimited(data, name, search)
+
+
+def _read_bytes(path: Path, name: str, max_bytes: int) -> bytes:
+    try:
+        if path.stat().st_size > max_bytes:
+            raise UserError(f"{name}: the file is larger than the limit of {max_bytes / 1e6:g} MB.")
+        return path.read_bytes()
+    except FileNotFoundError:
+        raise UserError(f"{name}: there is no such file in {path.parent}.") from None
+    except OSError as error:
+        raise UserError(f"{name}: the file can't be read ({error.strerror}).") from None

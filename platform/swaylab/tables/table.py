@@ -1,0 +1,70 @@
+"""A table as it was read: text in named columns, and the line that each row came from."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from swaylab.errors import UserError
+from swaylab.tables.headers import quoted
+from swaylab.tables.numerals import decimal_mark, parse_number
+
+
+class Conversion(NamedTuple):
+    """What a spreadsheet made of a cell, whose text may therefore not be what was typed."""
+
+    into: str
+    destroyed: bool = False
+
+
+@dataclass(frozen=True, repr=False)
+class Table:
+    name: str
+    lines: list[int]
+    """The 1-based line, or sheet row, on which each data row starts."""
+    _cells: Mapping[str, list[str]]
+    conversions: Mapping[tuple[int, str], Conversion] = field(default_factory=dict)
+    """By line and column. Only workbooks have any."""
+    _usual_decimal_mark: str = "."
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self._cells)
+
+    def column(self, name: str) -> list[str]:
+        """Trimmed text, with "" for a blank."""
+        for (line, column), conversion in self.conversions.items():
+            if column == name and conversion.destroyed:
+                raise UserError(
+                    f"{self.name}, line {line}, column {name}: the spreadsheet made this cell "
+                    f"{conversion.into}. Format it as text and type it again."
+                )
+        return list(self._texts(name))
+
+    def numbers(self, name: str) -> list[float | None]:
+        """None stands for a blank and for spellings such as NA."""
+        texts = self._texts(name)
+        parsed: dict[str, float | None] = dict.fromkeys(texts)
+        mark = decimal_mark(parsed, self._usual_decimal_mark)
+        for text in parsed:
+            try:
+                parsed[text] = parse_number(text, mark)
+            except ValueError as reason:
+                line = self.lines[texts.index(text)]
+                raise UserError(
+                    f"{self.name}, line {line}, column {name}: {quoted(text)} {reason}."
+                ) from None
+        return [parsed[text] for text in texts]
+
+    def records(self) -> Iterator[tuple[int, dict[str, str]]]:
+        """Each row's line, and its text by column."""
+        names = self.columns
+        for line, *cells in zip(self.lines, *map(self.column, names), strict=True):
+            yield line, dict(zip(names, cells, strict=True))
+
+    def _texts(self, name: str) -> list[str]:
+        if name not in self._cells:
+            raise UserError(f"{self.name}: the header has no column {name}.")
+        return self._cells[name]
