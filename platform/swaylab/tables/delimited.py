@@ -9,7 +9,7 @@ from itertools import islice
 
 from swaylab.errors import UserError
 from swaylab.tables.headers import Header, HeaderSearch, Row
-from swaylab.tables.table import Table
+from swaylab.tables.table import Table, tidy
 
 SEPARATORS = ",;\t"
 SEARCHED_CHARACTERS = 200_000
@@ -27,7 +27,7 @@ def read_delimited(data: bytes, name: str, search: HeaderSearch) -> Table:
     lines, cells = _gather(_body(text, separator, header, name), header, name)
     width = len(header.names)
     columns = {
-        column: [cell.strip() for cell in cells[position::width]]
+        column: list(map(tidy, cells[position::width]))
         for position, column in enumerate(header.names)
         if column
     }

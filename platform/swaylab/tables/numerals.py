@@ -8,7 +8,7 @@ MISSING = frozenset(["", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "no
 
 _PLAIN = re.compile(r"[+\-−]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+\-]?\d+)?")
 _GROUPED = re.compile(
-    r"[+\-−]?[1-9]\d{0,2}(?P<gap>[.,'’ \u00a0\u202f])\d{3}(?:(?P=gap)\d{3})*"
+    r"[+\-−]?[1-9]\d{0,2}(?P<gap>[.,'’ \u202f])\d{3}(?:(?P=gap)\d{3})*"
     r"(?:(?!(?P=gap))[.,]\d+)?"
 )
 _EITHER_WAY = re.compile(r"[+\-−]?[1-9]\d{0,2}([.,])\d{3}")

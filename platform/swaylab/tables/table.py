@@ -9,6 +9,11 @@ from swaylab.tables.headers import quoted
 from swaylab.tables.numerals import decimal_mark, parse_number
 
 
+def tidy(cell: str) -> str:
+    """No-break spaces come along unseen with pasted text, and would make equal labels differ."""
+    return cell.strip().replace("\u00a0", " ")
+
+
 class Conversion(NamedTuple):
     """What a spreadsheet made of a cell, whose text may therefore not be what was typed."""
 
@@ -21,7 +26,8 @@ class Table:
     name: str
     lines: list[int]
     """The 1-based line, or sheet row, on which each data row starts."""
-    _cells: Mapping[str, list[str]]
+    cells: Mapping[str, list[str]]
+    """By column, unchecked: for callers that report `conversions` themselves."""
     conversions: Mapping[tuple[int, str], Conversion] = field(default_factory=dict)
     """By line and column. Only workbooks have any."""
     _usual_decimal_mark: str = "."
@@ -31,7 +37,7 @@ class Table:
 
     @property
     def columns(self) -> list[str]:
-        return list(self._cells)
+        return list(self.cells)
 
     def column(self, name: str) -> list[str]:
         """Trimmed text, with "" for a blank."""
@@ -65,6 +71,6 @@ class Table:
             yield line, dict(zip(names, cells, strict=True))
 
     def _texts(self, name: str) -> list[str]:
-        if name not in self._cells:
+        if name not in self.cells:
             raise UserError(f"{self.name}: the header has no column {name}.")
-        return self._cells[name]
+        return self.cells[name]

@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from xml.etree.ElementTree import ParseError
 
 from python_calamine import (
     CalamineError,
@@ -15,8 +16,9 @@ from python_calamine import (
 
 from swaylab.errors import UserError
 from swaylab.tables.archives import damaged, repack, unpack
+from swaylab.tables.formats import cells_with_units
 from swaylab.tables.headers import Header, HeaderSearch, quoted
-from swaylab.tables.table import Conversion, Table
+from swaylab.tables.table import Conversion, Table, tidy
 
 # Excel keeps 15 significant digits, and turns the rest of a longer id into zeros.
 FIRST_ROUNDED = 1e15
@@ -27,8 +29,8 @@ def read_workbook(data: bytes, name: str, search: HeaderSearch, max_bytes: int) 
     try:
         with CalamineWorkbook.from_filelike(repack(parts)) as workbook:
             sheet, header = _find_sheet(workbook, name, search)
-            return _read_sheet(sheet, header, name)
-    except CalamineError:
+            return _read_sheet(sheet, header, name, cells_with_units(parts, sheet.name))
+    except (CalamineError, ParseError):
         raise damaged(name) from None
 
 
@@ -65,7 +67,10 @@ def _rows(sheet: CalamineSheet) -> Iterator[tuple[int, Sequence[object]]]:
     return enumerate(sheet.iter_rows(preserve_errors=True), 1)
 
 
-def _read_sheet(sheet: CalamineSheet, header: Header, name: str) -> Table:
+def _read_sheet(
+    sheet: CalamineSheet, header: Header, name: str, with_units: set[tuple[int, int]]
+) -> Table:
+    first_column = 1 + (sheet.start or (0, 0))[1]
     named = [(position, column) for position, column in enumerate(header.names) if column]
     lines: list[int] = []
     cells: list[str] = []
@@ -76,7 +81,8 @@ def _read_sheet(sheet: CalamineSheet, header: Header, name: str) -> Table:
         lines.append(line)
         for position, column in named:
             cells.append(_text(row[position]))
-            if conversion := _conversion(row[position]):
+            has_unit = (line, first_column + position) in with_units
+            if conversion := _conversion(row[position], has_unit):
                 conversions[line, column] = conversion
     columns = {column: cells[index :: len(named)] for index, (_, column) in enumerate(named)}
     return Table(name, lines, columns, conversions)
@@ -84,7 +90,7 @@ def _read_sheet(sheet: CalamineSheet, header: Header, name: str) -> Table:
 
 def _text(value: object) -> str:
     if isinstance(value, str):
-        return value.strip()
+        return tidy(value)
     if isinstance(value, float):
         return f"{value:.15g}" if value.is_integer() else repr(value)
     if isinstance(value, bool):
@@ -94,12 +100,13 @@ def _text(value: object) -> str:
     return str(value)
 
 
-def _conversion(value: object) -> Conversion | None:
+def _conversion(value: object, has_unit: bool) -> Conversion | None:
     if isinstance(value, str):
         return None
     if isinstance(value, int | float):
-        rounded = abs(value) >= FIRST_ROUNDED
-        return Conversion("a number rounded to 15 digits", destroyed=True) if rounded else None
+        if abs(value) >= FIRST_ROUNDED:
+            return Conversion("a number rounded to 15 digits", destroyed=True)
+        return Conversion("a bare number, without its unit or fraction") if has_unit else None
     if isinstance(value, CellError):
         return Conversion(f"the error {value.value}", destroyed=value.value != "#N/A")
     return Conversion("a date" if isinstance(value, datetime.date) else "a time")

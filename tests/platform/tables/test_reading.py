@@ -22,6 +22,7 @@ def read(tmp_path):
         'seat,chat_text\r1,"a, b; é"\r2,\r',
         '"seat";"chat_text"\n1;"a, b; é"\n2;\n',
         "seat\tchat_text\n1\ta, b; é\n2\t\n",
+        'seat,chat\u00a0text\n1\u00a0,"a,\u00a0b; é"\n2,\n',
         "sep=|\nseat|chat_text\n1|a, b; é\n2|\n",
         ' Seat , Chat-Text \n 1 , "a, b; é"\n2, \n',
         '"Pilot" chat, by seat\n\nSEAT,chat text\n\n1,"a, b; é"\n,\n2,\n \n',

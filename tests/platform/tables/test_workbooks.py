@@ -111,3 +111,28 @@ def test_empty_cut_and_foreign_archives_get_a_message(path):
         archive.writestr("content.xml", "")
     with pytest.raises(UserError, match="not an XLSX workbook"):
         read_table(path, ["x"])
+
+
+def test_one_long_text_in_many_cells_counts_each_time(path):
+    save(path, [["x"], *[["a" * 30_000]] * 50])
+    with pytest.raises(UserError, match="unpacks to more than 1 MB"):
+        read_table(path, ["x"], max_bytes=100_000)
+
+
+def test_a_false_count_of_texts_is_not_believed(path):
+    claim = b'uniqueCount="99999999999999"'
+    save(path, [["x"], [1]])
+    rewrite(path, "xl/sharedStrings.xml", lambda xml: xml.replace(b'uniqueCount="1"', claim))
+    assert read_table(path, ["x"]).column("x") == ["1"]
+
+
+def test_numbers_that_lose_a_unit_are_noted(path):
+    with xlsxwriter.Workbook(path) as workbook:
+        workbook.add_worksheet()
+        sheet = workbook.add_worksheet()
+        sheet.write("C2", "x")
+        for row, code in enumerate(["0%", "#,##0.00 [$€-407]", "# ?/?", "0.00"], 2):
+            sheet.write(row, 2, 0.5, workbook.add_format({"num_format": code}))
+    table = read_table(path, ["x"])
+    assert table.numbers("x") == [0.5] * 4
+    assert list(table.conversions) == [(3, "x"), (4, "x"), (5, "x")]

@@ -10,7 +10,9 @@ from swaylab.tables.reading import read_table
 from swaylab.tables.writing import CsvWriter, escape, unescape, write_csv
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=100)
-texts = st.text("'=+-@\t\r\n\",; a1é") | st.text(st.characters(codec="utf-8"))
+texts = st.text("'=+-@\t\r\n\",; a1é") | st.text(
+    st.characters(codec="utf-8", exclude_characters="\u00a0")
+)
 
 
 def written(path):
