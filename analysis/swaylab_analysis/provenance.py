@@ -1,0 +1,79 @@
+"""Where a folder's tables came from: a study, a rehearsal, or outside swaylab."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from swaylab.errors import UserError
+from swaylab.tables.reading import read_table
+from swaylab_analysis import columns
+
+MANIFEST = "manifest.json"
+ROOMS = "rooms.csv"
+MAX_SEATS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """`excluded_rooms` had simulated players in a real study. A rehearsal is analysed whole."""
+
+    title: str
+    rehearsal: bool = False
+    excluded_rooms: frozenset[str] = frozenset()
+    running_rooms: frozenset[str] = frozenset()
+
+
+def read_provenance(folder: Path) -> Provenance:
+    """Read an export's manifest and list of rooms. Outside data needs neither."""
+    if not folder.is_dir():
+        raise UserError(f"{folder} is not a folder. Give the folder that holds the tables.")
+    manifest = _read_manifest(folder / MANIFEST)
+    title = str(manifest.get("title") or manifest.get("study") or folder.resolve().name)
+    rehearsal = manifest.get("rehearsal", False)
+    if not (folder / ROOMS).exists():
+        if "study" in manifest and not rehearsal:
+            raise UserError(
+                f"{ROOMS}: there is no such file in {folder}. "
+                "An export needs it to tell people from simulated players."
+            )
+        return Provenance(title, rehearsal)
+    rooms = _read_rooms(folder / ROOMS)
+    excluded = frozenset(() if rehearsal else rooms.room[rooms.simulated_seats > 0])
+    if excluded and excluded == frozenset(rooms.room):
+        raise UserError(
+            f"{ROOMS}: every room ({len(excluded):,}) had simulated players, so none is left to "
+            "analyse. Run a room with people only, or analyse a rehearsal."
+        )
+    return Provenance(title, rehearsal, excluded, frozenset(rooms.room[rooms.running]) - excluded)
+
+
+def _read_manifest(path: Path) -> dict[str, Any]:
+    try:
+        manifest = json.loads(path.read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        return {}
+    except OSError as error:
+        raise UserError(f"{path.name}: the file can't be read ({error.strerror}).") from None
+    except ValueError as error:
+        raise UserError(f"{path.name}: this is not valid JSON ({error}).") from None
+    if not isinstance(manifest, dict):
+        raise UserError(f"{path.name}: this is not a JSON object with named fields.")
+    if not isinstance(manifest.get("rehearsal", False), bool):
+        raise UserError(f'{path.name}: "rehearsal" must be true or false.')
+    return manifest
+
+
+def _read_rooms(path: Path) -> pd.DataFrame:
+    table = read_table(path, ["room"])
+    rooms = pd.DataFrame({"room": columns.labels(table, "room")})
+    rooms["simulated_seats"] = (
+        columns.whole_numbers(table, "simulated_seats", MAX_SEATS)
+        if "simulated_seats" in table.columns
+        else 0
+    )
+    status = table.column("status") if "status" in table.columns else [""] * len(table)
+    rooms["running"] = pd.Series([text.lower() == "running" for text in status], dtype=bool)
+    return rooms

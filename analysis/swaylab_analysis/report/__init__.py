@@ -1,0 +1,27 @@
+"""Reports: an analysis describes one as a `Report`, and `write_report` turns it into files."""
+
+from swaylab_analysis.report.document import (
+    Column,
+    Fact,
+    Figure,
+    Finding,
+    Gallery,
+    KeyRow,
+    Notes,
+    Report,
+    Table,
+)
+from swaylab_analysis.report.files import write_report
+
+__all__ = [
+    "Column",
+    "Fact",
+    "Figure",
+    "Finding",
+    "Gallery",
+    "KeyRow",
+    "Notes",
+    "Report",
+    "Table",
+    "write_report",
+]

@@ -1,0 +1,99 @@
+"""What a report holds. Every string is plain text and is escaped when the page is rendered."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+from markupsafe import Markup
+
+
+@dataclass(frozen=True)
+class Fact:
+    """A count that shows the size of the data, such as ("21", "teams")."""
+
+    value: str
+    label: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A claim in one sentence, and the numbers that it rests on."""
+
+    headline: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class KeyRow:
+    """One series in a figure's key. The key is HTML, so that long names wrap on a phone."""
+
+    swatch: Markup
+    label: str
+    values: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A drawing from `drawing.to_svg`, with an optional key whose columns are `key_headings`."""
+
+    title: str
+    svg: Markup
+    caption: str = ""
+    key: Sequence[KeyRow] = ()
+    key_headings: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Gallery:
+    """Figures that are read together. A `compact` gallery holds many small ones."""
+
+    title: str
+    introduction: str
+    figures: Sequence[Figure]
+    compact: bool = False
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column to show on the page. One with a `number_format` is set as numbers."""
+
+    name: str
+    heading: str
+    number_format: str | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    """Written whole to `name`.csv. The page shows the first rows of the `shown` columns, if any."""
+
+    name: str
+    title: str
+    description: str
+    frame: pd.DataFrame
+    shown: Sequence[Column] = ()
+
+    @property
+    def filename(self) -> str:
+        return f"{self.name}.csv"
+
+
+@dataclass(frozen=True)
+class Notes:
+    """A closing section, such as the method or the limits."""
+
+    title: str
+    items: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Report:
+    """The parts, in the order of the page. `simulated` puts a warning above everything else."""
+
+    title: str
+    subject: str
+    simulated: bool
+    facts: Sequence[Fact]
+    findings: Sequence[Finding]
+    galleries: Sequence[Gallery]
+    tables: Sequence[Table]
+    notes: Sequence[Notes]

@@ -1,0 +1,41 @@
+"""Render a report as one HTML page with no script and no outside request."""
+
+from functools import cache
+
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from swaylab_analysis.report.document import Report, Table
+from swaylab_analysis.report.wording import count, number
+
+MAX_ROWS = 40
+
+
+def render(report: Report) -> str:
+    """The whole page."""
+    return _environment().get_template("report.html").render(report=report)
+
+
+def _shown_rows(table: Table) -> list[list[str]]:
+    head = table.frame.head(MAX_ROWS)
+    columns = [[_cell(value, c.number_format) for value in head[c.name]] for c in table.shown]
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def _cell(value: float | str, number_format: str | None) -> str:
+    if pd.isna(value):
+        return "–"
+    return str(value) if number_format is None else number(float(value), number_format)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("swaylab_analysis.report", "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(shown_rows=_shown_rows, count_of=count)
+    return environment

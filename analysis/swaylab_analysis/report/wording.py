@@ -1,0 +1,34 @@
+"""Numbers as they read in a sentence."""
+
+import math
+from collections.abc import Sequence
+
+
+def count(amount: int, singular: str, plural: str | None = None) -> str:
+    """For example "1 team" or "3,100 teams"."""
+    return f"{amount:,} {noun(amount, singular, plural)}"
+
+
+def noun(amount: int, singular: str, plural: str | None = None) -> str:
+    """The form of a word that goes with the amount."""
+    return singular if amount == 1 else plural or f"{singular}s"
+
+
+def number(value: float, number_format: str) -> str:
+    """A number with a true minus sign and no negative zero, or a dash when it is missing."""
+    if math.isnan(value):
+        return "–"
+    return format(value, f"z{number_format}").replace("-", "−")
+
+
+def interval(low: float, high: float, number_format: str) -> str:
+    """A parenthesis to append to an estimate, or nothing when it has no interval."""
+    if math.isnan(low) or math.isnan(high):
+        return ""
+    return f" (95% interval {number(low, number_format)} to {number(high, number_format)})"
+
+
+def listing(names: Sequence[str], limit: int = 10) -> str:
+    """For example "a, b and c", or "a, b and 7 more" beyond the limit."""
+    shown = [*names[:limit], f"{len(names) - limit:,} more"] if len(names) > limit else names
+    return " and ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else "".join(shown)
