@@ -1,0 +1,87 @@
+"""Pool the errors of single forecasts, and compare the models."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from swaylab_analysis.influence.forecasts import Horizon
+from swaylab_analysis.resampling import ratio_of_sums
+
+# Named before any data are seen: the best of ten models would look better than it is.
+FOCAL_MODEL = "drp"
+# Errors this small are rounding left by an exact forecast; their ratios would be noise.
+EXACT = 1e-20
+
+
+def forecast_errors(scores: pd.DataFrame, models: Sequence[str], seed: int) -> pd.DataFrame:
+    """A row for each model and horizon: the mean errors over all forecasts, with intervals."""
+    return pd.concat([_errors(scores, horizon, models, seed) for horizon in Horizon]).reset_index(
+        drop=True
+    )
+
+
+def model_comparisons(scores: pd.DataFrame, models: Sequence[str], seed: int) -> pd.DataFrame:
+    """The focal model's MSE as a multiple of each other model's, on the same forecasts."""
+    return pd.concat([_ratios(scores, horizon, models, seed) for horizon in Horizon]).reset_index(
+        drop=True
+    )
+
+
+def errors_by_round(scores: pd.DataFrame) -> pd.DataFrame:
+    """The mean errors for each model, horizon and round."""
+    groups = scores.groupby(["horizon", "model", "round"], as_index=False)
+    table = groups.agg(mse=("mse", "mean"), kl=("kl", "mean"), forecasts=("mse", "size"))
+    return table[["model", "horizon", "round", "mse", "kl", "forecasts"]]
+
+
+def _errors(
+    scores: pd.DataFrame, horizon: Horizon, models: Sequence[str], seed: int
+) -> pd.DataFrame:
+    counts = _by_room(scores, horizon, models, "mse", "count").to_numpy(dtype=float)
+    mse, kl = (
+        ratio_of_sums(_by_room(scores, horizon, models, loss).to_numpy(dtype=float), counts, seed)
+        for loss in ("mse", "kl")
+    )
+    return pd.DataFrame(
+        {
+            "model": models,
+            "horizon": horizon.value,
+            "mse": mse.estimate,
+            "kl": kl.estimate,
+            "mse_low": mse.low,
+            "mse_high": mse.high,
+            "kl_low": kl.low,
+            "kl_high": kl.high,
+            "forecasts": counts.sum(axis=0).astype(int),
+            "rooms": len(counts),
+        }
+    )
+
+
+def _ratios(
+    scores: pd.DataFrame, horizon: Horizon, models: Sequence[str], seed: int
+) -> pd.DataFrame:
+    totals = _by_room(scores, horizon, models, "mse")
+    totals = totals.mask(totals < EXACT, 0.0)
+    others = totals.drop(columns=FOCAL_MODEL)
+    focal = np.broadcast_to(totals[[FOCAL_MODEL]].to_numpy(dtype=float), others.shape)
+    ratio = ratio_of_sums(focal, others.to_numpy(dtype=float), seed)
+    return pd.DataFrame(
+        {
+            "model": FOCAL_MODEL,
+            "against": others.columns,
+            "horizon": horizon.value,
+            "mse_ratio": ratio.estimate,
+            "low": ratio.low,
+            "high": ratio.high,
+        }
+    )
+
+
+def _by_room(
+    scores: pd.DataFrame, horizon: Horizon, models: Sequence[str], loss: str, how: str = "sum"
+) -> pd.DataFrame:
+    """Rooms down, models across."""
+    groups = scores[scores.horizon == horizon.value].groupby(["room", "model"])
+    return groups[loss].agg(how).unstack().reindex(columns=list(models))

@@ -1,0 +1,110 @@
+"""Read and check the tables of a team study."""
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+
+from swaylab.tables.reading import Table, read_table
+from swaylab_analysis import columns
+from swaylab_analysis.influence.omissions import Omission, combine
+from swaylab_analysis.provenance import MANIFEST, ROOMS, Provenance, read_provenance
+
+INFLUENCE, ANSWERS, MESSAGES = "influence.csv", "answers.csv", "messages.csv"
+INPUTS = (INFLUENCE, ANSWERS, MESSAGES, ROOMS, MANIFEST)
+# Arrays span every round up to the last, so a date in this column must not pass for one.
+MAX_ROUND = 500
+
+_CHIPS_KEY = ["room", "round", "rater", "target"]
+_ANSWER_KEY = ["room", "round", "question", "seat"]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Checked tables, without repeated rows or excluded rooms. Ids are text and blanks are NaN."""
+
+    influence: pd.DataFrame
+    """room, round, rater, target, chips"""
+    answers: pd.DataFrame
+    """room, round, question, seat, correct"""
+    messages: pd.DataFrame | None
+    """room, round, seat, seconds and perhaps text; None without the file."""
+    provenance: Provenance
+    left_out: pd.DataFrame
+    """what, room, round, seat, reason"""
+
+
+def load(source: str | PathLike[str]) -> Dataset:
+    """Read a swaylab export or outside data in the same form. Raises UserError for bad input."""
+    folder = Path(source)
+    provenance = read_provenance(folder)
+    influence, repeated_chips = _read_influence(folder / INFLUENCE)
+    answers, repeated_answers = _read_answers(folder / ANSWERS, influence)
+    messages = _read_messages(folder / MESSAGES) if (folder / MESSAGES).exists() else None
+
+    def kept(frame: pd.DataFrame) -> pd.DataFrame:
+        return frame[~frame.room.isin(provenance.excluded_rooms)].reset_index(drop=True)
+
+    left_out = [
+        Omission.SIMULATED_ROOM.of_rooms(provenance.excluded_rooms),
+        Omission.REPEATED_CHIPS.of(kept(repeated_chips).rename(columns={"rater": "seat"})),
+        Omission.REPEATED_ANSWER.of(kept(repeated_answers)),
+    ]
+    return Dataset(
+        influence=kept(influence),
+        answers=kept(answers),
+        messages=None if messages is None else kept(messages),
+        provenance=provenance,
+        left_out=combine(left_out),
+    )
+
+
+def rated_seats(influence: pd.DataFrame) -> pd.DataFrame:
+    """The room and seat of everybody who rated or was rated."""
+    sides = [influence[["room", side]].rename(columns={side: "seat"}) for side in _CHIPS_KEY[2:]]
+    return pd.concat(sides).drop_duplicates(ignore_index=True)
+
+
+def _read_influence(path: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The distinct rows, and those that repeat them."""
+    table = read_table(path, [*_CHIPS_KEY, "chips"])
+    frame = _keys(table, _CHIPS_KEY).assign(chips=columns.amounts(table, "chips"))
+    repeated = columns.repeated_rows(table, frame, _CHIPS_KEY)
+    return frame[~repeated], frame[repeated]
+
+
+def _read_answers(path: Path, influence: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The distinct rows, and those that repeat them."""
+    table = read_table(path, [*_ANSWER_KEY, "correct"])
+    frame = _keys(table, _ANSWER_KEY).assign(correct=columns.flags(table, "correct"))
+    _refuse_strangers(table, frame, rated_seats(influence))
+    repeated = columns.repeated_rows(table, frame, _ANSWER_KEY)
+    return frame[~repeated], frame[repeated]
+
+
+def _refuse_strangers(table: Table, answers: pd.DataFrame, rated: pd.DataFrame) -> None:
+    """A mistyped seat would become one more member, whom every report seems to leave blank."""
+    seats = pd.MultiIndex.from_frame(answers[["room", "seat"]])
+    strangers = answers.room.isin(rated.room) & ~seats.isin(pd.MultiIndex.from_frame(rated))
+    columns.refuse(table, "seat", strangers, f"is no rater or target of this room in {INFLUENCE}")
+
+
+def _read_messages(path: Path) -> pd.DataFrame:
+    key = ["room", "round", "seat"]
+    table = read_table(path, [*key, "seconds"])
+    frame = _keys(table, key).assign(seconds=columns.amounts(table, "seconds"))
+    if "text" in table.columns:
+        frame["text"] = table.column("text")
+    return frame
+
+
+def _keys(table: Table, names: list[str]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            name: columns.whole_numbers(table, name, MAX_ROUND)
+            if name == "round"
+            else columns.labels(table, name)
+            for name in names
+        }
+    )

@@ -1,0 +1,83 @@
+"""Figures that compare the models' errors."""
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from swaylab_analysis.influence.analysis import InfluenceResult
+from swaylab_analysis.influence.comparison import FOCAL_MODEL
+from swaylab_analysis.influence.forecasts import Horizon
+from swaylab_analysis.influence.models import MODELS
+from swaylab_analysis.report import Figure, Gallery, KeyRow
+from swaylab_analysis.report.drawing import canvas, swatch, to_svg
+from swaylab_analysis.report.palette import ACCENT, INK, MUTED, Look
+
+_FAMILIES = {model.name: model.family for model in MODELS}
+_FAMILY_LOOKS = {"cognitive": Look(ACCENT, "o"), "baseline": Look(MUTED, "s")}
+_FOLLOWED = {
+    FOCAL_MODEL: Look(ACCENT, "o"),
+    "constant": Look(INK, "s"),
+    "uniform": Look("#a16207", "^"),
+}
+# Keeps the axis readable when every forecast is exact.
+_SHORTEST_AXIS = 0.001
+
+
+def model_gallery(result: InfluenceResult) -> Gallery:
+    """For each horizon with any forecast: all models ranked, and three of them by round."""
+    errors, by_round = result.forecast_errors, result.errors_by_round
+    horizons = [horizon for horizon in Horizon if (by_round.horizon == horizon).any()]
+    rankings = [_ranking(errors[errors.horizon == h], h.label) for h in horizons]
+    courses = [_course(by_round[by_round.horizon == h], h.label) for h in horizons]
+    return Gallery(
+        "How well the models forecast",
+        "Mean squared error between forecast and reported shares; lower is better. "
+        "The tables say what each model assumes.",
+        rankings + courses,
+    )
+
+
+def _ranking(errors: pd.DataFrame, title: str) -> Figure:
+    # Random guesses are so far off that the other models would shrink to a point beside them.
+    chance = errors.mse[errors.model == "random"].item()
+    errors = errors[errors.model != "random"].round(12).sort_values("mse", kind="stable")
+    with canvas(3.6, 2.45, left=0.8) as axes:
+        for place, row in enumerate(errors.to_dict("records")):
+            look = _FAMILY_LOOKS[_FAMILIES[row["model"]]]
+            axes.plot([row["mse_low"], row["mse_high"]], [place, place], color=look.colour)
+            axes.plot(row["mse"], place, look.marker, color=look.colour, clip_on=False)
+        axes.set_yticks(range(len(errors)), list(errors.model), color=INK)
+        axes.set_ylim(len(errors) - 0.4, -0.6)
+        axes.set_xlim(0, max(axes.get_xlim()[1], _SHORTEST_AXIS))
+        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+        axes.set_xlabel("Mean squared error")
+        axes.grid(axis="x")
+        svg = to_svg(axes, f"{title}, from lowest error to highest: {', '.join(errors.model)}")
+    caption = f"Not drawn: random, at {chance:.5f}."
+    if errors.mse_low.notna().any():
+        caption = (
+            "Lines are 95% intervals. They can overlap even where one model is reliably better, "
+            f"because a hard team is hard for all. {caption}"
+        )
+    key = [KeyRow(swatch(look), family) for family, look in _FAMILY_LOOKS.items()]
+    return Figure(title, svg, caption, key)
+
+
+def _course(by_round: pd.DataFrame, title: str) -> Figure:
+    with canvas(3.6, 2.2, left=0.75) as axes:
+        for model, look in _FOLLOWED.items():
+            rows = by_round[by_round.model == model].round(12)
+            axes.plot(rows["round"], rows.mse, color=look.colour, marker=look.marker, clip_on=False)
+        _draw_round_axes(axes, by_round)
+        svg = to_svg(axes, f"{title}: the error of {', '.join(_FOLLOWED)} in each round")
+    key = [KeyRow(swatch(look), model) for model, look in _FOLLOWED.items()]
+    return Figure(f"{title}, by round", svg, key=key)
+
+
+def _draw_round_axes(axes: Axes, by_round: pd.DataFrame) -> None:
+    axes.set_xlim(by_round["round"].min() - 0.4, by_round["round"].max() + 0.4)
+    axes.set_ylim(0, max(axes.get_ylim()[1], _SHORTEST_AXIS))
+    axes.xaxis.set_major_locator(MaxNLocator(10, integer=True, min_n_ticks=1))
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.set(xlabel="Round forecast", ylabel="Mean squared error")
+    axes.grid(axis="y")

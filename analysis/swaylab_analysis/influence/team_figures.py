@@ -1,0 +1,80 @@
+"""A small figure for each team: the influence that its members received, round by round."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from swaylab_analysis.influence.analysis import InfluenceResult
+from swaylab_analysis.report import Figure, Gallery, KeyRow
+from swaylab_analysis.report.drawing import canvas, swatch, to_svg
+from swaylab_analysis.report.palette import MUTED, Look, seat_looks
+from swaylab_analysis.report.wording import number
+
+MAX_TEAMS = 48
+# Chips shown on each side of an even split, so that a flat team does not look dramatic.
+_LEAST_REACH = 10
+
+
+def team_gallery(result: InfluenceResult) -> Gallery:
+    """The first teams that have anything to draw."""
+    members = result.member_measures
+    members = members.assign(chips=100 * members.influence_received)
+    rooms = members.room[members.chips.notna()].unique()
+    members = members[members.room.isin(rooms[:MAX_TEAMS])]
+    introduction = (
+        "The mean number of chips, out of 100, that each member got from teammates. The dotted "
+        "line is an even split, and the scale differs between teams. A hollow mark rests on only "
+        "some teammates' reports. Under each figure are the members' accuracy and the mean chips "
+        "that they got and kept, over all rounds."
+    )
+    if len(rooms) > MAX_TEAMS:
+        introduction += (
+            f" Only the first {MAX_TEAMS} of {len(rooms):,} teams are drawn; "
+            "member_measures.csv has them all."
+        )
+    figures = [_team_figure(team) for _, team in members.groupby("room", sort=False)]
+    return Gallery("Each team's influence over time", introduction, figures, compact=True)
+
+
+def _team_figure(team: pd.DataFrame) -> Figure:
+    title = f"Room {team.room.iloc[0]}"
+    seats = {str(seat): rows for seat, rows in team.groupby("seat", sort=False)}
+    looks = dict(zip(seats, seat_looks(list(seats)), strict=True))
+    with canvas(3.3, 2.15, left=0.48, bottom=0.42) as axes:
+        _draw_frame(axes, team, even_share=100 / len(seats))
+        for seat, rows in seats.items():
+            _draw_member(axes, rows, looks[seat])
+        svg = to_svg(axes, f"{title}: chips that each member got from teammates, by round")
+    key = [KeyRow(swatch(looks[seat]), seat, _summary(rows)) for seat, rows in seats.items()]
+    return Figure(title, svg, key=key, key_headings=["Seat", "Accuracy", "Got", "Kept"])
+
+
+def _draw_frame(axes: Axes, team: pd.DataFrame, even_share: float) -> None:
+    low = max(0, min(team.chips.min(), even_share - _LEAST_REACH))
+    high = max(team.chips.max(), even_share + _LEAST_REACH)
+    margin = 0.05 * (high - low)
+    axes.set_ylim(low - margin, high + margin)
+    axes.set_xlim(team["round"].min() - 0.4, team["round"].max() + 0.4)
+    axes.xaxis.set_major_locator(MaxNLocator(10, integer=True, min_n_ticks=1))
+    axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axes.set(xlabel="Round", ylabel="Chips")
+    axes.spines["bottom"].set_visible(False)
+    axes.grid(axis="y")
+    axes.axhline(even_share, color=MUTED, linestyle=":", linewidth=1)
+
+
+def _draw_member(axes: Axes, rows: pd.DataFrame, look: Look) -> None:
+    rounds, chips = rows["round"].to_numpy(), rows.chips.to_numpy()
+    axes.plot(rounds, chips, color=look.colour, marker=look.marker)
+    partial = rows.local_persuasiveness.isna().to_numpy() & ~np.isnan(chips)
+    if partial.any():
+        axes.plot(rounds[partial], chips[partial], look.marker, color=look.colour, mfc="white")
+
+
+def _summary(rows: pd.DataFrame) -> list[str]:
+    return [
+        number(rows.expertise.iloc[-1], ".0%"),
+        number(rows.chips.mean(), ".0f"),
+        number(100 * rows.confidence.mean(), ".0f"),
+    ]

@@ -1,0 +1,67 @@
+import pandas as pd
+import pytest
+
+from swaylab_analysis.influence import analyze
+from swaylab_analysis.influence.findings import findings
+from tests.analysis.studies import as_dataset, make_study, team
+
+
+def headlines(study):
+    return " ".join(finding.headline for finding in findings(analyze(as_dataset(*study))))
+
+
+def copies(matrices, correct, rooms=6):
+    teams = [team(matrices, correct, f"r{room}") for room in range(rooms)]
+    return [pd.concat(frames) for frames in zip(*teams, strict=True)]
+
+
+@pytest.mark.parametrize(
+    ("favour", "claim"),
+    [
+        (60, "The most accurate member tended to get more"),
+        (-30, "The most accurate member tended to get less"),
+        (0, "It is unclear whether the most accurate member"),
+    ],
+)
+def test_the_claim_about_accuracy_follows_the_data(favour, claim):
+    assert claim in headlines(make_study([4] * 12, favour=favour))
+
+
+def test_few_teams_get_no_general_claim():
+    worded = headlines(make_study([4] * 2, favour=60))
+    assert worded.startswith("With reports from 2 teams, any pattern below may be chance.")
+    assert "In these 2 teams, the most accurate member" in worded
+
+
+def test_a_baseline_is_credited_when_reports_barely_change():
+    study = copies({round_: [[90, 10 + round_], [30, 70]] for round_ in (1, 2, 3)}, {1: [1, 0]})
+    assert "One round ahead, a simple baseline forecast influence better" in headlines(study)
+
+
+def test_the_model_is_credited_when_reports_follow_it():
+    # With equal perceived expertise, each round closes 40% of the distance to an even split.
+    kept = {1: 100, 2: 80, 3: 68}
+    study = copies({r: [[k, 100 - k], [100 - k, k]] for r, k in kept.items()}, {1: [1, 1]})
+    assert headlines(study).count("drp forecast influence better than every baseline") == 2
+
+
+def test_rounding_noise_is_no_finding_when_everybody_splits_evenly():
+    worded = headlines(copies({round_: [[1, 1, 1]] * 3 for round_ in (1, 2, 3)}, {1: [1, 1, 1]}))
+    assert worded.count("did no better than the best baseline") == 2
+    assert "Members gave themselves no more than an even share." in worded
+    assert "Whether accuracy brought influence can't be told." in worded
+
+
+def test_descriptives_equal_values_worked_out_by_hand():
+    even, uneven = [34, 33, 33], [50, 30, 20]
+    study = team({1: [even, even, even], 2: [even, uneven, uneven]}, {1: [1, 0, 0]})
+    estimates = analyze(as_dataset(*study)).descriptives.set_index("statistic").estimate
+    assert estimates.to_dict() == pytest.approx(
+        {
+            "expert_advantage": 0.50 - (0.315 + 0.265) / 2,
+            "self_weight": (1 + 0.34 + 0.30 + 0.20) / 6,
+            "excess_self_weight": (1 + 0.34 + 0.30 + 0.20) / 6 - 1 / 3,
+            "even_split": 4 / 6,
+            "unchanged": 1 / 3,
+        }
+    )
