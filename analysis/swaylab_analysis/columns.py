@@ -1,6 +1,7 @@
 """Checked columns from a table that was read. Every refusal names the file, line and cause."""
 
 from collections.abc import Sequence
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -25,8 +26,8 @@ def refuse(table: Table, column: str, bad: ArrayLike, cause: str) -> None:
 
 
 def labels(table: Table, column: str) -> "pd.Series[str]":
-    """Ids, which may be any text but a blank."""
-    values = pd.Series(table.column(column), dtype=str)
+    """Ids, which may be any text but a blank. An accent matches however it was encoded."""
+    values = pd.Series([normalize("NFC", text) for text in table.column(column)], dtype=str)
     refuse(table, column, values == "", f"does not identify a {column}")
     return values
 

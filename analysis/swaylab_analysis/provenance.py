@@ -21,6 +21,7 @@ class Provenance:
     """`excluded_rooms` had simulated players in a real study. A rehearsal is analysed whole."""
 
     title: str
+    is_export: bool = False
     rehearsal: bool = False
     excluded_rooms: frozenset[str] = frozenset()
     running_rooms: frozenset[str] = frozenset()
@@ -32,14 +33,14 @@ def read_provenance(folder: Path) -> Provenance:
         raise UserError(f"{folder} is not a folder. Give the folder that holds the tables.")
     manifest = _read_manifest(folder / MANIFEST)
     title = str(manifest.get("title") or manifest.get("study") or folder.resolve().name)
-    rehearsal = manifest.get("rehearsal", False)
+    is_export, rehearsal = "study" in manifest, manifest.get("rehearsal", False)
     if not (folder / ROOMS).exists():
-        if "study" in manifest and not rehearsal:
+        if is_export and not rehearsal:
             raise UserError(
                 f"{ROOMS}: there is no such file in {folder}. "
                 "An export needs it to tell people from simulated players."
             )
-        return Provenance(title, rehearsal)
+        return Provenance(title, is_export, rehearsal)
     rooms = _read_rooms(folder / ROOMS)
     excluded = frozenset(() if rehearsal else rooms.room[rooms.simulated_seats > 0])
     if excluded and excluded == frozenset(rooms.room):
@@ -47,7 +48,8 @@ def read_provenance(folder: Path) -> Provenance:
             f"{ROOMS}: every room ({len(excluded):,}) had simulated players, so none is left to "
             "analyse. Run a room with people only, or analyse a rehearsal."
         )
-    return Provenance(title, rehearsal, excluded, frozenset(rooms.room[rooms.running]) - excluded)
+    running = frozenset(rooms.room[rooms.running]) - excluded
+    return Provenance(title, is_export, rehearsal, excluded, running)
 
 
 def _read_manifest(path: Path) -> dict[str, Any]:

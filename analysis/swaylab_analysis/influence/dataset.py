@@ -71,7 +71,20 @@ def _read_influence(path: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
     table = read_table(path, [*_CHIPS_KEY, "chips"])
     frame = _keys(table, _CHIPS_KEY).assign(chips=columns.amounts(table, "chips"))
     repeated = columns.repeated_rows(table, frame, _CHIPS_KEY)
+    _refuse_mistyped_seats(table, frame)
     return frame[~repeated], frame[repeated]
+
+
+def _refuse_mistyped_seats(table: Table, influence: pd.DataFrame) -> None:
+    """A mistyped seat would become one more member, whom every report seems to leave blank."""
+    raters = pd.MultiIndex.from_frame(influence[["room", "rater"]])
+    targets = pd.MultiIndex.from_frame(influence[["room", "target"]])
+    columns.refuse(table, "rater", ~raters.isin(targets), "is never a target in this room")
+    # A member who dropped out never rates, but is still on everybody else's form.
+    mentions = influence.groupby(["room", "target"]).chips.transform("size")
+    rare = mentions < mentions.groupby(influence.room).transform("max") / 2
+    cause = "never rates in this room, and most of its reports have no such target"
+    columns.refuse(table, "target", rare & ~targets.isin(raters), cause)
 
 
 def _read_answers(path: Path, influence: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -84,7 +97,7 @@ def _read_answers(path: Path, influence: pd.DataFrame) -> tuple[pd.DataFrame, pd
 
 
 def _refuse_strangers(table: Table, answers: pd.DataFrame, rated: pd.DataFrame) -> None:
-    """A mistyped seat would become one more member, whom every report seems to leave blank."""
+    """Answers under another name than the reports would leave a member without expertise."""
     seats = pd.MultiIndex.from_frame(answers[["room", "seat"]])
     strangers = answers.room.isin(rated.room) & ~seats.isin(pd.MultiIndex.from_frame(rated))
     columns.refuse(table, "seat", strangers, f"is no rater or target of this room in {INFLUENCE}")

@@ -14,6 +14,7 @@ from swaylab_analysis.report.wording import count, interval, listing, number
 from swaylab_analysis.resampling import MIN_ROOMS
 
 ROUNDING = 1e-9
+CHIP = 0.01
 _BASELINES = [model.name for model in MODELS if model.family == "baseline"]
 _DESCRIPTIONS = {model.name: model.description for model in MODELS}
 _FOCAL_IN_WORDS = "This model shifts influence towards members who are accurate and confident."
@@ -27,9 +28,9 @@ class _Statistic:
     observations: int
     rooms: int
 
-    def in_chips(self) -> str:
-        bounds = interval(100 * self.low, 100 * self.high, ".1f")
-        return f"{number(100 * self.estimate, '.1f')} chips{bounds}"
+    def in_chips(self, number_format: str = ".1f") -> str:
+        bounds = interval(100 * self.low, 100 * self.high, number_format)
+        return f"{number(100 * self.estimate, number_format)} chips{bounds}"
 
     def in_percent(self) -> str:
         return f"{self.estimate:.0%}{interval(self.low, self.high, '.0%')}"
@@ -38,7 +39,8 @@ class _Statistic:
         """`claim` has a place for "more" or "less"."""
         if abs(self.estimate) < ROUNDING:
             return _sentence(claim.format("no more"))
-        worded = claim.format("more" if self.estimate > 0 else "less")
+        direction = "more" if self.estimate > 0 else "less"
+        worded = claim.format(direction if abs(self.estimate) >= CHIP else f"slightly {direction}")
         if math.isnan(self.low):
             return _sentence(f"in {_these_teams(self.rooms)}, {worded}")
         if self.low > ROUNDING or self.high < -ROUNDING:
@@ -110,8 +112,8 @@ def _experts(advantage: _Statistic) -> Finding:
         )
     return Finding(
         advantage.headline("the most accurate member tended to get {} influence than others"),
-        "Out of 100 chips, a team's most accurate member led the others by a mean of "
-        f"{advantage.in_chips()} in its last complete round. This rests on "
+        "In a team's last complete round, the mean gap between its most accurate member and the "
+        f"others was {advantage.in_chips('+.1f')}, out of 100. This rests on "
         f"{count(advantage.rooms, 'team')} whose members differed in accuracy.",
     )
 
@@ -174,10 +176,16 @@ def _forecast(result: InfluenceResult, horizon: Horizon) -> Finding:
     detail += _margin(ratios.loc[[rival]], rival)
     if FOCAL_MODEL not in lowest and rival not in lowest:
         detail += f" The lowest error, {mse.min():.5f}, was that of {listing(lowest)}."
-    if not result.team_summary.answers.sum():
-        detail += " Without any answers, the cognitive models only drift to an even split."
+    detail += _without_answers(result.team_summary)
     lead = mse[rival] - mse[FOCAL_MODEL]
     return Finding(f"{horizon.label}, {_verdict(ratios, lead, rooms)}.", detail)
+
+
+def _without_answers(teams: pd.DataFrame) -> str:
+    silent = int(((teams.answers == 0) & (teams.complete_rounds > 1)).sum())
+    if not silent:
+        return ""
+    return f" For {count(silent, 'team')} without answers, the model just drifts to an even split."
 
 
 def _margin(ratio: pd.DataFrame, rival: str) -> str:

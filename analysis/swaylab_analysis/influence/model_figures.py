@@ -64,10 +64,12 @@ def _ranking(errors: pd.DataFrame, title: str) -> Figure:
 
 
 def _course(by_round: pd.DataFrame, title: str) -> Figure:
+    mse = by_round.pivot(index="round", columns="model", values="mse").round(12)
+    # A round without forecasts breaks the lines.
+    mse = mse.reindex(range(mse.index.min(), mse.index.max() + 1))
     with canvas(3.6, 2.2, left=0.75) as axes:
         for model, look in _FOLLOWED.items():
-            rows = by_round[by_round.model == model].round(12)
-            axes.plot(rows["round"], rows.mse, color=look.colour, marker=look.marker, clip_on=False)
+            axes.plot(mse.index, mse[model], color=look.colour, marker=look.marker, clip_on=False)
         _draw_round_axes(axes, by_round)
         svg = to_svg(axes, f"{title}: the error of {', '.join(_FOLLOWED)} in each round")
     key = [KeyRow(swatch(look), model) for model, look in _FOLLOWED.items()]

@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 from swaylab_analysis.influence.analysis import InfluenceResult
 from swaylab_analysis.report import Figure, Gallery, KeyRow
 from swaylab_analysis.report.drawing import canvas, swatch, to_svg
-from swaylab_analysis.report.palette import MUTED, Look, seat_looks
+from swaylab_analysis.report.palette import MUTED, SEAT_NAMES, Look, seat_looks
 from swaylab_analysis.report.wording import number
 
 MAX_TEAMS = 48
@@ -33,20 +33,24 @@ def team_gallery(result: InfluenceResult) -> Gallery:
             f" Only the first {MAX_TEAMS} of {len(rooms):,} teams are drawn; "
             "member_measures.csv has them all."
         )
-    figures = [_team_figure(team) for _, team in members.groupby("room", sort=False)]
+    names = SEAT_NAMES if result.provenance.is_export else {}
+    figures = [_team_figure(team, names) for _, team in members.groupby("room", sort=False)]
     return Gallery("Each team's influence over time", introduction, figures, compact=True)
 
 
-def _team_figure(team: pd.DataFrame) -> Figure:
+def _team_figure(team: pd.DataFrame, names: dict[str, str]) -> Figure:
     title = f"Room {team.room.iloc[0]}"
     seats = {str(seat): rows for seat, rows in team.groupby("seat", sort=False)}
-    looks = dict(zip(seats, seat_looks(list(seats)), strict=True))
+    looks = dict(zip(seats, seat_looks([names.get(s, s) for s in seats]), strict=True))
+    labels = {seat: f"{seat} {names[seat]}" if seat in names else seat for seat in seats}
     with canvas(3.3, 2.15, left=0.48, bottom=0.42) as axes:
         _draw_frame(axes, team, even_share=100 / len(seats))
         for seat, rows in seats.items():
             _draw_member(axes, rows, looks[seat])
         svg = to_svg(axes, f"{title}: chips that each member got from teammates, by round")
-    key = [KeyRow(swatch(looks[seat]), seat, _summary(rows)) for seat, rows in seats.items()]
+    key = [
+        KeyRow(swatch(looks[seat]), labels[seat], _summary(rows)) for seat, rows in seats.items()
+    ]
     return Figure(title, svg, key=key, key_headings=["Seat", "Accuracy", "Got", "Kept"])
 
 

@@ -29,6 +29,8 @@ SEAT_LOOKS = {
     "Gold": Look("#a16207", "*"),
     "Navy": Look("#1e3a8a", ">"),
 }
+# Exports number the seats that participants know by these names.
+SEAT_NAMES = {str(seat): name for seat, name in enumerate(SEAT_LOOKS, 1)}
 
 
 def seat_looks(seats: Sequence[str]) -> list[Look]:

@@ -18,7 +18,8 @@ def number(value: float, number_format: str) -> str:
     """A number with a true minus sign and no negative zero, or a dash when it is missing."""
     if math.isnan(value):
         return "–"
-    return format(value, f"z{number_format}").replace("-", "−")
+    sign = "+" if number_format.startswith("+") else ""
+    return format(value, f"{sign}z{number_format.removeprefix('+')}").replace("-", "−")
 
 
 def interval(low: float, high: float, number_format: str) -> str:

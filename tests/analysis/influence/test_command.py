@@ -35,7 +35,7 @@ def thin_studies():
         "no reports yet": ((influence[:0], answers), "of questions correctly"),
         "one rater": ((influence[influence.rater == "s1"], answers), "No forecast could be"),
         "one answer": ((influence[:0], answers[:1]), "1 room had fewer than 2 members"),
-        "no answers": ((influence, answers[:0]), "Without any answers"),
+        "no answers": ((influence, answers[:0]), "For 2 teams without answers"),
         "no rows": ((influence[:0], answers[:0]), "There is nothing to analyse yet"),
         "no messages": ((influence, answers), "There is no messages.csv"),
         "two camps": (
@@ -69,6 +69,13 @@ def test_a_real_study_says_how_many_rooms_were_simulated_or_unfinished(tmp_path)
     assert "2 rooms had simulated players (rooms r1 and r2)" in text
     assert "1 room had not finished" in text
     assert "These data are simulated" not in text
+
+
+def test_only_an_export_shows_seats_by_their_colour_names(tmp_path):
+    study = [frame.replace({"s1": "1", "s2": "2"}) for frame in make_study([2], rounds=1)]
+    assert "Orange" not in words(run(write_study(tmp_path, *study), tmp_path))
+    write_study(tmp_path, *study, rooms=[("r1", 0, "finished")])
+    assert "2 Orange" in words(run(tmp_path, tmp_path))
 
 
 def test_writing_beside_the_input_keeps_it_and_a_rerun_gives_the_same_bytes(tmp_path):

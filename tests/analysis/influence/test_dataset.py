@@ -36,6 +36,8 @@ def reasons(folder):
         ("influence", "A,20240101,x,x,5", "line 6, column round: '20240101' is not a whole"),
         ("influence", "A,,x,x,5", "line 6, column round: a blank is not a whole number"),
         ("influence", ",2,x,x,5", "line 6, column room: a blank does not identify a room"),
+        ("influence", "A,2,z,x,5", "line 6, column rater: 'z' is never a target"),
+        ("influence", "A,2,x,x,5\nA,2,x,z,5", "line 7, column target: 'z' never rates"),
         ("answers", "A,1,2,x,2", "line 4, column correct: '2' is not 1, 0 or blank"),
         ("answers", "A,1,1,x,0", "line 4: this row and line 2 give different values"),
         ("answers", "A,1,1,z,0", "line 4, column seat: 'z' is no rater or target"),
@@ -76,6 +78,12 @@ def test_ids_stay_text_even_if_they_look_like_numbers_or_blanks(tmp_path):
     members = analyze(load(write_study(tmp_path, *study))).member_measures
     assert list(members.room.unique()) == ["007", "7", "NA"]
     assert list(members.seat.unique()) == ["01", "1", "None"]
+
+
+def test_an_accent_matches_however_it_is_encoded(tmp_path):
+    influence, answers = make_study([2])
+    write_study(tmp_path, influence.replace("s1", "Zo\u00eb"), answers.replace("s1", "Zoe\u0308"))
+    assert analyze(load(tmp_path)).member_measures.expertise.notna().all()
 
 
 def test_rooms_outside_two_to_ten_members_are_left_out(tmp_path):

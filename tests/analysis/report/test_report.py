@@ -47,6 +47,7 @@ def test_named_seats_keep_their_colour_and_no_two_seats_look_alike():
 
 def test_numbers_and_lists_read_as_prose():
     assert [number(value, ".1f") for value in (-0.01, -2, float("nan"))] == ["0.0", "−2.0", "–"]
+    assert number(2, "+.1f") == "+2.0"
     assert [listing("abcd"[:n], limit=3) for n in (1, 3, 4)] == [
         "a",
         "a, b and c",
