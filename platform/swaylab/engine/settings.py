@@ -1,0 +1,61 @@
+"""What an experimenter decides before a room opens."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from swaylab.engine.text import SEAT_NAMES
+
+Material = Mapping[str, Sequence[Mapping[str, Any]]]
+"""Named lists of plain records, such as a game's questions."""
+
+
+class Record(BaseModel):
+    """A value whose fields are all declared. A field's docstring is its description."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+
+class Settings(Record):
+    """The settings that every game has."""
+
+    seats: int = Field(default=4, ge=1, le=len(SEAT_NAMES))
+    """Players in a room."""
+    chat_length: int = Field(default=300, ge=1, le=1000)
+    """Most characters in a chat message."""
+    chat_rate: int = Field(default=8, ge=1, le=100_000)
+    """Most chat messages that one player may send in ten seconds."""
+
+
+class Pay(Record):
+    currency: Literal["USD", "GBP", "EUR"] = "USD"
+    """The currency of all amounts."""
+    base_cents: int = Field(default=0, ge=0, le=1_000_000)
+    """Paid to everyone whose game reaches its end, before any bonus."""
+    waiting_cents: int = Field(default=0, ge=0, le=1_000_000)
+    """Paid to someone who waited in the lobby and got no team."""
+
+
+@dataclass(frozen=True)
+class MaterialKind:
+    """A list of records that a game plays with and that an experimenter can replace."""
+
+    record: type[BaseModel]
+    read: Callable[[Path, str | None], Sequence[BaseModel]]
+    """Reads a file, given its path and the name to call it in messages."""
+    default: Path
+    help: str
+
+
+@dataclass(frozen=True)
+class Check:
+    """A comprehension question. Texts may hold `%(name)s` for a value of the settings."""
+
+    text: str
+    options: tuple[str, ...]
+    answer: int

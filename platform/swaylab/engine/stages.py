@@ -1,0 +1,71 @@
+"""Stages: the timed steps of a game."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from random import Random
+from typing import Any, ClassVar, Generic, TypeVar
+
+from swaylab.engine.commands import Command, Ready, Refusal
+from swaylab.engine.events import Event, SeatDone
+from swaylab.engine.state import Region, State
+from swaylab.engine.text import gettext_noop
+
+S = TypeVar("S", bound=State)
+
+
+class Stage(ABC, Generic[S]):
+    """One kind of step. Each event that a method yields is applied before the method goes on."""
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    commands: ClassVar[tuple[type[Command], ...]]
+    chat: ClassVar[bool] = False
+
+    @abstractmethod
+    def seconds(self, state: S, now: float) -> float:
+        """How long the stage may last. `state` still shows the stage before it."""
+
+    def open(self, state: S, rng: Random) -> Iterable[Event]:
+        return ()
+
+    @abstractmethod
+    def decide(self, state: S, seat: int, command: Any, now: float, rng: Random) -> Iterable[Event]:
+        """Answer one of `commands` with events, or raise Refusal before the first of them."""
+
+    def is_over(self, state: S) -> bool:
+        """Whether the stage ends now, ahead of its deadline."""
+        return len(state.done) == state.settings.seats
+
+    def close(self, state: S, rng: Random) -> Iterable[Event]:
+        return ()
+
+    @abstractmethod
+    def view(self, state: S, seat: int) -> dict[str, Region]: ...
+
+
+class FormStage(Stage[S]):
+    """Each seat submits once. The stage ends when all have, or at the deadline."""
+
+    def submit(self, state: S, seat: int, form: Any, now: float) -> Iterable[Event]:
+        return ()
+
+    def miss(self, state: S, seat: int) -> Iterable[Event]:
+        """Record that a seat let the deadline pass."""
+        return ()
+
+    def decide(self, state: S, seat: int, command: Any, now: float, rng: Random) -> Iterable[Event]:
+        if seat in state.done:
+            raise Refusal(gettext_noop("You have already answered. Your first answer stands."))
+        yield from self.submit(state, seat, command, now)
+        yield SeatDone(seat=seat)
+
+    def close(self, state: S, rng: Random) -> Iterable[Event]:
+        for seat in state.seats:
+            if seat not in state.done:
+                yield from self.miss(state, seat)
+
+
+class Pause(FormStage[S]):
+    """Something to read. The stage ends when everyone is ready, or at the deadline."""
+
+    commands = (Ready,)
