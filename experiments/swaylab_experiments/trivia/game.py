@@ -1,0 +1,129 @@
+"""Team trivia: the order of its stages, its material and its pay."""
+
+from collections.abc import Iterator
+from random import Random
+
+from swaylab.engine.events import Event
+from swaylab.engine.game import Game
+from swaylab.engine.settings import Check, Material, MaterialKind
+from swaylab.engine.stages import Stage
+from swaylab.engine.state import View
+from swaylab.engine.text import gettext_noop
+from swaylab.errors import UserError
+from swaylab_experiments.trivia import views
+from swaylab_experiments.trivia.bank import DEFAULT_BANK, read_bank
+from swaylab_experiments.trivia.events import EVENTS, AdviserDrawn
+from swaylab_experiments.trivia.player import TriviaPlayer
+from swaylab_experiments.trivia.questions import Question, draw, shuffled
+from swaylab_experiments.trivia.settings import TriviaSettings
+from swaylab_experiments.trivia.stages import Discussion, Feedback, PrivateAnswer, Survey, Welcome
+from swaylab_experiments.trivia.state import TriviaState, evolve
+
+STAGES = WELCOME, PRIVATE, DISCUSSION, FEEDBACK, SURVEY = (
+    Welcome(),
+    PrivateAnswer(),
+    Discussion(),
+    Feedback(),
+    Survey(),
+)
+
+CHECKS = (
+    Check(
+        gettext_noop("When does your team win %(points_right)s points?"),
+        (
+            gettext_noop("When at least one of us picks the right answer"),
+            gettext_noop("When all of us pick the right answer"),
+            gettext_noop("When we answer faster than other teams"),
+        ),
+        answer=1,
+    ),
+    Check(
+        gettext_noop("What should the %(chips)s chips show?"),
+        (
+            gettext_noop("How the team's bonus should be shared"),
+            gettext_noop("How much I like each member of the team"),
+            gettext_noop("How much each member, including me, has influenced my answers"),
+        ),
+        answer=2,
+    ),
+)
+ADVISER_CHECK = Check(
+    gettext_noop("What is true of the advisers?"),
+    (
+        gettext_noop("They can be wrong, and we can ask one of them per question"),
+        gettext_noop("They are always right"),
+        gettext_noop("We must ask one on every question"),
+    ),
+    answer=0,
+)
+
+
+class Trivia(Game[TriviaState]):
+    name = "trivia"
+    title = gettext_noop("Team trivia")
+    settings = TriviaSettings
+    state = TriviaState
+    stages = STAGES
+    events = EVENTS
+    player = TriviaPlayer
+    analyses = ("influence",)
+    materials = {
+        "questions": MaterialKind(
+            record=Question,
+            read=read_bank,
+            default=DEFAULT_BANK,
+            help="A CSV or XLSX file with the columns question, a, b, c, d and answer, "
+            "and optionally category and difficulty.",
+        )
+    }
+
+    def select(self, settings: TriviaSettings, material: Material) -> Material:
+        bank, count = [Question(**row) for row in material["questions"]], settings.questions
+        if len(bank) < count:
+            raise UserError(
+                f"{settings.rounds} rounds of {settings.questions_per_round} need {count} "
+                f"questions, but the bank has {len(bank)}."
+            )
+        rng = Random(settings.question_seed)
+        chosen = draw(bank, count, rng) if settings.draw_questions else bank[:count]
+        if settings.shuffle_options:
+            chosen = [shuffled(question, rng) for question in chosen]
+        return {"questions": [question.model_dump(mode="json") for question in chosen]}
+
+    def checks(self, settings: TriviaSettings) -> tuple[Check, ...]:
+        return (*CHECKS, ADVISER_CHECK) if settings.advisers else CHECKS
+
+    def longest(self, settings: TriviaSettings) -> float:
+        surveys = settings.first_survey_seconds + (settings.rounds - 1) * settings.survey_seconds
+        questions = settings.questions * (settings.question_seconds + settings.feedback_seconds)
+        return settings.welcome_seconds + questions + surveys
+
+    def setup(self, state: TriviaState, rng: Random) -> Iterator[Event]:
+        accuracies = state.settings.advisers
+        for adviser, accuracy in enumerate(rng.sample(accuracies, len(accuracies)), start=1):
+            yield AdviserDrawn(adviser=adviser, accuracy=accuracy)
+
+    def following(self, state: TriviaState) -> tuple[Stage[TriviaState], int] | None:
+        match state.stage:
+            case "":
+                return WELCOME, 0
+            case PrivateAnswer.name:
+                return DISCUSSION, state.round
+            case Discussion.name:
+                return FEEDBACK, state.round
+            case Feedback.name:
+                more = state.question % state.settings.questions_per_round
+                return PRIVATE if more else SURVEY, state.round
+        return (PRIVATE, state.round + 1) if state.round < state.settings.rounds else None
+
+    def bonus_cents(self, state: TriviaState, seat: int) -> int:
+        return max(0, state.score) * state.settings.bonus_cents_per_point
+
+    def evolve(self, state: TriviaState, event: Event) -> None:
+        super().evolve(state, event)
+        evolve(state, event)
+
+    def view(self, state: TriviaState, seat: int) -> View:
+        view = super().view(state, seat)
+        view.regions["progress"] = views.progress(state)
+        return view

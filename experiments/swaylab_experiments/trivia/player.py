@@ -1,0 +1,146 @@
+"""A simulated trivia player, set to resemble the published study's participants.
+
+They either know an answer or guess it. In discussion a guesser soon joins the option with the most
+trusted backers, and one who knows holds out for longer. Trust is each teammate's record so far.
+"""
+
+import math
+from collections import Counter
+from random import Random
+from typing import Any
+
+from swaylab.engine.chat import Say
+from swaylab.engine.chips import apportion
+from swaylab.engine.commands import Ready
+from swaylab.engine.players import Look, Player, Script
+from swaylab.engine.settings import Material
+from swaylab.engine.state import Line, Region, View
+from swaylab_experiments.trivia.commands import Answer, Consult, Pick, Report, Submit
+from swaylab_experiments.trivia.events import LETTERS, Letter
+from swaylab_experiments.trivia.settings import TriviaSettings
+
+KNOWLEDGE = (0.36, 0.12)
+"""Mean and SD over people of the chance of knowing. Guesses add a quarter of the rest."""
+DIFFICULTY = {"easy": 0.2, "hard": -0.2}
+LOOK_SECONDS = 8.0
+"""A player's median time between looks at the discussion. In a team of four, replies take half."""
+
+SURE = ("it's {}", "pretty sure it's {}", "{}, I know this one", "definitely {}", "{} for sure")
+UNSURE = ("maybe {}?", "I guessed {}", "no idea, went with {}", "{} but not sure", "I think {}")
+SWITCHING = ("ok, {}", "fine by me, {}", "switching to {}", "let's try {}", "{} then")
+REPLIES = ("hmm", "could be", "makes sense", "anyone sure?", "tough one", "ok", "same here")
+
+
+class TriviaPlayer(Player):
+    settings: TriviaSettings
+
+    def __init__(self, settings: Any, material: Material, seat: int, rng: Random) -> None:
+        super().__init__(settings, material, seat, rng)
+        self.knowledge = rng.gauss(*KNOWLEDGE)
+        self.talkativeness = rng.betavariate(4, 4)
+        self.evenness = rng.betavariate(0.6, 0.95)
+        self.self_regard = rng.lognormvariate(0.24, 0.95)
+        self.knows = False
+        self.hits: Counter[int] = Counter()
+        self.advice_seen: dict[int, list[bool]] = {}
+        self.last_chips: dict[int, int] | None = None
+
+    def play(self, look: Look) -> Script:
+        match look().stage:
+            case "private":
+                yield from self.answer(look())
+            case "discussion":
+                yield from self.discuss(look)
+            case "survey":
+                yield self.delay(12, within=self.settings.survey_seconds)
+                yield self.report(look().regions["task"])
+            case stage:
+                if stage == "feedback":
+                    self.learn(look().regions["task"])
+                yield self.delay(2.5)
+                yield Ready()
+
+    def delay(self, median: float, within: float = math.inf) -> float:
+        """A human pause, shortened where a study allows little time."""
+        return self.rng.lognormvariate(math.log(min(median, within / 4)), 0.45)
+
+    def answer(self, view: View) -> Script:
+        question = self.material["questions"][view.regions["progress"]["question"] - 1]
+        self.knows = self.rng.random() < self.knowledge + DIFFICULTY.get(question["difficulty"], 0)
+        yield self.delay(5 if self.knows else 8, within=self.settings.private_seconds)
+        yield Answer(choice=LETTERS[question["answer"]] if self.knows else self.rng.choice(LETTERS))
+
+    def discuss(self, look: Look) -> Script:
+        looks, agreed_before = 0, None
+        while True:
+            yield self.delay(LOOK_SECONDS, within=self.settings.question_seconds / 4)
+            view, looks = look(), looks + 1
+            mine, agreed = view.regions["task"]["mine"], view.regions["submit"]["agreed"]
+            if agreed and agreed == agreed_before:
+                yield Submit(choice=agreed)
+            agreed_before = agreed
+            if looks == 1 and mine:
+                yield from self.remark(SURE if self.knows else UNSURE, mine, chance=1.5)
+            elif not agreed and (better := self.persuaded(view, looks)):
+                yield Pick(choice=better)
+                yield from self.remark(SWITCHING, better, chance=0.7)
+            elif not agreed and (adviser := self.adviser_to_ask(view)):
+                yield Consult(adviser=adviser)
+            elif isinstance(last := view.chat[-1], Line) and last.seat != self.seat:
+                yield from self.remark(REPLIES, "", chance=0.55)
+
+    def remark(self, phrases: tuple[str, ...], letter: str, chance: float) -> Script:
+        if self.rng.random() < chance * self.talkativeness:
+            yield Say(text=self.rng.choice(phrases).format(letter))
+
+    def persuaded(self, view: View, looks: int) -> Letter | None:
+        """The option to switch to, if any. Everyone gives way more readily as time passes."""
+        mine = view.regions["task"]["mine"]
+        if mine and self.rng.random() > (0.04 * looks if self.knows else 0.7):
+            return None
+        picks = {letter: view.regions[letter]["seats"] for letter in LETTERS}
+        support = {
+            letter: sum(self.trust(seat) for seat in picks[letter] if seat != self.seat)
+            + self.rng.random() / 100
+            for letter in LETTERS
+        }
+        if advice := view.regions["advice"].get("advice"):
+            support[advice] += 1.5
+        if len({letter for letter in LETTERS if picks[letter]}) == 1 and mine:
+            return None  # Only a silent teammate is missing.
+        weights = [support[letter] ** 2 for letter in LETTERS]
+        (choice,) = self.rng.choices(LETTERS, weights)
+        return choice if choice != mine else None
+
+    def trust(self, seat: int) -> float:
+        """A teammate's right answers against the team's mean, so 1 for an average one."""
+        return (self.hits[seat] + 2) / (self.hits.total() / self.settings.seats + 2)
+
+    def adviser_to_ask(self, view: View) -> int | None:
+        advisers = view.regions["advice"].get("advisers")
+        if self.knows or not advisers or self.rng.random() > 0.08:
+            return None
+        return int(max(advisers, key=lambda adviser: self.opinion(adviser) + self.rng.random() / 4))
+
+    def opinion(self, adviser: int) -> float:
+        seen = self.advice_seen.get(adviser, [])
+        return (sum(seen) + 1) / (len(seen) + 2)
+
+    def learn(self, feedback: Region) -> None:
+        self.hits.update(seat for seat, first in feedback["first"] if first == feedback["answer"])
+        if consulted := feedback["consulted"]:
+            seen = self.advice_seen.setdefault(consulted["adviser"], [])
+            seen.append(consulted["advice"] == feedback["answer"])
+
+    def report(self, survey: Region) -> Report:
+        if self.last_chips is None or self.rng.random() > 0.18:
+            self.last_chips = self.allocate(survey["seats"], survey["chips"])
+        ratings = {adviser: 5 * round(20 * self.opinion(adviser)) for adviser in survey["advisers"]}
+        return Report(chips=self.last_chips, ratings=ratings)
+
+    def allocate(self, seats: list[int], total: int) -> dict[int, int]:
+        if self.rng.random() < self.evenness:
+            return apportion(dict.fromkeys(seats, 1.0), total)
+        weights = {seat: self.trust(seat) * self.rng.lognormvariate(0, 0.2) for seat in seats}
+        weights[self.seat] *= self.self_regard
+        return apportion(weights, total, unit=5)

@@ -1,0 +1,61 @@
+"""Team trivia's settings. The defaults are those of Askarisichani et al.'s study."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from swaylab.engine.settings import Settings
+
+Seconds = Annotated[float, Field(ge=1, le=3600)]
+Probability = Annotated[float, Field(ge=0, le=1)]
+
+
+class TriviaSettings(Settings):
+    seats: int = Field(default=4, ge=2, le=10)
+    """Players in a team."""
+    rounds: int = Field(default=9, ge=1, le=50)
+    """Rounds, each followed by the survey."""
+    questions_per_round: int = Field(default=5, ge=1, le=50)
+    """Questions in a round."""
+    draw_questions: bool = True
+    """Draw a mix of categories and difficulties from the bank. If off, ask them in its order."""
+    shuffle_options: bool = True
+    """Shuffle each question's options, in the same way for every team."""
+    question_seed: int = Field(default=1, ge=0, le=2**31)
+    """Decides the draw and the shuffle. Every team gets the same sequence."""
+    welcome_seconds: Seconds = 20
+    """Time to meet the team before the first question."""
+    private_seconds: Seconds = 30
+    """Time for the private answer."""
+    question_seconds: Seconds = 120
+    """Time for the private answer and the discussion together."""
+    feedback_seconds: Seconds = 8
+    """Time for which the right answer is shown."""
+    first_survey_seconds: Seconds = 90
+    """Time for the first survey."""
+    survey_seconds: Seconds = 45
+    """Time for each later survey."""
+    chips: int = Field(default=100, ge=10, le=1000)
+    """Chips to divide in the survey."""
+    advisers: tuple[Probability, ...] = Field(default=(0.5, 0.6, 0.7, 0.8), max_length=8)
+    """Each adviser's chance of being right, dealt out at random in each room. May be empty."""
+    points_right: int = Field(default=4, ge=1, le=100)
+    """Points won by a unanimous, right answer."""
+    points_wrong: int = Field(default=1, ge=0, le=100)
+    """Points lost by any other outcome."""
+    adviser_cost: int = Field(default=1, ge=0, le=100)
+    """Points lost by asking an adviser."""
+    bonus_cents_per_point: int = Field(default=2, ge=0, le=1000)
+    """Each player's bonus per point of the team's final score. A bonus is never negative."""
+
+    @property
+    def questions(self) -> int:
+        return self.rounds * self.questions_per_round
+
+    @model_validator(mode="after")
+    def leave_time_to_discuss(self) -> Self:
+        if self.question_seconds <= self.private_seconds:
+            raise ValueError(
+                "question_seconds must be more than private_seconds, which it includes"
+            )
+        return self

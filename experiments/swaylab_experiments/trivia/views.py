@@ -1,0 +1,83 @@
+"""The regions of a trivia page. Each names what it shows, so nothing else can slip out.
+
+What teammates change is kept apart from what a player clicks or types in, and a region that is
+the same for every seat doesn't say whose it is, so it is rendered once for all.
+"""
+
+from collections import defaultdict
+from typing import Any
+
+from swaylab.engine.state import Region, region
+from swaylab_experiments.trivia.events import LETTERS
+from swaylab_experiments.trivia.state import TriviaState
+
+
+def progress(state: TriviaState) -> Region:
+    return region(
+        "trivia/progress.html",
+        round=state.round,
+        rounds=state.settings.rounds,
+        question=state.question,
+        questions=state.settings.questions,
+        score=state.score,
+    )
+
+
+def waiting(state: TriviaState) -> Region:
+    return region("rooms/waiting.html", seats=[(seat, seat in state.done) for seat in state.seats])
+
+
+def question(template: str, state: TriviaState, **more: Any) -> Region:
+    asked = state.attempt.asked
+    options = {"A": asked.a, "B": asked.b, "C": asked.c, "D": asked.d}
+    return region(template, category=asked.category, text=asked.text, options=options, **more)
+
+
+def discussion(state: TriviaState, seat: int) -> dict[str, Region]:
+    attempt = state.attempt
+    backers: dict[str | None, list[int]] = defaultdict(list)
+    for other in state.seats:
+        backers[attempt.picks[other]].append(other)
+    return {
+        **{letter: region("trivia/backers.html", seats=backers[letter]) for letter in LETTERS},
+        "task": question("trivia/discussion.html", state, mine=attempt.picks[seat]),
+        "first": region("trivia/first.html", first=sorted(attempt.first.items())),
+        "submit": region("trivia/submit.html", agreed=attempt.agreed),
+        "advice": advice(state),
+    }
+
+
+def advice(state: TriviaState) -> Region:
+    if asked := state.attempt.consulted:
+        return region(
+            "trivia/advice.html", seat=asked.seat, adviser=asked.adviser, advice=asked.advice
+        )
+    return region(
+        "trivia/advisers.html", advisers=list(state.accuracies), cost=state.settings.adviser_cost
+    )
+
+
+def feedback(state: TriviaState, seat: int) -> Region:
+    attempt = state.attempt
+    assert attempt.result is not None
+    return question(
+        "trivia/feedback.html",
+        state,
+        answer=attempt.asked.answer,
+        choice=attempt.result.choice,
+        points=attempt.result.points,
+        first=sorted(attempt.first.items()),
+        consulted=attempt.consulted and advice(state),
+        done=seat in state.done,
+    )
+
+
+def survey(state: TriviaState, seat: int) -> Region:
+    return region(
+        "trivia/survey.html",
+        me=seat,
+        seats=list(state.seats),
+        chips=state.settings.chips,
+        advisers=list(state.accuracies),
+        done=seat in state.done,
+    )
