@@ -1,0 +1,3 @@
+from swaylab.cli import main
+
+main()

@@ -1,0 +1,53 @@
+"""The ASGI application: Django's pages, the participants' sockets, and what runs beside them."""
+
+import os
+import sys
+from functools import partial
+from typing import Any
+
+from channels.routing import ProtocolTypeRouter, URLRouter
+from django.core.asgi import get_asgi_application
+from django.urls import path, re_path
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "swaylab.settings")
+pages = get_asgi_application()
+
+from swaylab.participants.consumers import participant_socket, refuse  # noqa: E402
+from swaylab.participants.waiting import Lobbies  # noqa: E402
+from swaylab.payments import ledger  # noqa: E402
+from swaylab.rooms.runtime import Runtime  # noqa: E402
+from swaylab.rooms.socket import Receive, Send  # noqa: E402
+
+runtime = Runtime(on_finish=ledger.settle_room)
+lobbies = Lobbies(runtime, on_release=ledger.pay_waiting)
+
+
+def start() -> None:
+    runtime.start()
+    lobbies.start()
+
+
+async def http(scope: dict[str, Any], receive: Receive, send: Send) -> None:
+    await pages(scope | {"runtime": runtime}, receive, send)  # type: ignore[arg-type]
+
+
+async def lifespan(scope: dict[str, Any], receive: Receive, send: Send) -> None:
+    await receive()
+    start()
+    await send({"type": "lifespan.startup.complete"})
+    await receive()
+    await runtime.stop()
+    await send({"type": "lifespan.shutdown.complete"})
+
+
+sockets = [
+    path("p/<slug:token>/socket/", partial(participant_socket, runtime, lobbies)),  # type: ignore[arg-type]
+    re_path("", refuse),  # type: ignore[arg-type]
+]
+application = ProtocolTypeRouter(
+    {"http": http, "websocket": URLRouter(sockets), "lifespan": lifespan}
+)
+
+# Deadlines must fire before anyone connects, and Daphne sends no lifespan events.
+if reactor := sys.modules.get("twisted.internet.reactor"):
+    reactor.callLater(0, start)

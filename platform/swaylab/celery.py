@@ -1,0 +1,19 @@
+"""The Celery app that runs jobs where there is Redis: `celery -A swaylab worker`."""
+
+import os
+
+from celery import Celery
+
+from swaylab.config import read_config
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "swaylab.settings")
+
+app = Celery("swaylab", broker=read_config().redis_url)
+app.conf.update(worker_prefetch_multiplier=1, task_ignore_result=True)
+
+
+@app.task(name="swaylab.run_job")  # type: ignore[untyped-decorator]
+def run_job(job_id: int) -> None:
+    from swaylab.jobs.running import run  # Models can be imported only once Django is set up.
+
+    run(job_id)

@@ -1,0 +1,102 @@
+"""The `swaylab` command. It imports only what the chosen subcommand needs, to start quickly."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from swaylab.errors import UserError
+
+DJANGO_COMMANDS = {
+    "check",
+    "compilemessages",
+    "dbshell",
+    "makemessages",
+    "makemigrations",
+    "migrate",
+    "shell",
+    "showmigrations",
+}
+
+
+def port(text: str) -> int:
+    if not 0 <= (number := int(text)) <= 65535:
+        raise ValueError
+    return number
+
+
+def seed(text: str) -> int:
+    if (number := int(text)) < 0:
+        raise ValueError
+    return number
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="swaylab",
+        description="Live social-influence experiments, and the models to fit on them.",
+        epilog=f"Django's own commands work too: {', '.join(sorted(DJANGO_COMMANDS))}.",
+    )
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+
+    def command(name: str, module: str, summary: str) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=summary, description=summary)
+        sub.set_defaults(module=module)
+        return sub
+
+    demo = command("demo", "serving", "serve example studies on this computer")
+    serve = command("serve", "serving", "run the server")
+    serve.add_argument("--host", default="127.0.0.1", help="address to listen on (%(default)s)")
+    signin = command("signin", "stored", "print a link that signs a member of staff in")
+    signin.add_argument("--user", default="admin", help="who, created if new (%(default)s)")
+    for sub in (demo, serve, signin):
+        sub.add_argument("--port", type=port, default=8000, help="the server's port (%(default)s)")
+
+    load = command("loadstudy", "stored", "create a study from a TOML file")
+    load.add_argument("file", type=Path, metavar="FILE.toml")
+    dump = command("dumpstudy", "stored", "print a study as a TOML file")
+    export = command("export", "stored", "write a study's tables, codebook and manifest")
+    for sub in (dump, export):
+        sub.add_argument("slug", metavar="SLUG")
+
+    rehearse = command("rehearse", "offline", "play a study with simulated participants")
+    rehearse.add_argument("study", metavar="GAME_OR_FILE", help="a game, such as trivia, or a file")
+    rehearse.add_argument("--participants", type=int, default=40, metavar="N", help="(%(default)s)")
+    analyze = command("analyze", "offline", "write a report on an export or on outside data")
+    analyze.add_argument("kind", metavar="KIND", help="the analysis, such as influence")
+    analyze.add_argument("source", type=Path, metavar="DIR", help="the folder of tables")
+    for sub in (rehearse, analyze):
+        sub.add_argument("--seed", type=seed, default=0, help="for what is random (%(default)s)")
+    for sub, name in (
+        (export, "SLUG-export"),
+        (rehearse, "SLUG-rehearsal"),
+        (analyze, "KIND-report"),
+    ):
+        sub.add_argument("--out", type=Path, metavar="DIR", help=f"where to write (./{name})")
+
+    runjob = command("runjob", "stored", "run one queued job (the server calls this)")
+    runjob.add_argument("job", type=int)
+    return parser
+
+
+def run(arguments: Sequence[str]) -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "swaylab.settings"
+    if arguments and arguments[0] in DJANGO_COMMANDS:
+        import_module("django.core.management").execute_from_command_line(["swaylab", *arguments])
+        return
+    options = vars(build_parser().parse_args(arguments or ["--help"]))
+    module = import_module(f"swaylab.commands.{options.pop('module')}")
+    getattr(module, options.pop("command"))(**options)
+
+
+def main() -> None:
+    try:
+        run(sys.argv[1:])
+    except UserError as error:
+        sys.exit(f"swaylab: {error}")
+    except OSError as error:
+        sys.exit(f"swaylab: {error.filename}: {error.strerror}" if error.filename else str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)

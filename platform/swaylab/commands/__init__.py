@@ -1,0 +1,1 @@
+"""The subcommands of `swaylab`, grouped by what they need."""

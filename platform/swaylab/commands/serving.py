@@ -1,0 +1,54 @@
+"""Commands that run the server."""
+
+import gc
+import logging
+import os
+from collections.abc import Callable
+
+from daphne.endpoints import build_endpoint_description_strings
+from daphne.server import Server  # Installs Twisted's asyncio reactor, so it comes early.
+from django.conf import settings
+from django.db import connection
+
+from swaylab.commands.bootstrap import prepare
+from swaylab.errors import UserError
+
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+BACKLOG = 2048  # Twisted's 50 turns people away when a whole class clicks at once.
+
+
+def demo(port: int) -> None:
+    os.environ["SWAYLAB_DEMO"] = "1"
+    prepare()
+    from swaylab.accounts.links import sign_in_path
+    from swaylab.demo.loading import load_examples
+
+    load_examples()
+    path = sign_in_path("admin")
+    connection.close()
+    _listen("127.0.0.1", port, lambda site: f"\n  Sign in: {site}{path}\n")
+
+
+def serve(host: str, port: int) -> None:
+    prepare()
+    if host not in LOOPBACK and not settings.CONFIG.url:
+        raise UserError("Set SWAYLAB_URL to the address at which participants reach this server.")
+    _listen(host, port, lambda site: "For a sign-in link, run: swaylab signin")
+
+
+def _listen(host: str, port: int, hint: Callable[[str], str]) -> None:
+    from swaylab.asgi import application
+
+    def announce() -> None:
+        site = settings.CONFIG.origin or f"http://127.0.0.1:{server.listening_addresses[0][1]}"
+        print(f"swaylab is serving {site}/ and keeps its files in {settings.CONFIG.folder}")
+        print(hint(site), "Press Ctrl+C to stop.", sep="\n", flush=True)
+
+    (endpoint,) = build_endpoint_description_strings(host=host, port=port)
+    # No access log: it would hold participants' addresses and secret links.
+    server = Server(application, [f"{endpoint}:backlog={BACKLOG}"], ready_callable=announce)
+    logging.getLogger("daphne.server").addFilter(lambda line: "Listen failure" not in line.msg)
+    gc.freeze()  # Spares each full collection a walk through everything imported.
+    server.run()
+    if not server.listening_addresses:
+        raise UserError(f"Cannot listen on {host}:{port}. If it is in use, choose another --port.")

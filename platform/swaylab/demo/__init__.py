@@ -1,0 +1,1 @@
+"""The demo: example studies with simulated data, and the home page."""

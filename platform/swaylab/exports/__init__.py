@@ -1,0 +1,1 @@
+"""A study's data as tidy tables with a codebook."""

@@ -1,0 +1,1 @@
+"""Jobs: slow work, kept out of the process that serves rooms."""

@@ -1,0 +1,65 @@
+"""The participant's socket: who may open it, and whether it leads to the lobby or a room."""
+
+from contextlib import suppress
+from typing import Any
+from urllib.parse import parse_qs
+
+from django.conf import settings
+from django.http.request import split_domain_port, validate_host
+
+from swaylab.participants.models import Participant, Status
+from swaylab.participants.waiting import Lobbies
+from swaylab.rooms.consumers import play
+from swaylab.rooms.runtime import Runtime, report
+from swaylab.rooms.socket import Receive, Send, Socket
+
+Scope = dict[str, Any]
+
+
+async def refuse(scope: Scope, receive: Receive, send: Send) -> None:
+    await send({"type": "websocket.close"})
+
+
+async def participant_socket(
+    runtime: Runtime, lobbies: Lobbies, scope: Scope, receive: Receive, send: Send
+) -> None:
+    """Plain ASGI: a Channels consumer would start a task for every message."""
+    await receive()
+    token = scope["url_route"]["kwargs"]["token"]
+    found = Participant.objects.select_related("study").filter(token=token)
+    if not is_same_origin(scope) or not (participant := await runtime.database.read(found.first)):
+        await refuse(scope, receive, send)
+        return
+    await send({"type": "websocket.accept"})
+    socket = Socket(receive, send, _lines_held(scope))
+    socket.post(status=participant.status)
+    runtime.sockets.add(socket)
+    pump = runtime.spawn(socket.pump())
+    try:
+        if participant.status == Status.WAITING:
+            await lobbies.wait(socket, participant)
+        elif participant.status == Status.PLAYING and participant.room_id and participant.seat:
+            await play(socket, runtime.room(participant.room_id), participant.seat)
+    except Exception as error:
+        report(error)  # Closing makes the browser reconnect and resend.
+    finally:
+        runtime.sockets.discard(socket)
+        socket.close()
+    await pump
+
+
+def is_same_origin(scope: Scope) -> bool:
+    """Whether one of this site's own pages opened the socket."""
+    headers = dict(scope["headers"])
+    origin, host = (headers.get(name, b"").decode("latin-1") for name in (b"origin", b"host"))
+    if settings.CONFIG.origin and origin == settings.CONFIG.origin:
+        return True
+    is_ours = validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS)
+    return is_ours and origin in (f"http://{host}", f"https://{host}")
+
+
+def _lines_held(scope: Scope) -> int:
+    """How many chat lines a reconnecting page has already."""
+    with suppress(KeyError, ValueError):
+        return max(0, int(parse_qs(scope["query_string"])[b"lines"][0]))
+    return 0

@@ -1,0 +1,111 @@
+"""The lobby's live side: a roll call of the sockets on this server, and what they are shown."""
+
+import asyncio
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+
+from django.conf import settings
+
+from swaylab.engine.state import region
+from swaylab.participants import lobby
+from swaylab.participants.models import Participant, Status
+from swaylab.rooms.limits import Allowance
+from swaylab.rooms.rendering import freeze
+from swaylab.rooms.runtime import Runtime
+from swaylab.rooms.socket import Socket
+
+ROLL_CALL_SECONDS = 1.0
+GATHER_SECONDS = 0.05
+
+
+@dataclass
+class Presence:
+    """What this server has learnt of people since it last wrote to the database."""
+
+    connected: set[int] = field(default_factory=set)
+    answered: dict[int, float] = field(default_factory=dict)
+    left: set[int] = field(default_factory=set)
+
+
+class Lobbies:
+    """The server calls the roll, because a hidden tab answers messages while its timers sleep."""
+
+    def __init__(self, runtime: Runtime, on_release: lobby.OnRelease) -> None:
+        self._runtime = runtime
+        self._on_release = on_release
+        self._waiting: dict[Socket, Participant] = {}
+        self._news = Presence()
+        self._wake = asyncio.Event()
+        self._called_at = 0.0
+
+    def start(self) -> None:
+        self._runtime.repeat(self._tend, GATHER_SECONDS)
+
+    async def wait(self, socket: Socket, participant: Participant) -> None:
+        allowance = Allowance(settings.CONFIG.command_rate)
+        self._waiting[socket] = participant
+        self._news.connected.add(participant.pk)
+        self._wake.set()
+        try:
+            while not allowance.is_flooded and await socket.receive() is not None:
+                allowance.take()
+                self._news.answered[participant.pk] = time.time()
+                self._wake.set()
+        finally:
+            self._waiting.pop(socket, None)
+            self._news.left.add(participant.pk)
+            self._wake.set()
+
+    async def _tend(self) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(ROLL_CALL_SECONDS):
+                await self._wake.wait()
+        self._wake.clear()
+        news, self._news = self._news, Presence()
+        watching = dict(self._waiting)
+        here = {participant.pk for participant in watching.values()}
+        news.left -= here  # They have another tab open, or have come back.
+        counts, statuses = await asyncio.wrap_future(
+            self._runtime.database.write(partial(self._store, news, here))
+        )
+        call = bool(news.connected) or time.monotonic() - self._called_at >= ROLL_CALL_SECONDS
+        if call:
+            self._called_at = time.monotonic()
+        for socket, participant in watching.items():
+            if statuses[participant.pk] != Status.WAITING:
+                self._waiting.pop(socket, None)
+                socket.post(status=statuses[participant.pk])
+                continue
+            _show(socket, participant, counts.get(participant.study_id, 0))
+            if call:
+                socket.post(ping=True)
+
+    def _store(self, news: Presence, here: set[int]) -> tuple[dict[int, int], dict[int, str]]:
+        now, waiting = time.time(), Participant.objects.filter(status=Status.WAITING)
+        counts, answered_at = {}, min(news.answered.values(), default=None)
+        for study_id in sorted(set(waiting.values_list("study_id", flat=True))):
+            study = lobby.lock(study_id)
+            people = waiting.filter(study=study)
+            people.filter(pk__in=news.answered).update(seen_at=answered_at)
+            people.filter(pk__in=news.connected).update(connected_at=now, seen_at=now)
+            people.filter(pk__in=news.left).update(seen_at=None)
+            counts[study_id] = lobby.tend(study, now, self._on_release)
+        return counts, dict(Participant.objects.filter(pk__in=here).values_list("pk", "status"))
+
+
+def _show(socket: Socket, participant: Participant, count: int) -> None:
+    design = participant.study.design
+    seats = design.game_settings.seats
+    present = min(max(count, 1) + design.simulated_seats, seats)
+    deadline = (participant.waiting_since or 0) + design.lobby_seconds
+    regions = {
+        "team": region(
+            "participants/lobby_team.html",
+            present=present,
+            seats=[seat < present for seat in range(seats)],
+        ),
+        "clock": region("rooms/countdown.html", deadline=deadline, duration=design.lobby_seconds),
+    }
+    socket.show(0, freeze(regions))

@@ -1,0 +1,1 @@
+"""Rooms: their log, and the live runtime that plays them."""

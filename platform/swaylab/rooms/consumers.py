@@ -1,0 +1,58 @@
+"""A seat's conversation with its room: commands in, each answered once it is committed."""
+
+from typing import Any
+
+import orjson
+from django.conf import settings
+from django.utils.translation import gettext
+
+from swaylab.engine.commands import Refusal
+from swaylab.engine.text import gettext_noop
+from swaylab.rooms.limits import MAX_FRAME_CHARACTERS, MAX_ID_CHARACTERS, Allowance
+from swaylab.rooms.live import LiveRoom
+from swaylab.rooms.socket import PONG, Socket
+
+UNREADABLE = gettext_noop("That could not be read. Reload the page and try again.")
+
+
+async def play(socket: Socket, room: LiveRoom, seat: int) -> None:
+    allowance = room.allowances.setdefault(seat, Allowance(settings.CONFIG.command_rate))
+    try:
+        await room.attach(socket, seat)
+        while not allowance.is_flooded and (text := await socket.receive()) is not None:
+            allowed = allowance.take()
+            if text != PONG:
+                await _answer(socket, room, seat, text, allowed)
+    finally:
+        room.detach(socket)
+
+
+async def _answer(socket: Socket, room: LiveRoom, seat: int, text: str, allowed: bool) -> None:
+    command_id = None
+    try:
+        command_id, fields = _read(text)
+        if not allowed:
+            raise Refusal(gettext_noop("You are going too fast. Wait a few seconds."))
+        if type(step := fields.pop("step", None)) is not int:
+            raise Refusal(UNREADABLE)
+        await room.act(seat, command_id, step, (fields.pop("do", None), fields))
+    except Refusal as refusal:
+        socket.reply(command_id, gettext(refusal.message) % refusal.values)
+    else:
+        socket.reply(command_id)
+
+
+def _read(text: str) -> tuple[str, dict[str, Any]]:
+    """A frame is {"id": …, "step": …, "do": the command's name, and the command's fields}."""
+    if len(text) > MAX_FRAME_CHARACTERS:
+        raise Refusal(gettext_noop("That was too long to send."))
+    try:
+        fields = orjson.loads(text)
+    except orjson.JSONDecodeError:
+        raise Refusal(UNREADABLE) from None
+    command_id = fields.pop("id", None) if isinstance(fields, dict) else None
+    if not isinstance(command_id, str) or not command_id.isprintable():
+        raise Refusal(UNREADABLE)
+    if not 0 < len(command_id) <= MAX_ID_CHARACTERS:
+        raise Refusal(UNREADABLE)
+    return command_id, fields

@@ -1,0 +1,57 @@
+"""Times here are seconds since the epoch, as the engine counts them."""
+
+from django.db import models
+
+from swaylab.studies.models import Study
+
+
+class Room(models.Model):
+    """One group's play. From `step` on it only sums up the log, and commits along with it."""
+
+    study = models.ForeignKey(Study, models.PROTECT, related_name="rooms")
+    number = models.PositiveIntegerField()
+    game = models.CharField(max_length=50)
+    step = models.PositiveIntegerField()
+    stage = models.CharField(max_length=50)
+    round = models.PositiveIntegerField()
+    deadline = models.FloatField(null=True, db_index=True, help_text="None once finished.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "number"], name="room_number")]
+
+    def __str__(self) -> str:
+        return f"room {self.number}"
+
+
+class LogEntry(models.Model):
+    """An engine Entry. Of two servers that write the same `seq`, the key lets only one succeed."""
+
+    pk = models.CompositePrimaryKey("room_id", "seq")
+    room = models.ForeignKey(Room, models.PROTECT, related_name="log", db_index=False)
+    seq = models.PositiveIntegerField()
+    time = models.FloatField()
+    seat = models.PositiveIntegerField()
+    command = models.CharField(max_length=40)
+    events = models.TextField()
+
+    def __str__(self) -> str:
+        return f"entry {self.seq}"
+
+
+class Heartbeat(models.Model):
+    """A single row: when any server last showed that it could run rooms."""
+
+    time = models.FloatField()
+
+    def __str__(self) -> str:
+        return f"heartbeat at {self.time}"
+
+
+class Outage(models.Model):
+    """A gap between two heartbeats."""
+
+    start = models.FloatField()
+    end = models.FloatField()
+
+    def __str__(self) -> str:
+        return f"outage of {self.end - self.start:.1f} s"

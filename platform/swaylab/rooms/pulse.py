@@ -1,0 +1,41 @@
+"""Noticing outages: every server stamps one row, and a gap in the stamps is time that was lost."""
+
+import asyncio
+import time
+
+from swaylab.engine import room as engine
+from swaylab.rooms.database import Database
+from swaylab.rooms.models import Heartbeat, Outage
+
+BEAT = 0.5
+TOLERANCE = 3 * BEAT
+"""A longer gap is an outage: a crash, a sleeping laptop, a database that takes no writes."""
+TOLERANCE_AT_START = 1.5 * BEAT
+"""A server that has just started has no slow beat of its own to excuse."""
+
+
+class Pulse:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._lock = asyncio.Lock()
+        self.time = 0.0
+        self.outages: list[engine.Outage] = []
+
+    def is_stale(self, now: float) -> bool:
+        """Whether there may be an outage that `outages` lacks. No room may move until a beat."""
+        return now - self.time > TOLERANCE
+
+    async def beat(self) -> None:
+        async with self._lock:
+            if time.time() - self.time > BEAT / 2:
+                stamping = self._database.write(self._stamp, urgent=True)
+                self.time, self.outages = await asyncio.wrap_future(stamping)
+
+    def _stamp(self) -> tuple[float, list[engine.Outage]]:
+        rows = Heartbeat.objects.select_for_update()
+        last, _ = rows.get_or_create(pk=1, defaults={"time": time.time()})
+        now = time.time()
+        if now - last.time > (TOLERANCE if self.time else TOLERANCE_AT_START):
+            Outage.objects.create(start=last.time, end=now)
+        Heartbeat.objects.update(time=max(now, last.time))
+        return now, list(Outage.objects.order_by("-pk").values_list("start", "end")[:20])[::-1]

@@ -1,0 +1,121 @@
+"""What a server runs beside its pages: the rooms in memory, the heartbeat and the sweep."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any
+
+from django.conf import settings
+from django.db import Error
+
+from swaylab.engine.room import Outage
+from swaylab.engine.state import State
+from swaylab.rooms import log
+from swaylab.rooms.database import Database, database
+from swaylab.rooms.hints import Hints
+from swaylab.rooms.live import LiveRoom
+from swaylab.rooms.pulse import BEAT, Pulse
+from swaylab.rooms.socket import Socket
+
+SWEEP_SECONDS = 1.0
+EVICT_AFTER_SWEEPS = 60
+logger = logging.getLogger(__name__)
+
+
+def report(error: BaseException) -> None:
+    if isinstance(error, Error):
+        logger.error("The database failed, and the work will be tried again: %s", error)
+    else:
+        logger.error("Unexpected error in the live runtime", exc_info=error)
+
+
+class Runtime:
+    """No server owns a room, so any number of these can share a database."""
+
+    def __init__(
+        self, on_finish: Callable[[int, State], None], threads: Database | None = None
+    ) -> None:
+        self.on_finish = on_finish
+        """Runs in the transaction that stores a room's last entry."""
+        self.database = threads or database()
+        self.pulse = Pulse(self.database)
+        self.rooms: dict[int, LiveRoom] = {}
+        self.sockets: set[Socket] = set()
+        url = settings.CONFIG.redis_url
+        self._hints = Hints(url, self._on_hint) if url else None
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._idle_sweeps: dict[int, int] = {}
+        self._swept_outages: list[Outage] = []
+
+    def start(self) -> None:
+        self.repeat(self.pulse.beat, BEAT)
+        self.repeat(self.sweep, SWEEP_SECONDS)
+        if self._hints:
+            self.spawn(self._hints.run())
+
+    async def stop(self) -> None:
+        for room in self.rooms.values():
+            room.close()
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def room(self, room_id: int) -> LiveRoom:
+        if room_id not in self.rooms:
+            self.rooms[room_id] = LiveRoom(self, room_id)
+        return self.rooms[room_id]
+
+    def announce(self, room_id: int, seq: int) -> None:
+        if self._hints:
+            self._hints.tell(room_id, seq)
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        task = asyncio.get_running_loop().create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._forget)
+        return task
+
+    def repeat(self, work: Callable[[], Awaitable[None]], seconds: float) -> None:
+        async def forever() -> None:
+            while True:
+                try:
+                    await work()
+                except Exception as error:
+                    report(error)
+                await asyncio.sleep(seconds)
+
+        self.spawn(forever())
+
+    async def sweep(self) -> None:
+        """Fire deadlines that no timer here covers, repair lost hints and drop what is idle."""
+        for socket in self.sockets:
+            socket.keep_alive()
+        running = await self.database.read(log.running)
+        interrupted = self.pulse.outages != self._swept_outages
+        self._swept_outages, now = self.pulse.outages, time.time()
+        for room_id, (deadline, _) in running.items():
+            if interrupted or deadline <= now:
+                self.room(room_id).refresh_soon()
+        for room in list(self.rooms.values()):
+            if room.id in running:
+                self._on_hint(room.id, running[room.id][1])
+            elif not room.finished:
+                room.refresh_soon()
+            self._evict_if_idle(room)
+
+    def _evict_if_idle(self, room: LiveRoom) -> None:
+        sweeps = self._idle_sweeps.pop(room.id, 0) + 1
+        if room.is_idle() and sweeps < EVICT_AFTER_SWEEPS:
+            self._idle_sweeps[room.id] = sweeps
+        elif room.is_idle():
+            self.rooms.pop(room.id).close()
+
+    def _on_hint(self, room_id: int, seq: int) -> None:
+        if (room := self.rooms.get(room_id)) and room.seq < seq:
+            room.refresh_soon()
+
+    def _forget(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            report(error)

@@ -1,0 +1,94 @@
+"""Django's settings, derived from the environment (see config.py)."""
+
+from pathlib import Path
+
+from swaylab import plugins
+from swaylab.config import read_config
+
+CONFIG = read_config()
+
+# A wheel holds templates and static files in the package; a checkout has them at its top.
+_package = Path(__file__).parent
+_assets = _package if (_package / "templates").is_dir() else _package.parents[1]
+
+SECRET_KEY = CONFIG.secret()
+DATABASES = {"default": CONFIG.database()}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+ROOT_URLCONF = "swaylab.urls"
+ASGI_APPLICATION = "swaylab.asgi.application"
+LANGUAGE_CODE = "en"
+TIME_ZONE = "UTC"
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "swaylab.studies",
+    "swaylab.rooms",
+    "swaylab.participants",
+    "swaylab.payments",
+    "swaylab.jobs",
+    *(app.value for app in plugins.registered("apps")),
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "servestatic.middleware.ServeStaticMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "csp.middleware.CSPMiddleware",
+]
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_assets / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": ["django.templatetags.i18n", "django.templatetags.static", "swaylab.tags"],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    }
+]
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_assets / "static"]
+SERVESTATIC_USE_FINDERS = True
+
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+if CONFIG.url:
+    ALLOWED_HOSTS.append(str(CONFIG.url.host))
+    CSRF_TRUSTED_ORIGINS = [CONFIG.origin]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = CONFIG.origin.startswith("https:")
+# Cookies ignore ports, so the default names would clash with other Django sites on a laptop.
+SESSION_COOKIE_NAME = "swaylab_session"
+CSRF_COOKIE_NAME = "swaylab_csrf"
+LOGIN_URL = "home"
+PASSWORD_RESET_TIMEOUT = 24 * 3600  # The life of a sign-in link.
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        "base-uri": ["'none'"],
+        "form-action": ["'self'"],
+        "frame-ancestors": ["'none'"],
+    }
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    # Django warns of each 404 with its path, which may be most of a participant's link.
+    "loggers": {"django": {"level": "ERROR"}},
+}

@@ -1,0 +1,1 @@
+"""Studies: what an experimenter sets up."""

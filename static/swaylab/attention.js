@@ -1,0 +1,35 @@
+// Calling someone back from another tab.
+
+let audio;
+
+// Browsers allow sound only after a click or a key, so any of those prepares it.
+for (const type of ["pointerup", "keydown"]) addEventListener(type, prepare, { once: true });
+
+function prepare() {
+  audio ??= new AudioContext();
+  audio.resume();
+}
+
+export function chime() {
+  prepare();
+  [523, 659, 784].forEach((frequency, index) => {
+    const start = audio.currentTime + index * 0.16;
+    const tone = new OscillatorNode(audio, { frequency });
+    const volume = new GainNode(audio);
+    volume.gain.setValueAtTime(0.3, start).exponentialRampToValueAtTime(0.001, start + 0.7);
+    tone.connect(volume).connect(audio.destination);
+    tone.start(start);
+    tone.stop(start + 0.7);
+  });
+}
+
+// Shows `alert` as the tab's title until the page has been in view for a few seconds.
+export function flagTab(alert) {
+  const title = document.title;
+  document.title = alert;
+  const timer = setInterval(() => {
+    if (document.hidden) return;
+    clearInterval(timer);
+    if (document.title === alert) document.title = title;
+  }, 5000);
+}

@@ -1,0 +1,133 @@
+// A page of named regions that the server redraws. A form[data-command] sends its fields as that
+// command. No rule of any game is known here.
+
+import { chime, flagTab } from "./attention.js";
+import "./chat-box.js";
+import "./chip-total.js";
+import { Connection } from "./connection.js";
+import { restoreDrafts, saveDraft } from "./drafts.js";
+
+class LivePage extends HTMLElement {
+  #regions = {};
+  #step;
+  #stepAt = 0;
+  #refusalTimer;
+
+  connectedCallback() {
+    this.chat = this.querySelector("chat-box");
+    const address = `${location.origin.replace("http", "ws")}${location.pathname}socket/`;
+    this.connection = new Connection({
+      url: () => `${address}?lines=${this.chat?.count ?? 0}`,
+      onFrame: (frame) => this.#receive(frame),
+      onOnline: (online) => (this.#notice("offline").hidden = online),
+    });
+    this.addEventListener("submit", (event) => this.#submit(event));
+    this.addEventListener("input", ({ target }) => this.keep(target.form));
+    this.addEventListener("click", (event) => {
+      // The first click of a double-click can end a stage. The second must not act in the next.
+      if (event.detail > 1 && performance.now() - this.#stepAt < 600) event.preventDefault();
+      if (event.target.matches("[data-chime]")) chime();
+    });
+  }
+
+  disconnectedCallback() {
+    this.connection.close();
+  }
+
+  keep(form) {
+    saveDraft(form, this.#step);
+  }
+
+  async command(fields) {
+    const refusal = await this.connection.send({ ...fields, step: this.#step });
+    const notice = this.#notice("refusal");
+    notice.textContent = refusal;
+    notice.hidden = !refusal;
+    clearTimeout(this.#refusalTimer);
+    this.#refusalTimer = setTimeout(() => (notice.hidden = true), 6000);
+    return refusal;
+  }
+
+  async #submit(event) {
+    event.preventDefault();
+    const form = event.target;
+    if (form.ariaBusy && !form.matches("[data-repeatable]")) return;
+    const fields = { do: form.dataset.command };
+    for (const [name, value] of new FormData(form, event.submitter)) {
+      const [field, key] = name.split("."); // "chips.2" is sent as {chips: {2: …}}.
+      if (value !== "") fields[field] = key ? { ...fields[field], [key]: value } : value;
+    }
+    form.ariaBusy = "true";
+    await this.command(fields);
+    form.ariaBusy = null;
+  }
+
+  #receive(frame) {
+    if (frame.replaced) {
+      this.connection.close();
+      this.#notice("replaced").hidden = false;
+    } else if (frame.status && frame.status !== this.getAttribute("status")) {
+      this.connection.close();
+      this.#moveOn(frame.status === "playing");
+    } else {
+      if (frame.regions) this.#draw(frame.step, frame.regions);
+      if (frame.lines) this.chat.add(frame.lines);
+    }
+  }
+
+  #draw(step, regions) {
+    const isNewStep = step !== this.#step;
+    const focused = document.activeElement;
+    this.#step = step;
+    for (const [name, html] of Object.entries(regions)) {
+      // After a reconnection most regions are as they were, and keep their focus and their input.
+      if (html === this.#regions[name] && !(isNewStep && name === "task")) delete regions[name];
+    }
+    Object.assign(this.#regions, regions);
+    for (const name in regions) {
+      const slot = this.querySelector(`[data-region="${name}"]`);
+      if (slot) this.#fill(slot);
+    }
+    if (!focused.isConnected) {
+      const twin = !isNewStep && document.getElementById(focused.id);
+      (twin || this.querySelector("[data-region=task]"))?.focus({ preventScroll: true });
+    }
+    if (isNewStep) {
+      this.#stepAt = performance.now();
+      this.#notice("stage").textContent = this.querySelector("[data-stage-title]")?.textContent;
+      scrollTo(0, 0);
+    }
+  }
+
+  #fill(slot) {
+    slot.innerHTML = this.#regions[slot.dataset.region] ?? "";
+    for (const inner of slot.querySelectorAll("[data-region]")) this.#fill(inner);
+    restoreDrafts(slot, this.#step);
+  }
+
+  // The next page replaces this one in place, because leaving would cut the sound short.
+  async #moveOn(isStart) {
+    const response = await fetch(location.pathname).catch(() => null);
+    const html = response?.ok && (await response.text().catch(() => null));
+    if (!html) {
+      this.#notice("offline").hidden = false;
+      setTimeout(() => this.#moveOn(isStart), 1000);
+      return;
+    }
+    const next = new DOMParser().parseFromString(html, "text/html");
+    document.title = next.title;
+    document.body.replaceWith(document.importNode(next.body, true));
+    document.querySelector("[tabindex='-1']")?.focus({ preventScroll: true });
+    scrollTo(0, 0);
+    if (isStart) {
+      flagTab(this.dataset.starting);
+      chime();
+    }
+  }
+
+  #notice(name) {
+    return this.querySelector(`[data-notice=${name}]`);
+  }
+}
+
+customElements.define("live-page", LivePage);

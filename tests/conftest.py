@@ -1,0 +1,75 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support import services
+from tests.support.site import Site
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with services.postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def redis_url():
+    with services.redis() as url:
+        yield url
+
+
+@pytest.fixture(scope="session", params=["sqlite", "postgres"])
+def new_site(request, tmp_path_factory):
+    """Makes installations, each with an empty database of the kind under test."""
+    server = request.getfixturevalue("postgres") if request.param == "postgres" else None
+
+    def make(**environment):
+        if server:
+            environment["DATABASE_URL"] = server.new_database()
+        return Site(tmp_path_factory.mktemp("site"), **environment)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def _shared_site(new_site):
+    with new_site() as site:
+        site.serve()
+        yield site
+
+
+@pytest.fixture(scope="session")
+def _shared_sqlite_site(tmp_path_factory):
+    with Site(tmp_path_factory.mktemp("site")) as site:
+        site.serve()
+        yield site
+
+
+@pytest.fixture
+async def site(_shared_site):
+    """A running server that tests share, on each kind of database."""
+    async with _shared_site.visit():
+        yield _shared_site
+
+
+@pytest.fixture
+async def sqlite_site(_shared_sqlite_site):
+    """The same, for tests in which the kind of database plays no part."""
+    async with _shared_sqlite_site.visit():
+        yield _shared_sqlite_site
+
+
+@pytest.fixture
+async def own_site(new_site):
+    """An installation with no server yet, for a test that stops or breaks things."""
+    with new_site() as site:
+        async with site.visit(errors_expected=True):
+            yield site

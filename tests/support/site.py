@@ -1,0 +1,149 @@
+"""An installation of swaylab, driven from outside as its users drive it."""
+
+import asyncio
+import csv
+import itertools
+import os
+import re
+import sqlite3
+import subprocess
+import sys
+from contextlib import AsyncExitStack, asynccontextmanager, closing
+
+import psycopg
+import tomli_w
+
+from tests.support.people import Person, Staff
+
+NUMBERS = itertools.count(1)
+SHORT_TRIVIA = {
+    "rounds": 1,
+    "questions_per_round": 2,
+    "welcome_seconds": 60,
+    "feedback_seconds": 60,
+}
+
+
+def read_tables(folder):
+    tables = {}
+    for path in folder.glob("*.csv"):
+        with path.open(encoding="utf-8", newline="") as file:
+            tables[path.stem] = list(csv.DictReader(file))
+    return tables
+
+
+class Server:
+    def __init__(self, site, command, port):
+        self.log = site.folder / f"server{next(NUMBERS)}.log"
+        with self.log.open("w") as log:
+            self.process = site.spawn(
+                "swaylab", command, "--port", port, stdout=subprocess.PIPE, stderr=log
+            )
+        self.greeting = ""
+        while (line := self.process.stdout.readline()) and "Ctrl+C" not in line:
+            self.greeting += line
+        assert line, self.log.read_text()
+        self.url, self.port = re.search(r"(http://[\d.]+:(\d+))", self.greeting).groups()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+
+class Site:
+    def __init__(self, folder, **environment):
+        self.folder = folder
+        ours = ("SWAYLAB_", "DATABASE_URL", "REDIS_URL")
+        inherited = {key: value for key, value in os.environ.items() if not key.startswith(ours)}
+        self.environment = inherited | {"SWAYLAB_DATA_DIR": str(folder / "data")} | environment
+        self.processes, self.servers = [], []
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        for process in self.processes:
+            with process:
+                process.kill()
+
+    @asynccontextmanager
+    async def visit(self, errors_expected=False):
+        """One test's use of the site. Its people leave afterwards, and no error may be logged."""
+        before = len(self.logged())
+        async with AsyncExitStack() as self.visitors:
+            yield
+        logged = self.logged()[before:]
+        assert "Traceback" not in logged if errors_expected else not logged, logged
+
+    def logged(self):
+        return "".join(server.log.read_text() for server in self.servers)
+
+    def spawn(self, module, *arguments, **streams):
+        command = [sys.executable, "-m", module, *map(str, arguments)]
+        process = subprocess.Popen(
+            command, env=self.environment, cwd=self.folder, encoding="utf-8", **streams
+        )
+        self.processes.append(process)
+        return process
+
+    def attempt(self, *arguments):
+        process = self.spawn("swaylab", *arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        out, error = process.communicate(timeout=120)
+        return subprocess.CompletedProcess(arguments, process.returncode, out, error)
+
+    def run(self, *arguments):
+        result = self.attempt(*arguments)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    def serve(self, command="serve", port=0):
+        self.servers.append(Server(self, command, port))
+        return self.servers[-1]
+
+    @property
+    def url(self):
+        return self.servers[0].url
+
+    def write_study(self, settings=(), **design):
+        design = {"slug": f"study{next(NUMBERS)}", "title": "A study", "game": "trivia"} | design
+        design["settings"] = (SHORT_TRIVIA if design["game"] == "trivia" else {}) | dict(settings)
+        path = self.folder / f"{design['slug']}.toml"
+        path.write_text(tomli_w.dumps(design), encoding="utf-8")
+        return path
+
+    def study(self, settings=(), **design):
+        path = self.write_study(settings, **design)
+        self.run("loadstudy", path)
+        return path.stem
+
+    async def export(self, slug):
+        out = self.folder / f"{slug}-export"
+        await asyncio.to_thread(self.run, "export", slug, "--out", out)
+        return read_tables(out)
+
+    def sql(self, statement):
+        if url := self.environment.get("DATABASE_URL"):
+            connection = psycopg.connect(url, autocommit=True)
+        else:
+            path = self.folder / "data" / "swaylab.sqlite3"
+            connection = sqlite3.connect(path, timeout=20, isolation_level=None)
+        with closing(connection):
+            cursor = connection.execute(statement)
+            return cursor.fetchall() if cursor.description else None
+
+    def person(self, slug, query="", url=None):
+        person = Person(url or self.url, f"/s/{slug}/{query}")
+        self.visitors.push_async_callback(person.leave)
+        return person
+
+    async def staff(self, url=None, user="admin"):
+        staff = Staff(url or self.url)
+        self.visitors.push_async_callback(staff.http.aclose)
+        await staff.sign_in(await asyncio.to_thread(self.run, "signin", "--user", user))
+        return staff
+
+    async def team(self, slug, size=4, urls=None):
+        """People who have met in a room, in the order of their seats."""
+        people = [self.person(slug, url=urls and urls[n % len(urls)]) for n in range(size)]
+        await asyncio.gather(*(person.reach_room() for person in people))
+        return sorted(people, key=lambda person: person.seat)
