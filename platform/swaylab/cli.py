@@ -8,6 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 from swaylab.errors import UserError
+from swaylab.plugins import registered
 
 DJANGO_COMMANDS = {
     "check",
@@ -23,12 +24,6 @@ DJANGO_COMMANDS = {
 
 def port(text: str) -> int:
     if not 0 <= (number := int(text)) <= 65535:
-        raise ValueError
-    return number
-
-
-def seed(text: str) -> int:
-    if (number := int(text)) < 0:
         raise ValueError
     return number
 
@@ -64,17 +59,15 @@ def build_parser() -> argparse.ArgumentParser:
     rehearse = command("rehearse", "offline", "play a study with simulated participants")
     rehearse.add_argument("study", metavar="GAME_OR_FILE", help="a game, such as trivia, or a file")
     rehearse.add_argument("--participants", type=int, default=40, metavar="N", help="(%(default)s)")
-    analyze = command("analyze", "offline", "write a report on an export or on outside data")
-    analyze.add_argument("kind", metavar="KIND", help="the analysis, such as influence")
-    analyze.add_argument("source", type=Path, metavar="DIR", help="the folder of tables")
-    for sub in (rehearse, analyze):
-        sub.add_argument("--seed", type=seed, default=0, help="for what is random (%(default)s)")
-    for sub, name in (
-        (export, "SLUG-export"),
-        (rehearse, "SLUG-rehearsal"),
-        (analyze, "KIND-report"),
-    ):
+    rehearse.add_argument("--seed", type=int, default=0, help="for what is random (%(default)s)")
+    for sub, name in ((export, "SLUG-export"), (rehearse, "SLUG-rehearsal")):
         sub.add_argument("--out", type=Path, metavar="DIR", help=f"where to write (./{name})")
+
+    analyze = command("analyze", "offline", "write a report on an export or on outside data")
+    simulate = command("simulate", "offline", "run a simulation and write its report")
+    for sub, group in ((analyze, "analyses"), (simulate, "simulations")):
+        sub.add_argument("kind", metavar="KIND", help=", ".join(sorted(registered(group).names)))
+        sub.add_argument("arguments", nargs=argparse.REMAINDER, help="see KIND --help")
 
     runjob = command("runjob", "stored", "run one queued job (the server calls this)")
     runjob.add_argument("job", type=int)

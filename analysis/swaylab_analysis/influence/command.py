@@ -1,8 +1,8 @@
 """`swaylab analyze influence`: from a folder of tables to a folder with a report."""
 
-from collections.abc import Callable
 from pathlib import Path
 
+from swaylab.analyses import Options, Progress
 from swaylab_analysis.influence.analysis import InfluenceResult, analyze
 from swaylab_analysis.influence.dataset import INPUTS, load
 from swaylab_analysis.influence.findings import findings
@@ -14,14 +14,12 @@ from swaylab_analysis.report import Fact, Report, write_report
 from swaylab_analysis.report.wording import noun
 
 
-def run(
-    source: Path, out: Path, *, seed: int = 0, progress: Callable[[str], None] = lambda step: None
-) -> Path:
+def run(source: Path, out: Path, options: Options, progress: Progress) -> Path:
     """Write report.html and every table as CSV into `out`, and return the report's path."""
     progress("Reading the tables")
     dataset = load(source)
     progress("Scoring the models")
-    result = analyze(dataset, seed=seed)
+    result = analyze(dataset, seed=options.seed)
     progress("Drawing the figures")
     report = build_report(result)
     progress("Writing the report")

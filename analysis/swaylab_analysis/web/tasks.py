@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 from swaylab import plugins
+from swaylab.analyses import Analysis
 from swaylab.errors import UserError
 from swaylab.exports.stored import export_study
 from swaylab.jobs.models import Job
@@ -18,7 +19,7 @@ def analyze(job: Job) -> Path:
         job.note(message="Exporting the data")
         if not export_study(job.study, Path(tables))["rooms"]:
             raise UserError("Nobody has played yet, so there is nothing to analyse.")
-        run = plugins.load("analyses", job.argument)
-        report: Path = run(Path(tables), out, progress=lambda step: job.note(message=step))
+        analysis: Analysis = plugins.load("analyses", job.argument)
+        report = analysis.run(Path(tables), out, analysis.options(), lambda s: job.note(message=s))
     shutil.make_archive(str(job.folder / ARCHIVE), "zip", out)
     return report
