@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from swaylab.tables.writing import write_csv
-from swaylab_analysis.influence.command import run
+from swaylab_analysis.catalog.influence import ANALYSIS
 
 SEATS, ROUNDS, QUESTIONS, MESSAGES_PER_ROUND = 4, 9, 5, 29
 REPEATS = 3
@@ -50,7 +50,12 @@ def write_study(folder: Path, teams: int) -> None:
 
 def time_steps(folder: Path) -> dict[str, float]:
     marks: dict[str, float] = {}
-    run(folder, folder / "report", progress=lambda step: marks.update({step: time.perf_counter()}))
+    ANALYSIS.run(
+        folder,
+        folder / "report",
+        ANALYSIS.options(),
+        lambda step: marks.update({step: time.perf_counter()}),
+    )
     moments = [*marks.values(), time.perf_counter()]
     seconds = [end - start for start, end in itertools.pairwise(moments)]
     return dict(zip(marks, seconds, strict=True)) | {"Total": sum(seconds)}

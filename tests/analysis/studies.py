@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from swaylab.tables.writing import write_csv
+from swaylab_analysis.catalog.influence import ANALYSIS
 from swaylab_analysis.influence import Dataset
 from swaylab_analysis.influence.omissions import Omission
 from swaylab_analysis.provenance import Provenance
@@ -65,3 +66,8 @@ def write_study(folder, influence, answers, *, rooms=None, manifest=None):
         about = {"study": "pilot", "title": "A pilot", "rehearsal": False, **(manifest or {})}
         (folder / "manifest.json").write_text(json.dumps(about))
     return folder
+
+
+def run(source, out, progress=lambda step: None, **options):
+    """What the command does."""
+    return ANALYSIS.run(source, out, ANALYSIS.options(**options), progress)

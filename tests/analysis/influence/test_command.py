@@ -8,9 +8,8 @@ import pytest
 
 from swaylab.errors import UserError
 from swaylab_analysis.influence import team_figures
-from swaylab_analysis.influence.command import run
 from swaylab_analysis.influence.models import MODELS
-from tests.analysis.studies import make_study, team, write_study
+from tests.analysis.studies import make_study, run, team, write_study
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -100,7 +99,7 @@ def test_a_file_as_output_folder_and_a_negative_seed_are_refused(tmp_path):
     write_study(tmp_path, *make_study([2], rounds=1))
     with pytest.raises(UserError, match="not a folder"):
         run(tmp_path, tmp_path / "answers.csv")
-    with pytest.raises(UserError, match="seed"):
+    with pytest.raises(ValueError, match="seed"):
         run(tmp_path, tmp_path / "out", seed=-1)
 
 

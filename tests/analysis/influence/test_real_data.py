@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from swaylab_analysis.influence.command import run
+from tests.analysis.studies import run
 
 REFERENCE = json.loads((Path(__file__).parent / "reference/trivia-teams.json").read_text())
 
