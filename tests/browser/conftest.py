@@ -1,0 +1,30 @@
+import pytest
+from playwright.async_api import async_playwright, expect
+
+from tests.support import services
+
+PHONE = {"width": 360, "height": 640}
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture
+async def new_page():
+    """Opens a page in a browser of its own, phone-sized. A script error fails the test."""
+    errors = []
+
+    def note(message):
+        if "Content Security Policy" in message.text:
+            errors.append(message.text)
+
+    async def make(**options):
+        context = await browser.new_context(**{"viewport": PHONE} | options)
+        context.set_default_timeout(20_000)
+        context.on("weberror", lambda error: errors.append(str(error.error)))
+        context.on("console", note)
+        return await context.new_page()
+
+    executable = services.chromium()
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=executable)
+        yield make
+    assert not errors
