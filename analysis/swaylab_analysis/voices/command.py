@@ -1,0 +1,46 @@
+"""`swaylab simulate voices`: from options to a folder with a report."""
+
+from pathlib import Path
+
+from swaylab.analyses import Progress
+from swaylab_analysis.catalog.voices import VoicesOptions
+from swaylab_analysis.report import Fact, Report, write_report
+from swaylab_analysis.report.wording import noun
+from swaylab_analysis.voices.figures import galleries
+from swaylab_analysis.voices.findings import findings
+from swaylab_analysis.voices.notes import notes
+from swaylab_analysis.voices.report_tables import report_tables
+from swaylab_analysis.voices.simulation import VoicesResult, simulate
+
+
+def run(out: Path, options: VoicesOptions, progress: Progress) -> Path:
+    """Write report.html and every table as CSV into `out`, and return the report's path."""
+    report = build_report(simulate(options, progress), progress)
+    progress("Writing the report")
+    return write_report(report, out)
+
+
+def build_report(result: VoicesResult, progress: Progress = lambda step: None) -> Report:
+    """Everything that the page shows, ready for `write_report`."""
+    options, drawn = result.options, []
+    progress("Drawing the figures")
+    for gallery in galleries(result):
+        progress(f"Drawn: {gallery.title}")
+        drawn.append(gallery)
+    sizes = {
+        "agent": options.agents,
+        "epoch": options.epochs,
+        "seed": options.seeds,
+        "attention rule": len(result.best_policies),
+    }
+    return Report(
+        title="Four voices",
+        subject="A self-regulated system of simulated agents, not people",
+        # That flag's warning is about rehearsals of a study.
+        simulated=False,
+        facts=[Fact(f"{size:,}", noun(size, name)) for name, size in sizes.items()],
+        findings=findings(result),
+        galleries=drawn,
+        tables=report_tables(result),
+        notes=notes(result),
+    )

@@ -1,0 +1,137 @@
+"""The paper's Figs. 2 to 4, and the regulators beside the sweep of fixed policies."""
+
+from collections.abc import Iterator
+
+import matplotlib
+import pandas as pd
+from markupsafe import Markup
+from matplotlib.axes import Axes
+from matplotlib.colors import Colormap, LinearSegmentedColormap, Normalize
+from matplotlib.ticker import MaxNLocator
+
+from swaylab_analysis.report import Figure, Gallery, KeyRow
+from swaylab_analysis.report.drawing import canvas, swatch, to_svg
+from swaylab_analysis.report.palette import ACCENT, INK, MUTED, SEAT_LOOKS, Look
+from swaylab_analysis.report.wording import count, number
+from swaylab_analysis.voices.agents import TARGETS
+from swaylab_analysis.voices.simulation import VoicesResult
+
+_LOOKS = {
+    "dqn": Look(ACCENT, "o"),
+    "bandit": SEAT_LOOKS["Teal"],
+    "fixed": SEAT_LOOKS["Gold"],
+    "random": Look(INK, "s"),
+}
+_CALM, _LOUD = SEAT_LOOKS["Blue"].colour, SEAT_LOOKS["Orange"].colour
+_VOLUME: Colormap = LinearSegmentedColormap.from_list("volume", [_CALM, "#d4c9c0", _LOUD])
+_AS_IN_PAPER = ("random", "dqn")
+
+
+def galleries(result: VoicesResult) -> Iterator[Gallery]:
+    """Within a gallery, figures of one kind share their scales."""
+    options, mean, single = result.options, result.epochs, result.first_run
+    averaged = f"Each epoch is the mean of {count(options.seeds, 'run')}."
+    yield Gallery(
+        "Regulators against fixed policies",
+        "The line is the collective expression when a policy never changes; lower is better. A "
+        "regulator whose policy varies tends to lie above the line at its mean policy.",
+        [_landscape(result, rule) for rule in result.best_policies["update"]],
+        compact=True,
+    )
+    yield Gallery(
+        "Individual expressions (the paper's Fig. 2)",
+        f"The agents' mean expression, in a band of one SD between agents either side. {averaged}",
+        list(_expressions(mean)),
+        compact=True,
+    )
+    yield Gallery(
+        "Policies and collective expression (the paper's Fig. 3)",
+        f"A dot for each epoch, blue where the agents were calm and red where loud. {averaged} "
+        "Averaging draws random policies towards the middle.",
+        list(_policies(mean, _AS_IN_PAPER, options.agents)),
+        compact=True,
+    )
+    yield Gallery(
+        "A single run (the paper's Fig. 4)",
+        f"The same views without averaging, for the first run (seed {options.seed}).",
+        [*_expressions(single), *_policies(single, ("dqn",), options.agents)],
+        compact=True,
+    )
+
+
+def _landscape(result: VoicesResult, rule: str) -> Figure:
+    sweep, summary = (table[table["update"] == rule] for table in (result.sweep, result.summary))
+    everything = pd.concat([result.sweep.mean_expression, result.summary.mean_expression])
+    key = []
+    with canvas(3.2, 2.2, left=0.6) as axes:
+        axes.plot(sweep.policy, sweep.mean_expression, color=MUTED, linewidth=1)
+        for row in summary.to_dict("records"):
+            look, place = _LOOKS[row["regulator"]], (row["mean_policy"], row["mean_expression"])
+            axes.plot(*place, look.marker, color=look.colour, markersize=5.5)
+            values = [number(place[0], ".0f"), number(place[1], ".2f")]
+            key.append(KeyRow(swatch(look), row["regulator"], values))
+        axes.set(xlabel="Jobs accepted", xlim=(0, result.options.agents))
+        _expression_axis(axes, everything.min(), everything.max())
+        svg = to_svg(axes, f"Collective expression by fixed policy under {rule}")
+    headings = ["Regulator", "Mean policy", "Expression"]
+    return Figure(f"{rule}: towards {TARGETS[rule]}", svg, key=key, key_headings=headings)
+
+
+def _expressions(epochs: pd.DataFrame) -> Iterator[Figure]:
+    epochs = epochs[epochs.regulator.isin(_AS_IN_PAPER)].assign(
+        low=epochs.expression - epochs.sd_expression, high=epochs.expression + epochs.sd_expression
+    )
+    for title, rows in _panels(epochs, _AS_IN_PAPER):
+        colour = _LOOKS[rows.regulator.iloc[0]].colour
+        with canvas(3.2, 2, left=0.6) as axes:
+            # Upright lines make the same band as a filled outline, in far less time.
+            axes.vlines(rows.epoch, rows.low, rows.high, "#c5cbe0", lw=_pen(rows), rasterized=True)
+            axes.plot(rows.epoch, rows.expression, color=colour, linewidth=0.3, rasterized=True)
+            _expression_axis(axes, epochs.low.min(), epochs.high.max())
+            yield Figure(title, _over_epochs(axes, rows, f"{title}: mean and SD of expressions"))
+
+
+def _policies(epochs: pd.DataFrame, regulators: tuple[str, ...], agents: int) -> Iterator[Figure]:
+    for title, rows in _panels(epochs, regulators):
+        # Rules differ in level, so each has its own scale, on which a few extremes don't count.
+        same_rule = epochs["update"].eq(rows["update"].iloc[0]) & epochs.regulator.isin(regulators)
+        calm, loud = epochs.expression[same_rule].quantile([0.02, 0.98])
+        colours = _VOLUME(Normalize(calm, loud)(rows.expression.to_numpy()))
+        with canvas(3.2, 2, left=0.6) as axes:
+            area = 4 * _pen(rows)
+            axes.scatter(rows.epoch, rows.policy, area, colours, linewidths=0, rasterized=True)
+            axes.set(ylabel="Jobs accepted", ylim=(0, agents * 1.02))
+            svg = _over_epochs(axes, rows, f"{title}: policy, coloured by collective expression")
+        key = [
+            KeyRow(swatch(Look(_CALM, "o")), f"{number(calm, '.1f')} or less"),
+            KeyRow(swatch(Look(_LOUD, "o")), f"{number(loud, '.1f')} or more"),
+        ]
+        yield Figure(title, svg, key=key)
+
+
+def _panels(
+    epochs: pd.DataFrame, regulators: tuple[str, ...]
+) -> Iterator[tuple[str, pd.DataFrame]]:
+    for regulator in regulators:
+        for rule, rows in epochs[epochs.regulator == regulator].groupby("update", sort=False):
+            yield f"{regulator} regulator, {rule!s}", rows
+
+
+def _pen(rows: pd.DataFrame) -> float:
+    """In points: wide enough for neighbouring epochs to touch."""
+    return max(0.4, 190 / len(rows))
+
+
+def _expression_axis(axes: Axes, low: float, high: float) -> None:
+    margin = 0.05 * (high - low) or 1
+    axes.set(ylabel="Expression", ylim=(low - margin, high + margin))
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.grid(axis="y")
+
+
+def _over_epochs(axes: Axes, rows: pd.DataFrame, description: str) -> Markup:
+    axes.set(xlabel="Epoch", xlim=(0, len(rows) * 1.03))
+    axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 2.5, 5, 10]))
+    # Thousands of marks are embedded as an image, which has to stay sharp on a phone.
+    with matplotlib.rc_context({"savefig.dpi": 200}):
+        return to_svg(axes, f"{description} by epoch")
