@@ -1,19 +1,25 @@
 """Write a report's page and tables into a folder."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import pandas as pd
-
+from swaylab.analyses import Progress
 from swaylab.errors import UserError
 from swaylab.tables.writing import write_csv
-from swaylab_analysis.report.document import Report
+from swaylab_analysis.report.document import Report, Table
 from swaylab_analysis.report.page import render
 
 PAGE = "report.html"
+_CELLS_AT_ONCE = 200_000
 
 
-def write_report(report: Report, out: Path, *, inputs: Sequence[Path] = ()) -> Path:
+def write_report(
+    report: Report,
+    out: Path,
+    *,
+    inputs: Sequence[Path] = (),
+    progress: Progress = lambda step: None,
+) -> Path:
     """Write the page and every table, and return the page's path. `inputs` are never replaced."""
     page = out / PAGE
     html = render(report)
@@ -21,7 +27,7 @@ def write_report(report: Report, out: Path, *, inputs: Sequence[Path] = ()) -> P
         _refuse_to_replace(inputs, [page, *(out / table.filename for table in report.tables)])
         out.mkdir(parents=True, exist_ok=True)
         for table in report.tables:
-            _write_frame(out / table.filename, table.frame)
+            write_csv(out / table.filename, list(table.frame.columns), _rows(table, progress))
         page.write_text(html, encoding="utf-8")
     except (FileExistsError, NotADirectoryError):
         raise UserError(f"Can't write the report to {out}: it is not a folder.") from None
@@ -40,6 +46,12 @@ def _refuse_to_replace(inputs: Sequence[Path], outputs: Sequence[Path]) -> None:
                 )
 
 
-def _write_frame(path: Path, frame: pd.DataFrame) -> None:
-    cells = frame.astype(object).where(frame.notna(), None)
-    write_csv(path, list(frame.columns), cells.itertuples(index=False, name=None))
+def _rows(table: Table, progress: Progress) -> Iterator[tuple[object, ...]]:
+    """In parts, since a whole table of Python objects takes several times its own memory."""
+    frame = table.frame
+    step = max(1, _CELLS_AT_ONCE // max(1, len(frame.columns)))
+    for start in range(0, len(frame), step):
+        if start:
+            progress(f"Writing {table.filename}, row {start:,} of {len(frame):,}")
+        part = frame.iloc[start : start + step]
+        yield from part.astype(object).where(part.notna(), None).itertuples(index=False, name=None)

@@ -29,6 +29,11 @@ def interval(low: float, high: float, number_format: str) -> str:
     return f" (95% interval {number(low, number_format)} to {number(high, number_format)})"
 
 
+def p_value(value: float) -> str:
+    """For example "p = 0.012" or "p < 0.001"."""
+    return "p < 0.001" if value < 0.001 else f"p = {number(value, '.3f')}"
+
+
 def listing(names: Sequence[str], limit: int = 10) -> str:
     """For example "a, b and c", or "a, b and 7 more" beyond the limit."""
     shown = [*names[:limit], f"{len(names) - limit:,} more"] if len(names) > limit else names

@@ -17,7 +17,7 @@ def run(out: Path, options: VoicesOptions, progress: Progress) -> Path:
     """Write report.html and every table as CSV into `out`, and return the report's path."""
     report = build_report(simulate(options, progress), progress)
     progress("Writing the report")
-    return write_report(report, out)
+    return write_report(report, out, progress=progress)
 
 
 def build_report(result: VoicesResult, progress: Progress = lambda step: None) -> Report:

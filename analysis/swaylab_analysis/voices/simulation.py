@@ -12,7 +12,7 @@ from swaylab_analysis.catalog.voices import VoicesOptions
 from swaylab_analysis.voices import tidy
 from swaylab_analysis.voices.runs import Tick, run_seed, sweep_seed
 
-SECONDS_BETWEEN_PROGRESS = 2
+SECONDS_BETWEEN_PROGRESS = 1
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,46 @@
+"""A figure of estimates with their intervals: a row for each label, and a mark for each series."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from swaylab_analysis.report.document import Figure, KeyRow
+from swaylab_analysis.report.drawing import canvas, swatch, to_svg
+from swaylab_analysis.report.palette import INK, Look
+
+_LONGEST_LABEL = 18
+
+
+def interval_figure(
+    title: str,
+    rows: pd.DataFrame,
+    looks: Mapping[str, Look],
+    axis: str,
+    caption: str = "",
+    *,
+    shares: bool = False,
+) -> Figure:
+    """`rows` has label, series, estimate, low and high. `shares` are drawn as percentages."""
+    labels = list(rows.label.unique())
+    drawn = {name: look for name, look in looks.items() if (rows.series == name).any()}
+    offsets = (np.arange(len(drawn)) - (len(drawn) - 1) / 2) * 0.75 / max(1, len(drawn))
+    ticks = [t if len(t) <= _LONGEST_LABEL else t[: _LONGEST_LABEL - 1] + "…" for t in labels]
+    height = 0.6 + len(labels) * (0.14 + 0.09 * len(drawn))
+    with canvas(3.6, height, left=0.15 + 0.07 * max(map(len, ticks))) as axes:
+        for offset, (name, look) in zip(offsets, drawn.items(), strict=True):
+            series = rows[rows.series == name]
+            places = pd.Index(labels).get_indexer(pd.Index(series.label)) + offset
+            axes.hlines(places, series.low, series.high, look.colour)
+            axes.plot(series.estimate, places, look.marker, color=look.colour, clip_on=False)
+        axes.set_yticks(range(len(labels)), ticks, color=INK)
+        axes.set(ylim=(len(labels) - 0.4, -0.6), xlabel=axis)
+        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        if shares:
+            axes.set_xlim(0, min(1, max(axes.get_xlim()[1], 0.05)))
+            axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axes.grid(axis="x")
+        svg = to_svg(axes, f"{title}: {axis} for {', '.join(labels)}")
+    key = [KeyRow(swatch(look), name) for name, look in drawn.items()] if len(drawn) > 1 else []
+    return Figure(title, svg, caption, key)
