@@ -7,7 +7,7 @@ import pandas as pd
 
 from swaylab.tables.writing import write_csv
 from swaylab_analysis.catalog.influence import ANALYSIS
-from swaylab_analysis.influence import Dataset
+from swaylab_analysis.influence import Dataset, InfluenceOptions, analyze
 from swaylab_analysis.influence.omissions import Omission
 from swaylab_analysis.provenance import Provenance
 
@@ -69,5 +69,14 @@ def write_study(folder, influence, answers, *, rooms=None, manifest=None):
 
 
 def run(source, out, progress=lambda step: None, **options):
-    """What the command does."""
-    return ANALYSIS.run(source, out, ANALYSIS.options(**options), progress)
+    """What the command does, with the options of `quickly`."""
+    return ANALYSIS.run(source, out, quickly(**options), progress)
+
+
+def analyzed(dataset, **options):
+    return analyze(dataset, quickly(**options))
+
+
+def quickly(**options):
+    """No fitted models unless they are asked for, and then a short fit of the neural one."""
+    return InfluenceOptions(**{"models": "fixed", "neural_steps": 3, **options})

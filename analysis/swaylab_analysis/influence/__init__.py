@@ -4,7 +4,9 @@ result = analyze(load("export"))
 result.forecast_errors
 """
 
-from swaylab_analysis.influence.analysis import InfluenceResult, analyze
+from swaylab_analysis.catalog.influence import InfluenceOptions
+from swaylab_analysis.influence.analysis import analyze
 from swaylab_analysis.influence.dataset import Dataset, load
+from swaylab_analysis.influence.result import InfluenceResult
 
-__all__ = ["Dataset", "InfluenceResult", "analyze", "load"]
+__all__ = ["Dataset", "InfluenceOptions", "InfluenceResult", "analyze", "load"]

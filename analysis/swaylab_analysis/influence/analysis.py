@@ -1,66 +1,55 @@
 """The whole analysis: a checked dataset in, tables out."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 import pandas as pd
 
-from swaylab.errors import UserError
-from swaylab_analysis.influence import comparison, descriptives, forecasts, tidy
+from swaylab.analyses import Progress
+from swaylab_analysis.catalog.influence import InfluenceOptions
+from swaylab_analysis.influence import descriptives, tidy
 from swaylab_analysis.influence.dataset import Dataset
-from swaylab_analysis.influence.models import MODELS
+from swaylab_analysis.influence.forecasting import comparison, forecasts, importance
+from swaylab_analysis.influence.forecasting.features import available_features
+from swaylab_analysis.influence.forecasting.models import FIXED_MODELS, MODELS
+from swaylab_analysis.influence.forecasting.tau import tau_estimates
+from swaylab_analysis.influence.forecasting.training import collect
+from swaylab_analysis.influence.forecasting.validation import cross_validate
 from swaylab_analysis.influence.omissions import Omission, combine
+from swaylab_analysis.influence.result import InfluenceResult
 from swaylab_analysis.influence.teams import batch_teams, natural_rank
-from swaylab_analysis.provenance import Provenance
 
 
-@dataclass(frozen=True, eq=False)
-class InfluenceResult:
-    """Each table is also the CSV file of the same name. What can't be computed is NaN."""
-
-    provenance: Provenance
-    seed: int
-    forecast_errors: pd.DataFrame
-    """model, horizon, mse, kl, mse_low, mse_high, kl_low, kl_high, forecasts, rooms"""
-    model_comparisons: pd.DataFrame
-    """model, against, horizon, mse_ratio, low, high"""
-    errors_by_round: pd.DataFrame
-    """model, horizon, round, mse, kl, forecasts"""
-    forecast_scores: pd.DataFrame
-    """room, round, model, horizon, mse, kl"""
-    descriptives: pd.DataFrame
-    """statistic, estimate, low, high, observations, rooms"""
-    team_summary: pd.DataFrame
-    """room, members, rounds, complete_rounds, reports, answers, correct"""
-    member_measures: pd.DataFrame
-    """room, round, seat, expertise, confidence, local_persuasiveness, global_persuasiveness,
-    distance_from_uniform, influence_received, messages"""
-    influence_shares: pd.DataFrame
-    """room, round, rater, target, share"""
-    left_out: pd.DataFrame
-    """what, room, round, seat, reason"""
-
-
-def analyze(dataset: Dataset, *, seed: int = 0) -> InfluenceResult:
-    """Measure every member and score every model. The seed drives `random` and the intervals."""
-    if seed < 0:
-        raise UserError(f"The seed must be 0 or more, not {seed}.")
+def analyze(
+    dataset: Dataset, options: InfluenceOptions | None = None, progress: Progress = lambda _: None
+) -> InfluenceResult:
+    """Measure every member, test the hypotheses and score the models."""
+    options = options or InfluenceOptions()
+    seed = options.seed
     batches, odd_rooms = batch_teams(dataset)
-    scores = _by_room(part for teams in batches for part in forecasts.score(teams, MODELS, seed))
     members = _by_room(map(tidy.member_measures, batches))
     if dataset.messages is None:
         members["messages"] = float("nan")
     left_out = [dataset.left_out, odd_rooms, *_unused_rows(dataset, members, odd_rooms)]
     for teams in batches:
         left_out += tidy.missing_reports(teams, dataset.provenance.running_rooms)
-    names = [model.name for model in MODELS]
+    progress("Scoring the fixed models")
+    fixed = [part for teams in batches for part in forecasts.score(teams, FIXED_MODELS, seed)]
+    held_out = cross_validate(batches, options, progress)
+    progress("Resampling the rooms")
+    scores = _by_room([*fixed, *held_out.scores])
+    names = list(MODELS) if options.models == "all" else [model.name for model in FIXED_MODELS]
     return InfluenceResult(
         provenance=dataset.provenance,
-        seed=seed,
+        options=options,
+        features=tuple(available_features(batches[0])),
         forecast_errors=comparison.forecast_errors(scores, names, seed),
         model_comparisons=comparison.model_comparisons(scores, names, seed),
         errors_by_round=comparison.errors_by_round(scores),
         forecast_scores=scores,
+        fitted_parameters=held_out.parameters,
+        feature_importance=importance.feature_importance(held_out.parameters),
+        ablation=importance.ablation(held_out.ablation_scores, seed),
+        tau_estimates=tau_estimates(collect(batches), seed),
         descriptives=descriptives.describe(batches, seed),
         team_summary=_by_room(map(tidy.team_summary, batches)),
         member_measures=members,

@@ -2,24 +2,25 @@
 
 from pathlib import Path
 
-from swaylab.analyses import Options, Progress
-from swaylab_analysis.influence.analysis import InfluenceResult, analyze
+from swaylab.analyses import Progress
+from swaylab_analysis.catalog.influence import InfluenceOptions
+from swaylab_analysis.influence.analysis import analyze
 from swaylab_analysis.influence.dataset import INPUTS, load
-from swaylab_analysis.influence.findings import findings
-from swaylab_analysis.influence.model_figures import model_gallery
-from swaylab_analysis.influence.notes import notes
-from swaylab_analysis.influence.report_tables import report_tables
-from swaylab_analysis.influence.team_figures import team_gallery
+from swaylab_analysis.influence.reporting.findings import findings
+from swaylab_analysis.influence.reporting.model_figures import model_gallery
+from swaylab_analysis.influence.reporting.notes import notes
+from swaylab_analysis.influence.reporting.tables import report_tables
+from swaylab_analysis.influence.reporting.team_figures import team_gallery
+from swaylab_analysis.influence.result import InfluenceResult
 from swaylab_analysis.report import Fact, Report, write_report
 from swaylab_analysis.report.wording import noun
 
 
-def run(source: Path, out: Path, options: Options, progress: Progress) -> Path:
+def run(source: Path, out: Path, options: InfluenceOptions, progress: Progress) -> Path:
     """Write report.html and every table as CSV into `out`, and return the report's path."""
     progress("Reading the tables")
     dataset = load(source)
-    progress("Scoring the models")
-    result = analyze(dataset, seed=options.seed)
+    result = analyze(dataset, options, progress)
     progress("Drawing the figures")
     report = build_report(result)
     progress("Writing the report")

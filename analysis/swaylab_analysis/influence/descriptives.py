@@ -10,10 +10,6 @@ from swaylab_analysis.influence import measures
 from swaylab_analysis.influence.teams import Teams
 from swaylab_analysis.resampling import ratio_of_sums
 
-# 100 chips don't divide by three: 34, 33, 33 is as even as a report can be.
-EVEN_WITHIN = 0.0099
-SAME_WITHIN = 1e-9
-
 
 def _expert_advantage(teams: Teams) -> Floats:
     """In each room's last complete round, from those who differ in accuracy.
@@ -38,16 +34,11 @@ def _excess_self_weight(teams: Teams) -> Floats:
 
 
 def _even_split(teams: Teams) -> Floats:
-    return _all_within(teams.matrices - 1 / teams.size, EVEN_WITHIN)
+    return measures.is_even(teams.matrices)
 
 
 def _unchanged(teams: Teams) -> Floats:
-    return _all_within(np.diff(teams.matrices, axis=1), SAME_WITHIN)
-
-
-def _all_within(differences: Floats, tolerance: float) -> Floats:
-    largest = np.abs(differences).max(axis=-1)
-    return np.where(np.isnan(largest), np.nan, largest <= tolerance)
+    return measures.is_unchanged(teams.matrices[:, :-1], teams.matrices[:, 1:])
 
 
 # Each gives observations with rooms on the first axis, and NaN where there is none.

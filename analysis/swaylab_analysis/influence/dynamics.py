@@ -4,6 +4,8 @@ Matrices have the shape (..., raters, targets) and expertise (..., seats). Rows 
 do afterwards. `tau` is the share of the old matrix that a round replaces.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from swaylab_analysis.arrays import Floats, divide
@@ -15,6 +17,8 @@ from swaylab_analysis.influence.measures import (
 )
 
 PUBLISHED_TAU = 0.4
+
+Step = Callable[[Floats, Floats, float], Floats]
 
 
 def differentiation(matrices: Floats, expertise: Floats, tau: float = PUBLISHED_TAU) -> Floats:
@@ -34,6 +38,13 @@ def differentiation_reversion_perceived(
 ) -> Floats:
     """The DRP model (Eq. 5): as DR, but confident members seem more expert."""
     return (1 - tau) * matrices + tau * _appraisal(perceived_expertise(matrices, expertise))
+
+
+COGNITIVE: dict[str, Step] = {
+    "d": differentiation,
+    "dr": differentiation_reversion,
+    "drp": differentiation_reversion_perceived,
+}
 
 
 def reflected_appraisal(matrices: Floats, expertise: Floats) -> Floats:

@@ -8,6 +8,10 @@ import numpy as np
 
 from swaylab_analysis.arrays import Floats, Mask, divide
 
+# 100 chips don't divide by three: 34, 33, 33 is as even as a report can be.
+EVEN_WITHIN = 0.0099
+SAME_WITHIN = 1e-9
+
 
 def report_shares(chips: Floats) -> Floats:
     """Divide each report by its own sum. With a blank, or a sum of 0, the whole row is NaN."""
@@ -81,6 +85,21 @@ def global_persuasiveness(matrices: Floats) -> Floats:
 def distance_from_uniform(matrices: Floats) -> Floats:
     """A report's squared distance from an even split (Eq. 14, the paper's "mean reversion")."""
     return np.asarray(np.square(matrices - 1 / matrices.shape[-1]).sum(axis=-1))
+
+
+def is_even(matrices: Floats) -> Floats:
+    """1 for a report that gives everybody the same, else 0; NaN where it is missing."""
+    return _all_within(matrices - 1 / matrices.shape[-1], EVEN_WITHIN)
+
+
+def is_unchanged(before: Floats, after: Floats) -> Floats:
+    """1 for a report that is the same in both, else 0; NaN where either is missing."""
+    return _all_within(after - before, SAME_WITHIN)
+
+
+def _all_within(differences: Floats, tolerance: float) -> Floats:
+    largest = np.abs(differences).max(axis=-1)
+    return np.where(np.isnan(largest), np.nan, largest <= tolerance)
 
 
 def _relative_influence(matrices: Floats) -> Floats:

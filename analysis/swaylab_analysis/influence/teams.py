@@ -1,7 +1,7 @@
 """Turn the tables into arrays, one batch for each team size."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -35,6 +35,9 @@ class Teams:
     """(rooms, rounds, seats): counts within the round, as are `answered` and `messages`."""
     answered: Floats
     messages: Floats
+    chat: Mapping[str, Floats] = field(default_factory=dict)
+    """Up to the end of each round: networks as (rooms, rounds, responders, speakers, channels),
+    and "embedding" as (rooms, rounds, seats, dimensions)."""
 
     @property
     def size(self) -> int:
@@ -49,8 +52,28 @@ class Teams:
         return measures.is_complete(self.matrices)
 
     @cached_property
+    def complete_matrices(self) -> Floats:
+        return np.where(self.complete[..., None, None], self.matrices, np.nan)
+
+    @cached_property
+    def transitions(self) -> Mask:
+        """(rooms, rounds): this round's matrix and the one before are both complete."""
+        return self.complete & np.pad(self.complete[:, :-1], ((0, 0), (1, 0)))
+
+    @cached_property
+    def last_round(self) -> Mask:
+        """(rooms, rounds)"""
+        return np.asarray(self.played & (self.played[:, ::-1].cumsum(axis=1)[:, ::-1] == 1))
+
+    @cached_property
     def expertise(self) -> Floats:
         return measures.expertise(self.correct, self.answered)
+
+    def take(self, rooms: Mask) -> "Teams":
+        """Only some of the rooms."""
+        arrays = ("rooms", "seats", "played", "chips", "correct", "answered", "messages")
+        chat = {name: values[rooms] for name, values in self.chat.items()}
+        return replace(self, **{name: getattr(self, name)[rooms] for name in arrays}, chat=chat)
 
     def frame(self, where: Mask, seat_columns: Sequence[str], **values: ArrayLike) -> pd.DataFrame:
         """A row for each true cell of `where`, whose axes are rooms, rounds and `seat_columns`."""

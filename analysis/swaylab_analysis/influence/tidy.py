@@ -52,8 +52,7 @@ def missing_reports(teams: Teams, running_rooms: Collection[str]) -> Iterator[pd
     missing = _seats_in_play(teams) & ~measures.is_reported(teams.matrices)
     blanks = np.isnan(teams.chips).sum(axis=-1)
     running = np.array([room in running_rooms for room in teams.rooms], dtype=bool)
-    last_round = teams.played[:, ::-1].cumsum(axis=1)[:, ::-1] == 1
-    still_open = (running[:, None] & last_round)[..., None]
+    still_open = (running[:, None] & teams.last_round)[..., None]
     reasons = {
         Omission.ABSENT_REPORT: (blanks == teams.size) & ~still_open,
         Omission.PENDING_REPORT: (blanks == teams.size) & still_open,

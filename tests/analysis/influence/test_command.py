@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from swaylab.errors import UserError
-from swaylab_analysis.influence import team_figures
-from swaylab_analysis.influence.models import MODELS
+from swaylab_analysis.influence.forecasting.models import FIXED_MODELS
+from swaylab_analysis.influence.reporting import team_figures
 from tests.analysis.studies import make_study, run, team, write_study
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -52,7 +52,7 @@ def test_too_little_data_gives_a_report_that_says_what_is_lacking(tmp_path, name
     assert not re.search(r"\b(nan|inf|None\W*%|<NA>)\b", text)
     errors = pd.read_csv(tmp_path / "out/forecast_errors.csv")
     assert list(errors.columns[:4]) == ["model", "horizon", "mse", "kl"]
-    assert len(errors) == 2 * len(MODELS)
+    assert len(errors) == 2 * len(FIXED_MODELS)
     assert (errors.mse.isna() == (errors.forecasts == 0)).all()
 
 

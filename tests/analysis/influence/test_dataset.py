@@ -1,8 +1,8 @@
 import pytest
 
 from swaylab.errors import UserError
-from swaylab_analysis.influence import analyze, load
-from tests.analysis.studies import make_study, team, write_study
+from swaylab_analysis.influence import load
+from tests.analysis.studies import analyzed, make_study, team, write_study
 
 INFLUENCE = "room,round,rater,target,chips\nA,1,x,x,60\nA,1,x,y,40\nA,1,y,x,50\nA,1,y,y,50\n"
 ANSWERS = "room,round,question,seat,correct\nA,1,1,x,1\nA,1,1,y,0\n"
@@ -21,7 +21,7 @@ def append(path, row):
 
 
 def reasons(folder):
-    return [(row.what, row.reason) for row in analyze(load(folder)).left_out.itertuples()]
+    return [(row.what, row.reason) for row in analyzed(load(folder)).left_out.itertuples()]
 
 
 @pytest.mark.parametrize(
@@ -62,20 +62,20 @@ def test_a_missing_table_or_folder_is_named(folder):
 
 def test_an_identical_row_counts_once_and_is_listed(folder):
     append(folder / "answers.csv", "A,1,1,x,1")
-    assert analyze(load(folder)).team_summary.answers.item() == 2
+    assert analyzed(load(folder)).team_summary.answers.item() == 2
     assert reasons(folder) == [("row", "only repeated an earlier one in answers.csv")]
 
 
 def test_messages_are_counted_for_members_and_strays_are_listed(folder):
     append(folder / "messages.csv", "A,1,adviser,9\nA,7,x,9\nB,1,x,9")
-    assert list(analyze(load(folder)).member_measures.messages) == [2, 0]
+    assert list(analyzed(load(folder)).member_measures.messages) == [2, 0]
     assert [what for what, _ in reasons(folder)] == ["message"] * 3
 
 
 def test_ids_stay_text_even_if_they_look_like_numbers_or_blanks(tmp_path):
     names = {"r1": "007", "r2": "7", "r3": "NA", "s1": "01", "s2": "1", "s3": "None"}
     study = [frame.replace(names) for frame in make_study([3, 3, 3])]
-    members = analyze(load(write_study(tmp_path, *study))).member_measures
+    members = analyzed(load(write_study(tmp_path, *study))).member_measures
     assert list(members.room.unique()) == ["007", "7", "NA"]
     assert list(members.seat.unique()) == ["01", "1", "None"]
 
@@ -83,11 +83,11 @@ def test_ids_stay_text_even_if_they_look_like_numbers_or_blanks(tmp_path):
 def test_an_accent_matches_however_it_is_encoded(tmp_path):
     influence, answers = make_study([2])
     write_study(tmp_path, influence.replace("s1", "Zo\u00eb"), answers.replace("s1", "Zoe\u0308"))
-    assert analyze(load(tmp_path)).member_measures.expertise.notna().all()
+    assert analyzed(load(tmp_path)).member_measures.expertise.notna().all()
 
 
 def test_rooms_outside_two_to_ten_members_are_left_out(tmp_path):
-    result = analyze(load(write_study(tmp_path, *make_study([1, 2, 10, 11]))))
+    result = analyzed(load(write_study(tmp_path, *make_study([1, 2, 10, 11]))))
     assert list(result.team_summary.room) == ["r2", "r3"]
     assert list(result.left_out.room) == ["r1", "r4"]
 
@@ -108,7 +108,7 @@ def test_each_missing_report_has_its_reason(tmp_path, status, last):
 
 def test_rooms_with_simulated_players_are_left_out_of_a_real_study(tmp_path):
     rooms = [("r1", 0, "finished"), ("r2", 1, "finished")]
-    result = analyze(load(write_study(tmp_path, *make_study([3, 3]), rooms=rooms)))
+    result = analyzed(load(write_study(tmp_path, *make_study([3, 3]), rooms=rooms)))
     assert set(result.forecast_scores.room) == set(result.member_measures.room) == {"r1"}
     assert list(result.left_out.room) == ["r2"]
 
@@ -118,7 +118,7 @@ def test_a_study_of_only_simulated_players_is_refused_unless_it_is_a_rehearsal(t
     with pytest.raises(UserError, match="had simulated players"):
         load(write_study(tmp_path, *study, rooms=rooms))
     write_study(tmp_path, *study, rooms=rooms, manifest={"rehearsal": True})
-    assert len(analyze(load(tmp_path)).team_summary) == 1
+    assert len(analyzed(load(tmp_path)).team_summary) == 1
 
 
 @pytest.mark.parametrize(

@@ -2,12 +2,14 @@
 
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from swaylab_analysis.influence import dynamics, losses, measures
-from swaylab_analysis.influence.models import MODELS, History
+from swaylab_analysis.influence import dynamics, measures
+from swaylab_analysis.influence.forecasting import losses
+from swaylab_analysis.influence.forecasting.models import FIXED_MODELS
 
 REFERENCE = json.loads((Path(__file__).parent / "reference/influence-equations.json").read_text())
 NAMES = {
@@ -48,13 +50,15 @@ def test_measures_match_the_reference(case):
     assert_close(measures.distance_from_uniform(matrix), case["mean_reversion"])
 
 
-@pytest.mark.parametrize("model", [m for m in MODELS if m.name in NAMES], ids=lambda m: m.name)
+@pytest.mark.parametrize(
+    "model", [m for m in FIXED_MODELS if m.name in NAMES], ids=lambda m: m.name
+)
 def test_forecasts_and_their_errors_match_the_reference(case, model):
     name, matrix, expertise = NAMES[model.name], case["M"], case["y"]
     if name in STEPS and case["tau"] != dynamics.PUBLISHED_TAU:
         forecast = STEPS[name](matrix, expertise, case["tau"])
     else:
-        forecast = model.forecast(History(matrix, None, None, expertise, None))
+        forecast = model.forecast(SimpleNamespace(previous=matrix, expertise=expertise))
     errors = case["errors"][name]
     assert_close(forecast, case["predictions"][name])
     assert_close(losses.mean_squared_error(case["M_next"], forecast), errors["mse"])

@@ -1,13 +1,12 @@
 import pandas as pd
 import pytest
 
-from swaylab_analysis.influence import analyze
-from swaylab_analysis.influence.findings import findings
-from tests.analysis.studies import as_dataset, make_study, team
+from swaylab_analysis.influence.reporting.findings import findings
+from tests.analysis.studies import analyzed, as_dataset, make_study, team
 
 
 def headlines(study):
-    return " ".join(finding.headline for finding in findings(analyze(as_dataset(*study))))
+    return " ".join(finding.headline for finding in findings(analyzed(as_dataset(*study))))
 
 
 def copies(matrices, correct, rooms=6):
@@ -55,7 +54,7 @@ def test_rounding_noise_is_no_finding_when_everybody_splits_evenly():
 def test_descriptives_equal_values_worked_out_by_hand():
     even, uneven = [34, 33, 33], [50, 30, 20]
     study = team({1: [even, even, even], 2: [even, uneven, uneven]}, {1: [1, 0, 0]})
-    estimates = analyze(as_dataset(*study)).descriptives.set_index("statistic").estimate
+    estimates = analyzed(as_dataset(*study)).descriptives.set_index("statistic").estimate
     assert estimates.to_dict() == pytest.approx(
         {
             "expert_advantage": 0.50 - (0.315 + 0.265) / 2,

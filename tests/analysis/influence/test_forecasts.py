@@ -6,11 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from swaylab_analysis.influence import analyze
-from swaylab_analysis.influence.forecasts import Horizon, forecast
-from swaylab_analysis.influence.models import MODELS
+from swaylab_analysis.influence.forecasting.forecasts import Horizon, forecast
+from swaylab_analysis.influence.forecasting.models import FIXED_MODELS
 from swaylab_analysis.influence.teams import batch_teams
-from tests.analysis.studies import as_dataset, make_study, team
+from tests.analysis.studies import analyzed, as_dataset, make_study, team
 
 quick = settings(max_examples=12, derandomize=True, deadline=None, database=None)
 seeds = st.integers(0, 10_000)
@@ -21,14 +20,14 @@ studies = st.builds(
     seed=seeds,
     missing=st.sampled_from([0.0, 0.05]),
 )
-MODEL = {model.name: model for model in MODELS}
+MODEL = {model.name: model for model in FIXED_MODELS}
 A, B, C = [[80, 20], [40, 60]], [[60, 40], [20, 80]], [[10, 90], [90, 10]]
 GAP = [[50, 50], [None, None]]
 
 
 def all_forecasts(study):
     for teams in batch_teams(as_dataset(*study))[0]:
-        for model in MODELS:
+        for model in FIXED_MODELS:
             for horizon in Horizon:
                 yield forecast(teams, model, horizon)
 
@@ -39,7 +38,7 @@ def forecasts_of(study, name, horizon):
 
 
 def scored_rounds(study, horizon):
-    scores = analyze(as_dataset(*study)).forecast_scores
+    scores = analyzed(as_dataset(*study)).forecast_scores
     return list(scores[(scores.model == "drp") & (scores.horizon == horizon)]["round"])
 
 
@@ -60,7 +59,7 @@ def test_every_forecast_is_row_stochastic(study):
 @quick
 @given(studies)
 def test_every_model_is_scored_on_the_same_rounds(study):
-    result = analyze(as_dataset(*study))
+    result = analyzed(as_dataset(*study))
     assert result.forecast_scores[["mse", "kl"]].notna().all(axis=None)
     assert (result.forecast_errors.groupby("horizon").forecasts.nunique() == 1).all()
 
@@ -69,8 +68,8 @@ def test_every_model_is_scored_on_the_same_rounds(study):
 @given(studies, st.permutations([f"s{seat}" for seat in range(1, 11)]))
 def test_renumbering_seats_changes_no_error_or_measure(study, shuffled):
     names = {f"s{seat}": name for seat, name in enumerate(shuffled, 1)}
-    before = analyze(as_dataset(*study))
-    after = analyze(as_dataset(*(frame.replace(names) for frame in study)))
+    before = analyzed(as_dataset(*study))
+    after = analyzed(as_dataset(*(frame.replace(names) for frame in study)))
     for name in ("forecast_scores", "forecast_errors", "descriptives"):
         pd.testing.assert_frame_equal(tables(before)[name], tables(after)[name], atol=1e-12)
     key = ["room", "round", "seat"]
@@ -84,8 +83,8 @@ def test_renumbering_seats_changes_no_error_or_measure(study, shuffled):
 @quick
 @given(studies, seeds)
 def test_row_order_changes_nothing(study, seed):
-    before = tables(analyze(as_dataset(*study)))
-    after = tables(analyze(as_dataset(*(f.sample(frac=1, random_state=seed) for f in study))))
+    before = tables(analyzed(as_dataset(*study)))
+    after = tables(analyzed(as_dataset(*(f.sample(frac=1, random_state=seed) for f in study))))
     for name in before:
         pd.testing.assert_frame_equal(before[name], after[name], check_exact=True)
 
@@ -103,7 +102,7 @@ def test_no_forecast_uses_its_own_reports_or_later_rounds(study, data):
 
 def test_a_seed_reproduces_results_and_moves_only_chance_and_intervals():
     dataset = as_dataset(*make_study([3] * 6))
-    one, again, other = (analyze(dataset, seed=seed).forecast_errors for seed in (1, 1, 2))
+    one, again, other = (analyzed(dataset, seed=seed).forecast_errors for seed in (1, 1, 2))
     pd.testing.assert_frame_equal(one, again, check_exact=True)
     assert set(one.model[one.mse != other.mse]) == {"random"}
     assert (one.mse_low != other.mse_low).any()
@@ -113,7 +112,7 @@ def test_a_team_scores_the_same_alone_as_among_other_sizes():
     influence, answers = make_study([4, 2, 10, 4])
     alone = as_dataset(influence[influence.room == "r4"], answers[answers.room == "r4"])
     scores = [
-        analyze(dataset).forecast_scores.query("room == 'r4' and model != 'random'").mse
+        analyzed(dataset).forecast_scores.query("room == 'r4' and model != 'random'").mse
         for dataset in (alone, as_dataset(influence, answers))
     ]
     np.testing.assert_allclose(*scores)
@@ -144,5 +143,5 @@ def test_a_gap_costs_two_single_round_forecasts_and_one_multi_round(third):
 
 def test_expertise_counts_only_questions_that_were_answered():
     study = team({1: A, 2: A, 3: A}, {1: [1, None], 2: [None, 0], 3: [0, 1]})
-    expertise = analyze(as_dataset(*study)).member_measures.expertise
+    expertise = analyzed(as_dataset(*study)).member_measures.expertise
     np.testing.assert_array_equal(expertise, [1, np.nan, 1, 0, 0.5, 0.5])

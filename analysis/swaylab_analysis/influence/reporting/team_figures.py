@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from swaylab_analysis.influence.analysis import InfluenceResult
+from swaylab_analysis.influence.result import InfluenceResult
 from swaylab_analysis.report import Figure, Gallery, KeyRow
 from swaylab_analysis.report.drawing import canvas, swatch, to_svg
 from swaylab_analysis.report.palette import MUTED, SEAT_NAMES, Look, seat_looks

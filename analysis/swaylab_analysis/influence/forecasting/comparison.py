@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from swaylab_analysis.influence.forecasts import Horizon
+from swaylab_analysis.arrays import Floats
+from swaylab_analysis.influence.forecasting.forecasts import Horizon
 from swaylab_analysis.resampling import ratio_of_sums
 
-# Named before any data are seen: the best of ten models would look better than it is.
+# Named before any data are seen: the best of many models would look better than it is.
 FOCAL_MODEL = "drp"
 # Errors this small are rounding left by an exact forecast; their ratios would be noise.
 EXACT = 1e-20
@@ -38,7 +39,9 @@ def errors_by_round(scores: pd.DataFrame) -> pd.DataFrame:
 def _errors(
     scores: pd.DataFrame, horizon: Horizon, models: Sequence[str], seed: int
 ) -> pd.DataFrame:
-    counts = _by_room(scores, horizon, models, "mse", "count").to_numpy(dtype=float)
+    counts = _by_room(scores, horizon, models, "mse", "count").fillna(0).to_numpy(dtype=float)
+    totals, focal = _beside_focal(scores, horizon, models)
+    ratio = ratio_of_sums(totals, focal, seed)
     mse, kl = (
         ratio_of_sums(_by_room(scores, horizon, models, loss).to_numpy(dtype=float), counts, seed)
         for loss in ("mse", "kl")
@@ -53,8 +56,11 @@ def _errors(
             "mse_high": mse.high,
             "kl_low": kl.low,
             "kl_high": kl.high,
+            "drp_ratio": ratio.estimate,
+            "drp_ratio_low": ratio.low,
+            "drp_ratio_high": ratio.high,
             "forecasts": counts.sum(axis=0).astype(int),
-            "rooms": len(counts),
+            "rooms": (counts > 0).sum(axis=0),
         }
     )
 
@@ -62,21 +68,28 @@ def _errors(
 def _ratios(
     scores: pd.DataFrame, horizon: Horizon, models: Sequence[str], seed: int
 ) -> pd.DataFrame:
-    totals = _by_room(scores, horizon, models, "mse")
-    totals = totals.mask(totals < EXACT, 0.0)
-    others = totals.drop(columns=FOCAL_MODEL)
-    focal = np.broadcast_to(totals[[FOCAL_MODEL]].to_numpy(dtype=float), others.shape)
-    ratio = ratio_of_sums(focal, others.to_numpy(dtype=float), seed)
-    return pd.DataFrame(
+    totals, focal = _beside_focal(scores, horizon, models)
+    ratio = ratio_of_sums(focal, totals, seed)
+    table = pd.DataFrame(
         {
             "model": FOCAL_MODEL,
-            "against": others.columns,
+            "against": models,
             "horizon": horizon.value,
             "mse_ratio": ratio.estimate,
             "low": ratio.low,
             "high": ratio.high,
         }
     )
+    return table[table.against != FOCAL_MODEL]
+
+
+def _beside_focal(
+    scores: pd.DataFrame, horizon: Horizon, models: Sequence[str]
+) -> tuple[Floats, Floats]:
+    """Each room's total MSE under each model, and under the focal model in the same shape."""
+    totals = _by_room(scores, horizon, models, "mse").to_numpy(dtype=float)
+    totals = np.where(totals < EXACT, 0.0, totals)
+    return totals, np.broadcast_to(totals[:, [models.index(FOCAL_MODEL)]], totals.shape)
 
 
 def _by_room(

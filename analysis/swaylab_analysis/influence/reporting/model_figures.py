@@ -4,16 +4,20 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from swaylab_analysis.influence.analysis import InfluenceResult
-from swaylab_analysis.influence.comparison import FOCAL_MODEL
-from swaylab_analysis.influence.forecasts import Horizon
-from swaylab_analysis.influence.models import MODELS
+from swaylab_analysis.influence.forecasting.comparison import FOCAL_MODEL
+from swaylab_analysis.influence.forecasting.forecasts import Horizon
+from swaylab_analysis.influence.forecasting.models import MODELS
+from swaylab_analysis.influence.result import InfluenceResult
 from swaylab_analysis.report import Figure, Gallery, KeyRow
 from swaylab_analysis.report.drawing import canvas, swatch, to_svg
 from swaylab_analysis.report.palette import ACCENT, INK, MUTED, Look
 
-_FAMILIES = {model.name: model.family for model in MODELS}
-_FAMILY_LOOKS = {"cognitive": Look(ACCENT, "o"), "baseline": Look(MUTED, "s")}
+_FAMILIES = {model.name: model.family for model in MODELS.values()}
+_FAMILY_LOOKS = {
+    "cognitive": Look(ACCENT, "o"),
+    "baseline": Look(MUTED, "s"),
+    "fitted": Look("#0f766e", "D"),
+}
 _FOLLOWED = {
     FOCAL_MODEL: Look(ACCENT, "o"),
     "constant": Look(INK, "s"),
@@ -40,8 +44,12 @@ def model_gallery(result: InfluenceResult) -> Gallery:
 def _ranking(errors: pd.DataFrame, title: str) -> Figure:
     # Random guesses are so far off that the other models would shrink to a point beside them.
     chance = errors.mse[errors.model == "random"].item()
-    errors = errors[errors.model != "random"].round(12).sort_values("mse", kind="stable")
-    with canvas(3.6, 2.45, left=0.8) as axes:
+    errors = (
+        errors[(errors.model != "random") & errors.mse.notna()]
+        .round(12)
+        .sort_values("mse", kind="stable")
+    )
+    with canvas(3.6, 0.6 + 0.2 * len(errors), left=0.85) as axes:
         for place, row in enumerate(errors.to_dict("records")):
             look = _FAMILY_LOOKS[_FAMILIES[row["model"]]]
             axes.plot([row["mse_low"], row["mse_high"]], [place, place], color=look.colour)

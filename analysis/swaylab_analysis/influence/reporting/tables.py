@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from swaylab_analysis.influence.analysis import InfluenceResult
-from swaylab_analysis.influence.comparison import FOCAL_MODEL
-from swaylab_analysis.influence.models import MODELS
+from swaylab_analysis.influence.forecasting.comparison import FOCAL_MODEL
+from swaylab_analysis.influence.forecasting.models import MODELS
+from swaylab_analysis.influence.result import InfluenceResult
 from swaylab_analysis.report import Column, Table
 
 _FILES_ONLY = {
@@ -74,7 +74,7 @@ def _bounds(frame: pd.DataFrame, low: str, high: str, number_format: str) -> lis
 
 
 def _models() -> Table:
-    rows = [(model.name, model.family, model.description) for model in MODELS]
+    rows = [(model.name, model.family, model.description) for model in MODELS.values()]
     return Table(
         "forecast_models",
         "Models",

@@ -1,28 +1,19 @@
-"""The models that are compared, and what each may know when it forecasts a round."""
+"""The models that are compared."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from functools import partial
 
 import numpy as np
 
 from swaylab_analysis.arrays import Floats
 from swaylab_analysis.influence import dynamics
-
-
-@dataclass(frozen=True)
-class History:
-    """All that a model is given, for a batch of rooms of one size.
-
-    The matrices, shape (rooms, raters, targets), come from before the round being forecast.
-    `expertise`, shape (rooms, seats), includes that round, whose survey follows its questions.
-    """
-
-    previous: Floats
-    first: Floats
-    mean: Floats
-    expertise: Floats
-    rng: np.random.Generator
+from swaylab_analysis.influence.forecasting.convex import fit_linear, fit_softmax
+from swaylab_analysis.influence.forecasting.habits import fit_habits
+from swaylab_analysis.influence.forecasting.history import History
+from swaylab_analysis.influence.forecasting.neural import fit_neural
+from swaylab_analysis.influence.forecasting.tau import fit_tau
+from swaylab_analysis.influence.forecasting.training import Fit, Training
 
 
 @dataclass(frozen=True)
@@ -30,15 +21,23 @@ class Model:
     """A named forecaster. It is `arbitrary` if chance decides which seat gets which share."""
 
     name: str
-    family: Literal["baseline", "cognitive"]
+    family: str
     description: str
     forecast: Callable[[History], Floats]
     arbitrary: bool = False
 
 
-def _random(history: History) -> Floats:
-    rooms, raters, targets = history.previous.shape
-    return history.rng.dirichlet(np.ones(targets), size=(rooms, raters))
+@dataclass(frozen=True)
+class Learner:
+    """A model that has to be fitted before it can forecast."""
+
+    name: str
+    description: str
+    fit: Callable[[Training], Fit]
+    family: str = "fitted"
+
+    def model(self, fit: Fit) -> Model:
+        return Model(self.name, self.family, self.description, fit.forecast)
 
 
 def _uniform(history: History) -> Floats:
@@ -49,8 +48,10 @@ def _driven_by_expertise(step: Callable[[Floats, Floats], Floats]) -> Callable[[
     return lambda history: step(history.previous, history.expertise)
 
 
-MODELS = (
-    Model("random", "baseline", "Any split of the chips is equally likely.", _random, True),
+FIXED_MODELS = (
+    Model(
+        "random", "baseline", "Any split of the chips is equally likely.", lambda h: h.chance, True
+    ),
     Model("first", "baseline", "The team's first reports never change.", lambda h: h.first),
     Model("uniform", "baseline", "Everybody splits the chips evenly.", _uniform),
     Model("average", "baseline", "The mean of the team's earlier reports.", lambda h: h.mean),
@@ -86,3 +87,20 @@ MODELS = (
         _driven_by_expertise(dynamics.differentiation_reversion_perceived),
     ),
 )
+
+_LEARNERS = (
+    *(
+        Learner(f"{name}_fitted", f"As {name}, with τ fitted.", partial(fit_tau, step))
+        for name, step in dynamics.COGNITIVE.items()
+    ),
+    Learner("linear", "A sparse weighted sum of the features (Eq. 6).", fit_linear),
+    Learner("softmax", "A row softmax of such a sum (Eq. 7).", fit_softmax),
+    Learner("neural", "Neural towers for history, networks and content (Fig. 1).", fit_neural),
+    Learner(
+        "best",
+        "Raters move towards a goal, at a rate that depends on their habits and the round.",
+        fit_habits,
+    ),
+)
+LEARNERS = {learner.name: learner for learner in _LEARNERS}
+MODELS: dict[str, Model | Learner] = {model.name: model for model in FIXED_MODELS} | LEARNERS

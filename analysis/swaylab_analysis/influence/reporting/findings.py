@@ -5,18 +5,18 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from swaylab_analysis.influence.analysis import InfluenceResult
-from swaylab_analysis.influence.comparison import EXACT, FOCAL_MODEL
-from swaylab_analysis.influence.forecasts import Horizon
-from swaylab_analysis.influence.models import MODELS
+from swaylab_analysis.influence.forecasting.comparison import EXACT, FOCAL_MODEL
+from swaylab_analysis.influence.forecasting.forecasts import Horizon
+from swaylab_analysis.influence.forecasting.models import MODELS
+from swaylab_analysis.influence.result import InfluenceResult
 from swaylab_analysis.report import Finding
 from swaylab_analysis.report.wording import count, interval, listing, number
 from swaylab_analysis.resampling import MIN_ROOMS
 
 ROUNDING = 1e-9
 CHIP = 0.01
-_BASELINES = [model.name for model in MODELS if model.family == "baseline"]
-_DESCRIPTIONS = {model.name: model.description for model in MODELS}
+_BASELINES = [model.name for model in MODELS.values() if model.family == "baseline"]
+_DESCRIPTIONS = {model.name: model.description for model in MODELS.values()}
 _FOCAL_IN_WORDS = "This model shifts influence towards members who are accurate and confident."
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from swaylab_analysis.influence.analysis import InfluenceResult
-from swaylab_analysis.influence.comparison import FOCAL_MODEL
 from swaylab_analysis.influence.dynamics import PUBLISHED_TAU
-from swaylab_analysis.influence.losses import KL_SMOOTHING
+from swaylab_analysis.influence.forecasting.comparison import FOCAL_MODEL
+from swaylab_analysis.influence.forecasting.losses import KL_SMOOTHING
 from swaylab_analysis.influence.omissions import Omission
+from swaylab_analysis.influence.result import InfluenceResult
 from swaylab_analysis.ordering import in_natural_order
 from swaylab_analysis.report import Notes
 from swaylab_analysis.report.wording import count, listing, noun
@@ -17,7 +17,7 @@ def notes(result: InfluenceResult) -> list[Notes]:
     """The three sections, in order."""
     return [
         Notes("Left out", [*_omissions(result), *_gaps(result)] or ["Nothing was left out."]),
-        Notes("Method", _method(result.seed)),
+        Notes("Method", _method(result.options.seed)),
         Notes("Limits", _LIMITS),
     ]
 

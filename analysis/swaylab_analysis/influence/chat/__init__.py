@@ -1,0 +1,1 @@
+"""What the chat adds: who replied to whom, in what tone, and about what."""

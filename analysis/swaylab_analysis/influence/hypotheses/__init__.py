@@ -1,0 +1,1 @@
+"""The tests of the three hypotheses: regressions, correlations and Granger causality."""
