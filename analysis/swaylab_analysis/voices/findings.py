@@ -5,7 +5,9 @@ import pandas as pd
 from swaylab_analysis.report import Finding
 from swaylab_analysis.report.wording import count, interval, listing, number
 from swaylab_analysis.resampling import MIN_ROOMS
+from swaylab_analysis.voices.agents import TARGETS
 from swaylab_analysis.voices.regulators import fixed_policy
+from swaylab_analysis.voices.runs import rules_of
 from swaylab_analysis.voices.simulation import VoicesResult
 from swaylab_analysis.voices.tidy import summary_epochs
 
@@ -20,12 +22,14 @@ VOICE_NAMES = {
 def findings(result: VoicesResult) -> list[Finding]:
     """From whether the regulator learned, to what the agents listened to."""
     options = result.options
+    targets = [f"{TARGETS[rule]} under {rule}" for rule in rules_of(options)]
     return [
         _against(
             result,
             "random",
             "the random regulator",
-            "A lower collective expression means more satisfied agents. All figures are for the "
+            "A lower collective expression means more satisfied agents. They learn to attend to "
+            f"the voice closest to {listing(targets)}. All figures are for the "
             f"last {summary_epochs(options):,} epochs. The paper reports a gain over random "
             "policies under exp and col only.",
         ),
