@@ -16,7 +16,7 @@ from scipy.special import log_softmax, softmax
 from swaylab_analysis.arrays import Floats
 from swaylab_analysis.influence.forecasting.features import Encoder
 from swaylab_analysis.influence.forecasting.history import History
-from swaylab_analysis.influence.forecasting.losses import kl_divergence
+from swaylab_analysis.influence.forecasting.losses import kl_divergence, mean_squared_error
 from swaylab_analysis.influence.forecasting.simplex import project
 from swaylab_analysis.influence.forecasting.training import Design, Fit, Training, entries, tune
 
@@ -30,17 +30,12 @@ _DAMPING = 1e-7
 
 def fit_linear(training: Training) -> Fit:
     """Eq. 6, with λ chosen by the inner folds' MSE."""
-    encoder = Encoder.fit(training)
-    penalty, weights = tune(training.designs(encoder), PENALTIES, solve_linear, _predict_linear)
-    return _as_fit(encoder, _predict_linear, weights, penalty)
+    return _fit(training, solve_linear, _predict_linear, mean_squared_error)
 
 
 def fit_softmax(training: Training) -> Fit:
     """Eq. 7, with λ chosen by the inner folds' KL divergence."""
-    encoder = Encoder.fit(training)
-    designs = training.designs(encoder)
-    penalty, weights = tune(designs, PENALTIES, solve_softmax, _predict_softmax, kl_divergence)
-    return _as_fit(encoder, _predict_softmax, weights, penalty)
+    return _fit(training, solve_softmax, _predict_softmax, kl_divergence)
 
 
 def solve_linear(designs: Sequence[Design], penalty: float) -> Floats:
@@ -118,10 +113,17 @@ def _predict_softmax(weights: Floats, inputs: Floats) -> Floats:
     return np.asarray(softmax(inputs @ weights, axis=-1))
 
 
-def _as_fit(
-    encoder: Encoder, predict: Callable[[Floats, Floats], Floats], weights: Floats, penalty: float
+def _fit(
+    training: Training,
+    solve: Callable[[Sequence[Design], float], Floats],
+    predict: Callable[[Floats, Floats], Floats],
+    loss: Callable[[Floats, Floats], Floats],
 ) -> Fit:
     """A feature's parameter is the ℓ1 norm of its weights, as in the paper's Table 3."""
+    encoder = Encoder.fit(training)
+    penalty, weights = tune(
+        training.designs(encoder), PENALTIES, solve, lambda _, *given: predict(*given), loss
+    )
     sources = np.array(encoder.sources)
     norms = {name: float(np.abs(weights[sources == name]).sum()) for name in encoder.features}
     forecast = partial(_forecast, encoder, partial(predict, weights))

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, fields
 import numpy as np
 
 from swaylab_analysis.arrays import Floats, Mask, divide
-from swaylab_analysis.influence import measures
 from swaylab_analysis.influence.teams import Teams
 
 
@@ -25,9 +24,9 @@ class History:
     chance: Floats
     """Rows drawn uniformly from the simplex."""
     expertise: Floats
-    """(forecasts, seats), as is `repeats`."""
-    repeats: Floats
-    """The share of a rater's reports that equalled their report of the round before."""
+    """(forecasts, seats), as is `messages`."""
+    messages: Floats
+    """How many each member has sent so far."""
     seen: Floats
     """(forecasts,): how many matrices there have been."""
     chat: Mapping[str, Floats] = field(default_factory=dict)
@@ -62,8 +61,7 @@ class Memory:
         self.first = self.previous
         self.total: Floats = np.zeros((rooms, size, size))
         self.seen: Floats = np.zeros(rooms)
-        self.repeated: Floats = np.zeros((rooms, size))
-        self.compared: Floats = np.zeros((rooms, size))
+        self.messages = teams.messages.cumsum(axis=1)
 
     @property
     def ready(self) -> Mask:
@@ -72,9 +70,6 @@ class Memory:
 
     def remember(self, matrices: Floats) -> None:
         """Each room's matrix is either complete or all NaN."""
-        unchanged = measures.is_unchanged(self.previous, matrices)
-        self.repeated += np.nan_to_num(unchanged)
-        self.compared += ~np.isnan(unchanged)
         self.previous = matrices
         self.first = np.where(self.seen[:, None, None] > 0, self.first, matrices)
         self.total += np.nan_to_num(matrices)
@@ -91,7 +86,7 @@ class Memory:
             mean=divide(self.total, self.seen[:, None, None]),
             chance=rng.dirichlet(np.ones(teams.size), size=teams.seats.shape),
             expertise=np.nan_to_num(teams.expertise[:, index]),
-            repeats=divide(self.repeated, self.compared, 0.0),
+            messages=self.messages[:, index],
             seen=self.seen,
             chat={name: values[:, index] for name, values in teams.chat.items()},
         ).take(self.ready)

@@ -9,9 +9,9 @@ import numpy as np
 from swaylab_analysis.arrays import Floats
 from swaylab_analysis.influence import dynamics
 from swaylab_analysis.influence.forecasting.convex import fit_linear, fit_softmax
-from swaylab_analysis.influence.forecasting.habits import fit_habits
 from swaylab_analysis.influence.forecasting.history import History
 from swaylab_analysis.influence.forecasting.neural import fit_neural
+from swaylab_analysis.influence.forecasting.settling import fit_settling
 from swaylab_analysis.influence.forecasting.tau import fit_tau
 from swaylab_analysis.influence.forecasting.training import Fit, Training
 
@@ -98,8 +98,8 @@ _LEARNERS = (
     Learner("neural", "Neural towers for history, networks and content (Fig. 1).", fit_neural),
     Learner(
         "best",
-        "Raters move towards a goal, at a rate that depends on their habits and the round.",
-        fit_habits,
+        "Reports settle as rounds pass, and lean towards members who are accurate and talk more.",
+        fit_settling,
     ),
 )
 LEARNERS = {learner.name: learner for learner in _LEARNERS}

@@ -92,7 +92,7 @@ def tune(
     designs: Sequence[Design],
     settings: Sequence[Setting],
     fit: Callable[[Sequence[Design], Setting], Floats],
-    predict: Callable[[Floats, Floats], Floats],
+    predict: Callable[[Setting, Floats, Floats], Floats],
     loss: Callable[[Floats, Floats], Floats] = mean_squared_error,
 ) -> tuple[Setting, Floats]:
     """The setting that does best in cross-validation by room, and its weights on all examples."""
@@ -102,7 +102,10 @@ def tune(
         held = [design.take(design.folds == fold) for design in designs]
         for place, setting in enumerate(settings):
             weights = fit(kept, setting)
-            totals[place] += sum(loss(d.reported, predict(weights, d.inputs)).sum() for d in held)
+            for design in held:
+                totals[place] += loss(
+                    design.reported, predict(setting, weights, design.inputs)
+                ).sum()
     # Near ties go to the earlier setting, so that a solver's rounding decides nothing.
     chosen = settings[int(np.argmax(totals <= totals.min() * (1 + 1e-6) + 1e-12))]
     return chosen, fit(designs, chosen)
