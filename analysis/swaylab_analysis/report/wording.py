@@ -3,6 +3,9 @@
 import math
 from collections.abc import Sequence
 
+from swaylab_analysis.ordering import in_natural_order
+from swaylab_analysis.provenance import Provenance
+
 
 def count(amount: int, singular: str, plural: str | None = None) -> str:
     """For example "1 team" or "3,100 teams"."""
@@ -32,6 +35,19 @@ def interval(low: float, high: float, number_format: str) -> str:
 def p_value(value: float) -> str:
     """For example "p = 0.012" or "p < 0.001"."""
     return "p < 0.001" if value < 0.001 else f"p = {number(value, '.3f')}"
+
+
+def room_notes(provenance: Provenance) -> list[str]:
+    """Sentences about the rooms that were left out, and those that had not finished."""
+    kinds = {
+        "had simulated players, and so no part in this analysis": provenance.excluded_rooms,
+        "had not finished, and counted with the data so far": provenance.running_rooms,
+    }
+    return [
+        f"{count(len(rooms), 'room')} {fate} ({listing(in_natural_order(rooms))})."
+        for fate, rooms in kinds.items()
+        if rooms
+    ]
 
 
 def listing(names: Sequence[str], limit: int = 10) -> str:
