@@ -8,9 +8,26 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from swaylab.errors import UserError
-from swaylab.tables.headers import quoted
+from swaylab.tables.headers import normalise, quoted
 from swaylab.tables.reading import Table
 from swaylab_analysis.arrays import Floats, Integers
+
+
+def from_frame(frame: pd.DataFrame, name: str, required: Sequence[str]) -> Table:
+    """A caller's DataFrame as if read from a file, so that the same checks apply to it."""
+    cells = {
+        normalise(str(label)): values.astype(str).where(values.notna(), "").str.strip().tolist()
+        for label, values in frame.items()
+    }
+    if missing := [column for column in required if column not in cells]:
+        raise UserError(f"{name}: the table has no column {', '.join(missing)}.")
+    return Table(name, list(range(2, len(frame) + 2)), cells)
+
+
+def plain_id(text: str) -> str:
+    """An id without the ".0" that pandas gives whole numbers in a column that has blanks."""
+    whole = text.removesuffix(".0")
+    return whole if whole.isdigit() else normalize("NFC", text)
 
 
 def refuse(table: Table, column: str, bad: ArrayLike, cause: str) -> None:

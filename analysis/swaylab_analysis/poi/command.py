@@ -1,0 +1,42 @@
+"""`swaylab analyze poi`: from a folder with choices to a folder with a report."""
+
+from pathlib import Path
+
+from swaylab.analyses import Progress
+from swaylab_analysis.catalog.poi import PoiOptions
+from swaylab_analysis.poi.analysis import PoiResult, analyze
+from swaylab_analysis.poi.dataset import INPUTS, load
+from swaylab_analysis.poi.figures import galleries
+from swaylab_analysis.poi.findings import findings
+from swaylab_analysis.poi.notes import notes
+from swaylab_analysis.poi.report_tables import report_tables
+from swaylab_analysis.report import Fact, Report, write_report
+from swaylab_analysis.report.wording import noun
+
+
+def run(source: Path, out: Path, options: PoiOptions, progress: Progress) -> Path:
+    """Write report.html and every table as CSV into `out`, and return the report's path."""
+    progress("Reading the choices")
+    result = analyze(load(source, first_peer_step=options.first_peer_step), options, progress)
+    report = build_report(result, progress)
+    progress("Writing the report")
+    return write_report(report, out, inputs=[source / name for name in INPUTS], progress=progress)
+
+
+def build_report(result: PoiResult, progress: Progress = lambda step: None) -> Report:
+    """Everything that the page shows, ready for `write_report`."""
+    amounts = {
+        "condition": len(result.games.conditions),
+        "complete game": int(result.completion.complete.sum()),
+        "choice": int(result.games.choices.choice.count()),
+    }
+    return Report(
+        title="Patterns of influence",
+        subject=result.games.provenance.title,
+        simulated=result.games.provenance.rehearsal,
+        facts=[Fact(f"{amount:,}", noun(amount, label)) for label, amount in amounts.items()],
+        findings=list(findings(result)),
+        galleries=list(galleries(result, progress)),
+        tables=report_tables(result),
+        notes=notes(result),
+    )

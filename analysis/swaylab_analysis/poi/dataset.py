@@ -1,0 +1,175 @@
+"""Read and check the choices of a cyber-defense study."""
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from swaylab.errors import UserError
+from swaylab.tables.numerals import MISSING
+from swaylab.tables.reading import Table, read_table
+from swaylab_analysis import columns
+from swaylab_analysis.ordering import in_natural_order
+from swaylab_analysis.provenance import MANIFEST, ROOMS, Provenance, read_provenance
+
+CHOICES = "choices.csv"
+INPUTS = (CHOICES, ROOMS, MANIFEST)
+MAX_STEP, MAX_SIGNALS, MAX_CONDITIONS, MAX_PROVIDERS = 500, 1000, 30, 30
+
+SIMULATED = "came from a pilot or a simulated player"
+RUNNING = "had not ended yet"
+INCOMPLETE = "lacked some of the condition's steps"
+SILENT = "had no choice at any step with peers"
+
+_PROVIDERS = ["choice", "optimal", "influence_choice"]
+_REQUIRED = ["participant", "condition", "step", *_PROVIDERS, "signals"]
+_TRUTH = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
+
+
+@dataclass(frozen=True, eq=False)
+class Games:
+    """The complete games. Ids are text, and blanks are NaN."""
+
+    choices: pd.DataFrame
+    """participant, condition, step, choice, optimal, influence_choice, signals, social, time (1 at
+    the first step with peers), adopted (1, 0, or NaN without a choice or an influence choice), and
+    attacks if the source has it"""
+    left_out: pd.DataFrame
+    """participant, condition, steps, reason"""
+    repeated_rows: int
+    provenance: Provenance
+
+    @property
+    def conditions(self) -> list[str]:
+        """Those with a complete game, from the fewest signals to the most."""
+        signals = self.choices.groupby("condition").signals.mean()
+        return sorted(in_natural_order(signals.index), key=lambda name: signals[name])
+
+    @property
+    def with_peers(self) -> pd.DataFrame:
+        """The steps with peers at which there was a choice and an influence choice."""
+        return self.choices[self.choices.social & self.choices.adopted.notna()]
+
+
+def load(
+    source: str | PathLike[str] | pd.DataFrame, *, first_peer_step: int | None = None
+) -> Games:
+    """Read an export, a folder with choices.csv, or that table. Raises UserError for bad input.
+
+    Without `first_peer_step` or a `social` column, peers start at the first step with any signal.
+    """
+    if isinstance(source, pd.DataFrame):
+        provenance, table = Provenance("choices"), columns.from_frame(source, "choices", _REQUIRED)
+    else:
+        provenance = read_provenance(Path(source))
+        table = read_table(Path(source) / CHOICES, _REQUIRED)
+    rows = _read_rows(table)
+    rows["social"] = _social(table, rows, first_peer_step)
+    rooms = columns.labels(table, "room") if "room" in table.columns else None
+    if rooms is None and provenance.excluded_rooms:
+        raise UserError(f"{table.name}: a room column is needed to leave out simulated players.")
+    repeated = columns.repeated_rows(table, rows, ["participant", "step"])
+    rows["room"] = rooms
+    rows = rows[~repeated]
+    reason = _reasons(rows, provenance)
+    kept = rows[reason.isna()].drop(columns="room")
+    lost = rows.assign(reason=reason).dropna(subset="reason").groupby("participant", sort=False)
+    left_out = lost.agg(
+        condition=("condition", "first"), steps=("step", "size"), reason=("reason", "first")
+    )
+    return Games(_with_outcome(kept), left_out.reset_index(), int(repeated.sum()), provenance)
+
+
+def _read_rows(table: Table) -> pd.DataFrame:
+    rows = pd.DataFrame(
+        {
+            "participant": columns.labels(table, "participant"),
+            "condition": columns.labels(table, "condition"),
+            "step": columns.whole_numbers(table, "step", MAX_STEP),
+        }
+    )
+    rows[_PROVIDERS] = _providers(table)
+    columns.refuse(table, "optimal", rows.optimal.isna(), "does not identify a provider")
+    too_many = pd.factorize(rows.condition)[0] >= MAX_CONDITIONS
+    columns.refuse(table, "condition", too_many, f"is beyond the {MAX_CONDITIONS} allowed")
+    for name in ("condition", "influence_choice"):
+        first = rows.groupby("participant")[name].transform("first")
+        differs = rows[name].notna() & (rows[name] != first)
+        columns.refuse(table, name, differs, "differs from this participant's earlier rows")
+        rows[name] = first
+    rows["signals"] = _signals(table, rows)
+    if "attacks" in table.columns:
+        rows["attacks"] = columns.amounts(table, "attacks")
+    return rows
+
+
+def _providers(table: Table) -> pd.DataFrame:
+    """Ids match whatever their letter case, and 3.0, as pandas saves a column with blanks, is 3."""
+    spelling: dict[str, str] = {}
+    providers = pd.DataFrame()
+    for name in reversed(_PROVIDERS):
+        texts = pd.Series(table.column(name), dtype=str)
+        ids = {
+            text: spelling.setdefault(key, columns.plain_id(text))
+            for text in texts.unique()
+            if (key := columns.plain_id(text).casefold()) not in MISSING
+        }
+        providers[name] = texts.map(ids).astype(str)
+        beyond = providers[name].isin(list(spelling.values())[MAX_PROVIDERS:])
+        columns.refuse(table, name, beyond, f"is beyond the {MAX_PROVIDERS} providers allowed")
+    chosen = providers.choice.dropna()
+    named = pd.concat([providers.optimal, providers.influence_choice]).unique()
+    if len(chosen) > MAX_PROVIDERS and not chosen.isin(named).any():
+        cause = "and every other choice is missing from optimal and influence_choice; use one id"
+        columns.refuse(table, "choice", providers.choice.notna(), f"{cause} for each provider")
+    return providers[_PROVIDERS]
+
+
+def _signals(table: Table, rows: pd.DataFrame) -> "pd.Series[int]":
+    signals = pd.Series(columns.amounts(table, "signals"))
+    bad = (signals > MAX_SIGNALS) | (signals % 1 > 0)
+    columns.refuse(table, "signals", bad, f"is not a whole number from 0 to {MAX_SIGNALS:,}")
+    expected = signals.groupby([rows.condition, rows.step]).transform("max") > 0
+    cause = "is no count, and others in this condition had signals at this step"
+    columns.refuse(table, "signals", signals.isna() & expected, cause)
+    return signals.fillna(0).astype(int)
+
+
+def _social(table: Table, rows: pd.DataFrame, first_peer_step: int | None) -> "pd.Series[bool]":
+    if first_peer_step is not None:
+        return rows.step >= first_peer_step
+    if "social" not in table.columns:
+        return rows.step >= rows.step[rows.signals > 0].min()
+    social = pd.Series([_TRUTH.get(text.lower()) for text in table.column("social")], dtype=object)
+    columns.refuse(table, "social", social.isna(), "is not true or false")
+    return social.astype(bool)
+
+
+def _reasons(rows: pd.DataFrame, provenance: Provenance) -> "pd.Series[str]":
+    """Why each row's game is left out, or NaN. A later reason in this list takes precedence."""
+    simulated = rows.room.isin(provenance.excluded_rooms)
+    steps = rows.step.mask(simulated).groupby(rows.condition)
+    length = steps.transform("max") - steps.transform("min") + 1
+    games = rows.assign(answered=rows.social & rows.choice.notna()).groupby("participant")
+    reasons = {
+        SILENT: games.social.transform("any") & ~games.answered.transform("any"),
+        INCOMPLETE: games.step.transform("size") < length,
+        RUNNING: rows.room.isin(provenance.running_rooms),
+        SIMULATED: simulated,
+    }
+    reason = pd.Series(np.nan, index=rows.index, dtype=str)
+    for text, applies in reasons.items():
+        reason[applies] = text
+    return reason
+
+
+def _with_outcome(rows: pd.DataFrame) -> pd.DataFrame:
+    rank = pd.Index(in_natural_order(rows.participant.unique())).get_indexer(rows.participant)
+    rows = rows.iloc[np.lexsort((rows.step, rank))].reset_index(drop=True)
+    known = rows.choice.notna() & rows.influence_choice.notna()
+    return rows.assign(
+        time=rows.groupby("participant").social.cumsum().astype(int),
+        adopted=(rows.choice == rows.influence_choice).astype(float).where(known),
+    )

@@ -1,0 +1,107 @@
+"""The report's tables: what each is called, and which columns the page shows."""
+
+import pandas as pd
+
+from swaylab_analysis.poi.analysis import PoiResult
+from swaylab_analysis.report import Column, Table
+from swaylab_analysis.report.wording import number
+
+_CONDITION = Column("condition", "Condition")
+_TESTED = [Column("outcome", "Outcome"), Column("phase", "Phase")]
+_P_VALUES = [Column("p_value", "p", ".4f"), Column("p_holm", "Corrected p", ".4f")]
+_FILES_ONLY = {
+    "growth_models": ("Growth models' terms", "Estimates, standard errors and intervals."),
+    "growth_fits": ("Growth models' fits", "Likelihoods, random effects and flags."),
+    "pattern_effects": ("Levels of the patterns", "The pooled model with a level for each."),
+    "pattern_test": ("Pattern beyond signals", "That model against the pooled one."),
+    "patterns": ("Patterns", "The signals at each step with peers."),
+    "adoption_by_step": ("By step", "Adoption, optimal choices, hazard and success ratio."),
+    "adoption_by_signals": ("By signals", "R(s), Z(s) and the hazard."),
+    "choice_shares": ("Choices by phase", "The influence choice, the optimal and each provider."),
+    "influence_choices": ("Influence choices", "How often each provider was drawn as one."),
+    "participant_outcomes": ("Participants", "The numbers that the tests compare."),
+    "left_out": ("Left out", "Each game that was not used, with the reason."),
+}
+
+
+def report_tables(result: PoiResult) -> list[Table]:
+    """Every table of the result, and the growth models as the paper lays them out."""
+    return [
+        _completion(result),
+        _attacks(result),
+        _growth(result),
+        _anova(result),
+        _pairs(result),
+        *(Table(name, *about, getattr(result, name)) for name, about in _FILES_ONLY.items()),
+    ]
+
+
+def _completion(result: PoiResult) -> Table:
+    counts = result.completion.columns.drop("condition")
+    return Table(
+        "completion",
+        "Games",
+        "Only complete games are analysed. Timeouts are the steps without a choice in those.",
+        result.completion,
+        [_CONDITION, *(Column(c, c.replace("_", " ").capitalize(), ",.0f") for c in counts)],
+    )
+
+
+def _attacks(result: PoiResult) -> Table:
+    headings = {"mean": "Mean", "sd": "SD", "low": "95% from", "high": "to"}
+    shown = [_CONDITION, Column("participants", "Participants", ",.0f")]
+    return Table(
+        "attacks",
+        "Attacks prevented (the paper's Table 2)",
+        "Each participant's total over the whole game.",
+        result.attacks,
+        shown + [Column(name, heading, ".2f") for name, heading in headings.items()],
+    )
+
+
+def _growth(result: PoiResult) -> Table:
+    rows: dict[tuple[str, str], dict[str, str]] = {}
+    for term in result.growth_models.to_dict("records"):
+        labels = {name: term[name] for name in ("condition", "model", "status")}
+        row = rows.setdefault((term["condition"], term["model"]), labels)
+        if pd.notna(term["estimate"]):
+            estimate, error = (number(term[name], ".2f") for name in ("estimate", "std_error"))
+            row[term["term"]] = f"{estimate}\u00a0({error})"
+    names = ["condition", "model", "intercept", "time", "signals", "status"]
+    return Table(
+        "growth_summary",
+        "Growth models (the paper's Table 3)",
+        "Log-odds of adoption, with standard errors. M0 has time alone, M1 adds a level for each "
+        "participant, M2 a slope for each, and M3 the signals. The method explains each status.",
+        pd.DataFrame(list(rows.values()), columns=names),
+        [Column(name, name.capitalize()) for name in names],
+    )
+
+
+def _anova(result: PoiResult) -> Table:
+    shown = [*_TESTED, Column("provider", "Provider"), Column("f", "F", ".2f")]
+    return Table(
+        "anova",
+        "Tests between all conditions",
+        "One-way ANOVA on one number from each participant. The primary test is that of the "
+        "influence choice with peers.",
+        result.anova,
+        [*shown, Column("eta_squared", "η²", ".3f"), *_P_VALUES],
+    )
+
+
+def _pairs(result: PoiResult) -> Table:
+    pairs = result.pairwise_tests
+    headings = {"difference": "Difference", "low": "95% from", "high": "to"}
+    shown = [*_TESTED, _CONDITION, Column("against", "Minus")]
+    shown += [Column(name, heading, ".3f") for name, heading in headings.items()]
+    return Table(
+        "pairwise_tests",
+        "Tests between pairs of conditions",
+        "Student's t-tests. The p-values are corrected by Holm's method within each outcome and "
+        "phase; the intervals are not. The file also has each provider (the paper's Tables 5 to 7).",
+        pairs.sort_values("phase", ascending=False, kind="stable").sort_values(
+            "outcome", key=lambda outcome: outcome == "provider", kind="stable"
+        ),
+        shown + _P_VALUES,
+    )
