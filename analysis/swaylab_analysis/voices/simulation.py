@@ -1,6 +1,5 @@
 """Run every seed, and gather the outcome."""
 
-import time
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,10 +8,9 @@ from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from swaylab.analyses import Progress
 from swaylab_analysis.catalog.voices import VoicesOptions
+from swaylab_analysis.pacing import paced
 from swaylab_analysis.voices import tidy
 from swaylab_analysis.voices.runs import Tick, run_seed, sweep_seed
-
-SECONDS_BETWEEN_PROGRESS = 1
 
 
 @dataclass(frozen=True)
@@ -61,12 +59,5 @@ def simulate(
 
 
 def _ticker(progress: Progress, step: str) -> Tick:
-    due = -np.inf
-
-    def tick(epoch: int) -> None:
-        nonlocal due
-        if time.monotonic() >= due:
-            due = time.monotonic() + SECONDS_BETWEEN_PROGRESS
-            progress(f"{step}, epoch {epoch + 1:,}" if epoch else step)
-
-    return tick
+    tell = paced(progress)
+    return lambda epoch: tell(f"{step}, epoch {epoch + 1:,}" if epoch else step)

@@ -1,0 +1,160 @@
+"""Read and check the tables of a forum, or of a Polis conversation."""
+
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from unicodedata import normalize
+
+import numpy as np
+import pandas as pd
+
+from swaylab.analyses import Progress
+from swaylab.errors import UserError
+from swaylab.tables.numerals import MISSING
+from swaylab.tables.reading import Table, read_table
+from swaylab_analysis import columns
+from swaylab_analysis.imbalance.times import times
+from swaylab_analysis.provenance import MANIFEST, ROOMS, Provenance, read_provenance
+
+VOTES, POSTS, COMMENTS = "votes.csv", "posts.csv", "comments.csv"
+VOTERS, EXPOSURES, READINGS = "voters.csv", "exposures.csv", "readings.csv"
+INPUTS = (VOTES, POSTS, COMMENTS, VOTERS, EXPOSURES, READINGS, ROOMS, MANIFEST)
+PHASES = ("first", "free", "revote")
+
+_POLIS_NAMES = {
+    "comment-id": "post",
+    "voter-id": "voter",
+    "timestamp": "time",
+    "comment-body": "text",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """A post is known by its room and id, or by its id alone if the tables have no `room`."""
+
+    posts: pd.DataFrame
+    """post, text, perhaps hidden, and parent (blank for a root) unless there is no tree."""
+    votes: pd.DataFrame
+    """voter, post, vote, time and perhaps phase. Of two at one time, the lower row is later."""
+    voters: pd.DataFrame | None = None
+    """voter, ranking and perhaps condition"""
+    exposures: pd.DataFrame | None = None
+    """voter, reply, time"""
+    readings: pd.DataFrame | None = None
+    """voter, reply, seconds_in_view"""
+    provenance: Provenance = field(default_factory=lambda: Provenance("Votes"))
+
+
+def load(source: str | PathLike[str], progress: Progress = lambda step: None) -> Dataset:
+    """Read a forum export, the same tables from elsewhere, or a Polis export."""
+    folder = Path(source)
+    provenance = read_provenance(folder)
+    is_polis = (folder / COMMENTS).exists() and not (folder / POSTS).exists()
+    posts = _statements(folder / COMMENTS) if is_polis else _posts(folder / POSTS, provenance)
+    frames = {"posts": posts}
+    readers = {VOTES: _votes, VOTERS: _voters, EXPOSURES: _exposures, READINGS: _readings}
+    for name, read in readers.items():
+        if name == VOTES or (folder / name).exists():
+            progress(f"Reading {name}")
+            frames[name.removesuffix(".csv")] = read(folder / name, progress)
+    if posts.room.nunique() > 1:
+        _require_rooms(frames)
+    kept = {
+        name: frame[~frame.room.isin(provenance.excluded_rooms)].reset_index(drop=True)
+        if provenance.excluded_rooms and "room" in frame
+        else frame
+        for name, frame in frames.items()
+    }
+    return Dataset(**kept, provenance=provenance)
+
+
+def _require_rooms(frames: dict[str, pd.DataFrame]) -> None:
+    for name, frame in frames.items():
+        if name != "voters" and "room" not in frame:
+            raise UserError(f"{name}.csv: the header has no column room, and {POSTS} has several.")
+
+
+def _posts(path: Path, provenance: Provenance) -> pd.DataFrame:
+    table = read_table(path, ["post", "parent"])
+    posts = _listed(table)
+    known = set(zip(posts.room, posts.post, strict=True))
+    parents = zip(posts.room, table.column("parent"), strict=True)
+    posts["parent"] = pd.Series([_parent(room, text, known) for room, text in parents], dtype=str)
+    absent = [
+        bool(key[1]) and key not in known for key in zip(posts.room, posts.parent, strict=True)
+    ]
+    # An export lacks the posts of people who withdrew, but keeps the replies to them.
+    if not provenance.is_export:
+        columns.refuse(table, "parent", absent, "is not a post in this file")
+    gone = posts.loc[np.flatnonzero(absent), ["room", "parent"]].drop_duplicates()
+    gone = gone.rename(columns={"parent": "post"}).assign(parent="", text="", hidden=True)
+    distinct = posts[~columns.repeated_rows(table, posts, ["room", "post"])]
+    return pd.concat([distinct, gone], ignore_index=True)
+
+
+def _parent(room: str, text: str, known: set[tuple[str, str]]) -> str:
+    """R writes a root's parent as NA, and pandas writes 3 as 3.0 in a column that has blanks."""
+    text = normalize("NFC", text)
+    if (room, text) in known:
+        return text
+    return "" if text.lower() in MISSING else text.removesuffix(".0")
+
+
+def _statements(path: Path) -> pd.DataFrame:
+    table = read_table(path, ["post"], aliases=_POLIS_NAMES)
+    posts = _listed(table)
+    if "moderated" in table.columns:
+        posts["hidden"] = columns.numbers(table, "moderated") < 0
+    return posts[~columns.repeated_rows(table, posts, ["post"])].reset_index(drop=True)
+
+
+def _listed(table: Table) -> pd.DataFrame:
+    posts = _ids(table, ["post"])
+    text = table.column("text") if "text" in table.columns else ""
+    return posts.assign(room=posts.get("room", ""), text=text, hidden=False)
+
+
+def _votes(path: Path, progress: Progress) -> pd.DataFrame:
+    table = read_table(path, ["voter", "post", "vote", "time"], aliases=_POLIS_NAMES)
+    progress(f"Checking {len(table):,} votes")
+    vote = columns.numbers(table, "vote")
+    columns.refuse(table, "vote", ~np.isin(vote, (1, 0, -1)), "is not 1, -1 or 0")
+    votes = _ids(table, ["voter", "post"]).assign(vote=vote.astype(np.int8))
+    progress("Checking the votes' times")
+    votes["time"] = times(table, "time")
+    if "phase" in table.columns:
+        votes["phase"] = _words(table, "phase")
+        columns.refuse(table, "phase", ~votes.phase.isin(PHASES), "is not first, free or revote")
+    return votes
+
+
+def _voters(path: Path, progress: Progress) -> pd.DataFrame:
+    table = read_table(path, ["voter", "ranking"])
+    voters = _ids(table, ["voter"]).assign(ranking=_words(table, "ranking"))
+    if "condition" in table.columns:
+        voters["condition"] = table.column("condition")
+    return voters[~columns.repeated_rows(table, voters, ["voter"])]
+
+
+def _exposures(path: Path, progress: Progress) -> pd.DataFrame:
+    table = read_table(path, ["voter", "reply", "time"])
+    progress(f"Checking {len(table):,} exposures")
+    return _ids(table, ["voter", "reply"]).assign(time=times(table, "time"))
+
+
+def _readings(path: Path, progress: Progress) -> pd.DataFrame:
+    table = read_table(path, ["voter", "reply", "seconds_in_view"])
+    progress(f"Checking {len(table):,} readings")
+    seconds = columns.amounts(table, "seconds_in_view")
+    return _ids(table, ["voter", "reply"]).assign(seconds_in_view=seconds)
+
+
+def _ids(table: Table, names: list[str]) -> pd.DataFrame:
+    """As categories, so that a million copies of a few ids don't outlive the table."""
+    names = ["room", *names] if "room" in table.columns else names
+    return pd.DataFrame({name: columns.labels(table, name).astype("category") for name in names})
+
+
+def _words(table: Table, column: str) -> "pd.Series[str]":
+    return columns.labels(table, column).astype("category").map(str.lower)
