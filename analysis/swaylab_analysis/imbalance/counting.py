@@ -86,7 +86,7 @@ def _all_pairs(forum: Forum) -> tuple[Integers, Integers]:
 def _ranges(starts: Integers, sizes: Integers) -> Integers:
     """The ranges from each start, one after another."""
     ends = sizes.cumsum()
-    return np.arange(ends[-1]) + np.repeat(starts - ends + sizes, sizes)
+    return np.asarray(np.arange(ends[-1]) + np.repeat(starts - ends + sizes, sizes))
 
 
 def _refuse_beyond(amount: int, limit: int, what: str, forum: Forum) -> None:

@@ -18,7 +18,8 @@ from swaylab_analysis.provenance import MANIFEST, ROOMS, Provenance, read_proven
 
 VOTES, POSTS, COMMENTS = "votes.csv", "posts.csv", "comments.csv"
 VOTERS, EXPOSURES, READINGS = "voters.csv", "exposures.csv", "readings.csv"
-INPUTS = (VOTES, POSTS, COMMENTS, VOTERS, EXPOSURES, READINGS, ROOMS, MANIFEST)
+MODERATION = "moderation.csv"
+INPUTS = (VOTES, POSTS, COMMENTS, VOTERS, EXPOSURES, READINGS, MODERATION, ROOMS, MANIFEST)
 PHASES = ("first", "free", "revote")
 
 _POLIS_NAMES = {
@@ -52,7 +53,7 @@ def load(source: str | PathLike[str], progress: Progress = lambda step: None) ->
     provenance = read_provenance(folder)
     is_polis = (folder / COMMENTS).exists() and not (folder / POSTS).exists()
     posts = _statements(folder / COMMENTS) if is_polis else _posts(folder / POSTS, provenance)
-    frames = {"posts": posts}
+    frames = {"posts": _moderated(posts, folder / MODERATION)}
     readers = {VOTES: _votes, VOTERS: _voters, EXPOSURES: _exposures, READINGS: _readings}
     for name, read in readers.items():
         if name == VOTES or (folder / name).exists():
@@ -78,6 +79,8 @@ def _require_rooms(frames: dict[str, pd.DataFrame]) -> None:
 def _posts(path: Path, provenance: Provenance) -> pd.DataFrame:
     table = read_table(path, ["post", "parent"])
     posts = _listed(table)
+    if "held" in table.columns:
+        posts["hidden"] = columns.flags(table, "held") == 1
     known = set(zip(posts.room, posts.post, strict=True))
     parents = zip(posts.room, table.column("parent"), strict=True)
     posts["parent"] = pd.Series([_parent(room, text, known) for room, text in parents], dtype=str)
@@ -89,7 +92,7 @@ def _posts(path: Path, provenance: Provenance) -> pd.DataFrame:
         columns.refuse(table, "parent", absent, "is not a post in this file")
     gone = posts.loc[np.flatnonzero(absent), ["room", "parent"]].drop_duplicates()
     gone = gone.rename(columns={"parent": "post"}).assign(parent="", text="", hidden=True)
-    distinct = posts[~columns.repeated_rows(table, posts, ["room", "post"])]
+    distinct = posts[~columns.repeated_rows(table, posts, _key(table))]
     return pd.concat([distinct, gone], ignore_index=True)
 
 
@@ -99,6 +102,18 @@ def _parent(room: str, text: str, known: set[tuple[str, str]]) -> str:
     if (room, text) in known:
         return text
     return "" if text.lower() in MISSING else text.removesuffix(".0")
+
+
+def _moderated(posts: pd.DataFrame, path: Path) -> pd.DataFrame:
+    """A post's last `hide` or `show` decides whether it is hidden."""
+    if not path.exists():
+        return posts
+    table = read_table(path, ["post", "action", "time"])
+    log = _ids(table, ["post"]).assign(action=_words(table, "action"), time=times(table, "time"))
+    log = log[log.action.isin(["hide", "show"])].sort_values("time", kind="stable")
+    key = _key(table)
+    last = posts[key].merge(log.drop_duplicates(key, keep="last"), "left").action
+    return posts.assign(hidden=np.where(last.isna(), posts.hidden, last == "hide"))
 
 
 def _statements(path: Path) -> pd.DataFrame:
@@ -154,6 +169,10 @@ def _ids(table: Table, names: list[str]) -> pd.DataFrame:
     """As categories, so that a million copies of a few ids don't outlive the table."""
     names = ["room", *names] if "room" in table.columns else names
     return pd.DataFrame({name: columns.labels(table, name).astype("category") for name in names})
+
+
+def _key(table: Table) -> list[str]:
+    return ["room", "post"] if "room" in table.columns else ["post"]
 
 
 def _words(table: Table, column: str) -> "pd.Series[str]":

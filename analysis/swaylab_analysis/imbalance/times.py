@@ -16,9 +16,10 @@ _ADVICE = "is neither a number nor a date with the year first, such as 2024-05-3
 def times(table: Table, column: str) -> Floats:
     """Numbers as they are, and ISO 8601 dates as seconds. A date without an offset is in UTC."""
     texts = table.column(column)
+    values: Floats
     if texts and _DATE.match(texts[0]):
         dates = pd.to_datetime(pd.Series(texts), format="ISO8601", utc=True, errors="coerce")
-        values = (dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy(dtype=float)
+        values = np.asarray((dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds(), dtype=float)
     else:
         values = columns.numbers(table, column)
     columns.refuse(table, column, np.isnan(values), _ADVICE)

@@ -62,6 +62,7 @@ def analyze(
     traits = personality.traits_of(dataset)
     samples = personality.samples(dataset, traits, roles)
     similarity = likeness.group_similarity(study, dataset, traits)
+    top = top_items(study, model.mean_predictions(), options)
     return RolesResult(
         options=options,
         provenance=dataset.provenance,
@@ -72,7 +73,7 @@ def analyze(
         baselines=validation.baseline_errors(validated.errors, options.seed),
         errors=validated.errors,
         fold_roles=validated.fold_roles,
-        top_items=top_items(study, model.mean_predictions(), options),
+        top_items=top.assign(title=[dataset.titles.get(item, item) for item in top["item"]]),
         group_similarity=similarity,
         similarity=likeness.summary(similarity, options.seed),
         trait_means=personality.trait_means(samples),

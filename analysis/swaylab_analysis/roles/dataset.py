@@ -1,21 +1,29 @@
 """Read and check the tables of a group-choice study, or ITM-Rec's own files."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
+from swaylab.errors import UserError
+from swaylab.tables.headers import quoted
 from swaylab.tables.numerals import MISSING
 from swaylab.tables.reading import Table, read_table
 from swaylab_analysis import columns
-from swaylab_analysis.arrays import Floats
+from swaylab_analysis.arrays import Floats, Mask
 from swaylab_analysis.provenance import MANIFEST, ROOMS, Provenance, read_provenance
 
 RATINGS, GROUP_RATINGS, MEMBERS = "ratings.csv", "group_ratings.csv", "members.csv"
 ITM_MEMBERS, TRAITS, RESPONSES = "group.csv", "traits.csv", "responses.csv"
-INPUTS = (RATINGS, GROUP_RATINGS, MEMBERS, ITM_MEMBERS, TRAITS, RESPONSES, ROOMS, MANIFEST)
+CRITERIA, ITEMS = "criterion_ratings.csv", "items.csv"
+INPUTS = (
+    *(RATINGS, GROUP_RATINGS, MEMBERS, ITM_MEMBERS, TRAITS, RESPONSES, CRITERIA, ITEMS),
+    *(ROOMS, MANIFEST),
+)
 LOWEST, HIGHEST = 1, 5
 
 _ITM_NAMES = {"userid": "participant", "groupid": "group"}
@@ -32,57 +40,106 @@ class Dataset:
     """Ratings are from 1 to 5 or NaN, and may be repeated. A person may be in several groups."""
 
     ratings: pd.DataFrame
-    """participant, item, rating, and a column for each criterion"""
+    """participant, item, rating"""
     group_ratings: pd.DataFrame
     """group, item, rating"""
     members: pd.DataFrame
     """group, participant"""
+    criteria: pd.DataFrame | None = None
+    """participant, item, criterion, rating"""
     traits: pd.DataFrame | None = None
     """participant, and a column for each trait"""
     genders: pd.DataFrame | None = None
     """participant, gender"""
+    titles: Mapping[str, str] = field(default_factory=dict)
+    """By item."""
     provenance: Provenance = field(default_factory=lambda: Provenance("Group ratings"))
 
 
 def load(source: str | PathLike[str]) -> Dataset:
     """Read a swaylab export or outside data. Raises UserError for bad input."""
-    folder = Path(source)
-    provenance = read_provenance(folder)
+    path = Path(source)
+    folder = _Folder(path, read_provenance(path))
+    own = folder.read(RATINGS, "participant", "item", "rating")
+    joint = folder.read(GROUP_RATINGS, "group", "item", "rating")
+    is_itm = folder.has(ITM_MEMBERS) and not folder.has(MEMBERS)
+    members = folder.read(ITM_MEMBERS if is_itm else MEMBERS, "group", "participant")
+    traits = folder.read(TRAITS, "participant") if folder.has(TRAITS) else None
+    return Dataset(
+        ratings=folder.kept(own, _ratings(own, "participant")),
+        group_ratings=folder.kept(joint, _ratings(joint, "group")),
+        members=folder.kept(members, _ids(members, "group", "participant")),
+        criteria=_criteria(folder, own),
+        traits=None if traits is None else _by_person(folder, traits, _measures(traits)),
+        genders=_genders(folder, traits),
+        titles=_titles(folder),
+        provenance=folder.provenance,
+    )
 
-    def kept(table: Table, frame: pd.DataFrame, key: list[str] | None = None) -> pd.DataFrame:
-        dropped = pd.Series(False, frame.index)
-        if key:
-            dropped |= columns.repeated_rows(table, frame, key)
-        if "room" in table.columns:
-            dropped |= pd.Series(table.column("room"), dtype=str).isin(provenance.excluded_rooms)
-        return frame[~dropped].reset_index(drop=True)
 
-    table = _read(folder / RATINGS, "participant", "item", "rating")
-    criteria = {name: values for name, values in _measures(table).items() if _on_scale(values)}
-    ratings = kept(table, _ratings(table, "participant").assign(**criteria))
-    table = _read(folder / GROUP_RATINGS, "group", "item", "rating")
-    group_ratings = kept(table, _ratings(table, "group"))
-    is_itm = (folder / ITM_MEMBERS).exists() and not (folder / MEMBERS).exists()
-    table = _read(folder / (ITM_MEMBERS if is_itm else MEMBERS), "group", "participant")
-    members = kept(table, _ids(table, "group", "participant"))
-    traits = genders = None
-    if (folder / TRAITS).exists():
-        table = _read(folder / TRAITS, "participant")
-        traits = kept(table, _ids(table, "participant").assign(**_measures(table)), ["participant"])
-        if "gender" in table.columns:
-            frame = _ids(table, "participant").assign(gender=table.column("gender"))
-            genders = kept(table, frame, ["participant"])
-    if genders is None and (folder / RESPONSES).exists():
-        table = _read(folder / RESPONSES, "participant", "question", "answer")
-        answers = kept(
-            table, _ids(table, "participant", "question").assign(gender=table.column("answer"))
+@dataclass(frozen=True)
+class _Folder:
+    path: Path
+    provenance: Provenance
+
+    def has(self, name: str) -> bool:
+        return (self.path / name).exists()
+
+    def read(self, name: str, *required: str) -> Table:
+        return read_table(self.path / name, required, aliases=_ITM_NAMES)
+
+    def kept(self, table: Table, frame: pd.DataFrame) -> pd.DataFrame:
+        """The frame has the table's rows. Those from excluded rooms go."""
+        if "room" not in table.columns:
+            return frame
+        rooms = pd.Series(table.column("room"), dtype=str)
+        return frame[~rooms.isin(self.provenance.excluded_rooms)].reset_index(drop=True)
+
+
+def _criteria(folder: _Folder, own: Table) -> pd.DataFrame:
+    """An export has a table of them, and ITM-Rec has more columns beside the overall rating."""
+    if folder.has(CRITERIA):
+        table = folder.read(CRITERIA, "participant", "item", "criterion", "rating")
+        criterion = columns.labels(table, "criterion")
+        return folder.kept(table, _ratings(table, "participant").assign(criterion=criterion))
+    wide = {name: values for name, values in _measures(own).items() if not _off_scale(values).any()}
+    frame = folder.kept(own, _ids(own, "participant", "item").assign(**wide))
+    return frame.melt(["participant", "item"], list(wide), "criterion", "rating")
+
+
+def _genders(folder: _Folder, traits: Table | None) -> pd.DataFrame | None:
+    if traits is not None and "gender" in traits.columns:
+        return _by_person(folder, traits, {"gender": traits.column("gender")})
+    if not folder.has(RESPONSES):
+        return None
+    table = folder.read(RESPONSES, "participant", "question", "answer")
+    answers = _ids(table, "participant", "question").assign(gender=table.column("answer"))
+    answers = folder.kept(table, answers)
+    return answers[answers.question.str.lower() == "gender"].drop(columns="question")
+
+
+def _titles(folder: _Folder) -> dict[str, str]:
+    if not folder.has(ITEMS):
+        return {}
+    table = folder.read(ITEMS, "item")
+    if "title" not in table.columns:
+        return {}
+    items = folder.kept(table, _ids(table, "item").assign(title=table.column("title")))
+    # Ids are positions in a list, so one that was edited during the study would mix up items.
+    items = items.drop_duplicates()
+    if (retitled := items["item"].duplicated()).any():
+        item = items["item"][retitled].iloc[0]
+        raise UserError(
+            f"{ITEMS}: item {quoted(item)} has more than one title, so its ratings are not of one "
+            "thing. Analyse the rooms with each list of items separately."
         )
-        genders = answers[answers.question.str.lower() == "gender"].drop(columns="question")
-    return Dataset(ratings, group_ratings, members, traits, genders, provenance)
+    return dict(zip(items["item"], items.title, strict=True))
 
 
-def _read(path: Path, *required: str) -> Table:
-    return read_table(path, required, aliases=_ITM_NAMES)
+def _by_person(folder: _Folder, table: Table, values: Mapping[str, Any]) -> pd.DataFrame:
+    frame = _ids(table, "participant").assign(**values)
+    columns.repeated_rows(table, frame, ["participant"])
+    return folder.kept(table, frame).drop_duplicates(ignore_index=True)
 
 
 def _ids(table: Table, *names: str) -> pd.DataFrame:
@@ -92,7 +149,7 @@ def _ids(table: Table, *names: str) -> pd.DataFrame:
 def _ratings(table: Table, rater: str) -> pd.DataFrame:
     rating = columns.numbers(table, "rating")
     cause = f"is not from {LOWEST} to {HIGHEST}. Put ratings on that scale, and leave gaps blank"
-    columns.refuse(table, "rating", (rating < LOWEST) | (rating > HIGHEST), cause)
+    columns.refuse(table, "rating", _off_scale(rating), cause)
     return _ids(table, rater, "item").assign(rating=rating)
 
 
@@ -107,5 +164,5 @@ def _measures(table: Table) -> dict[str, Floats]:
     return measures
 
 
-def _on_scale(values: Floats) -> bool:
-    return not ((values < LOWEST) | (values > HIGHEST)).any()
+def _off_scale(values: Floats) -> Mask:
+    return (values < LOWEST) | (values > HIGHEST)

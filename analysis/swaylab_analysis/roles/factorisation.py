@@ -10,6 +10,7 @@ from swaylab.errors import UserError
 from swaylab_analysis.arrays import Floats, Integers, Mask
 from swaylab_analysis.catalog.roles import RolesOptions
 from swaylab_analysis.roles.dataset import HIGHEST, LOWEST
+from swaylab_analysis.roles.study import has_values
 
 INITIAL_SD = 0.1
 # A vector ends in two more entries: (bias, 1) for a rater and (1, bias) for an item. One dot
@@ -36,11 +37,11 @@ class Factorisation:
     def predictions(self, seed: int) -> Floats:
         """(raters, items), within the scale."""
         products = (self.raters[:, seed] @ self.items[:, seed].T).astype(float)
-        return np.clip(self.mean + products, LOWEST, HIGHEST)
+        return np.asarray(np.clip(self.mean + products, LOWEST, HIGHEST))
 
     def mean_predictions(self) -> Floats:
         """Over the seeds."""
-        return np.asarray(sum(map(self.predictions, self.seeds))) / len(self.seeds)
+        return np.asarray(sum(map(self.predictions, self.seeds)) / len(self.seeds))
 
 
 def factorise(ratings: Floats, options: RolesOptions, tick: Callable[[int], None]) -> Factorisation:
@@ -48,8 +49,8 @@ def factorise(ratings: Floats, options: RolesOptions, tick: Callable[[int], None
     rng = np.random.default_rng(options.seed)
     rater, item = rng.permutation(np.argwhere(np.isfinite(ratings))).T
     mean = float(np.mean(ratings[rater, item])) if len(rater) else (LOWEST + HIGHEST) / 2
-    raters = _initial(np.isfinite(ratings).any(axis=1), _RATER_ONE, options, rng)
-    items = _initial(np.isfinite(ratings).any(axis=0), _ITEM_ONE, options, rng)
+    raters = _initial(has_values(ratings), _RATER_ONE, options, rng)
+    items = _initial(has_values(ratings.T), _ITEM_ONE, options, rng)
     centred = (ratings[rater, item] - mean).astype(np.float32)[:, None]
     steps = [(rater[rows], item[rows], centred[rows]) for rows in independent_batches(rater, item)]
     rate, keep = options.learning_rate, 1 - options.learning_rate * options.regularisation

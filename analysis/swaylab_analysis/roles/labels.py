@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from swaylab_analysis.arrays import Floats, Mask, divide
 from swaylab_analysis.roles.factorisation import Factorisation
-from swaylab_analysis.roles.study import Study, unit
+from swaylab_analysis.roles.study import Study, has_values, unit
 
 METHODS = {
     "raw_similarity": "similarity of ratings",
@@ -45,7 +45,7 @@ class Measures:
 
 def measure(study: Study, ratings: Floats, fit: Factorisation) -> Measures:
     """Reads `ratings`, which `fit` was made from, and never the study's own."""
-    rated = np.isfinite(ratings).any(axis=1)
+    rated = has_values(ratings)
     judged = rated[study.member] & rated[study.group] & (np.bincount(study.group)[study.group] > 1)
     member, group = study.member[judged], study.group[judged]
 

@@ -6,19 +6,17 @@ import pandas as pd
 from swaylab_analysis.arrays import Floats, divide
 from swaylab_analysis.resampling import ratio_of_sums
 from swaylab_analysis.roles.dataset import Dataset
-from swaylab_analysis.roles.study import Study, matrix, unit
+from swaylab_analysis.roles.study import Study, has_values, matrix, unit
 
 _SUMMARY = ["basis", "within", "strangers", "difference", "low", "high", "groups"]
 
 
 def group_similarity(study: Study, dataset: Dataset, traits: pd.DataFrame) -> pd.DataFrame:
     """For each basis and group: the mean cosine between members, and from them to other members."""
-    bases = {"rating": study.ratings[: len(study.people)]}
-    for criterion in dataset.ratings.select_dtypes("number").columns:
-        if criterion not in ("participant", "item", "rating"):
-            bases[criterion] = matrix(
-                dataset.ratings, "participant", criterion, study.people, study.items
-            )
+    bases = {"overall rating": study.ratings[: len(study.people)]}
+    if dataset.criteria is not None:
+        for criterion, rows in dataset.criteria.groupby("criterion"):
+            bases[f"{criterion!s} rating"] = matrix(rows, "participant", study.people, study.items)
     if len(traits.columns) > 1:
         complete = traits.dropna().reindex(study.people)
         bases["traits"] = complete.to_numpy(dtype=float)
@@ -29,7 +27,7 @@ def group_similarity(study: Study, dataset: Dataset, traits: pd.DataFrame) -> pd
 def _by_group(study: Study, vectors: Floats) -> pd.DataFrame:
     """Sums of unit vectors give mean cosines without visiting each pair."""
     units = unit(vectors)
-    known = np.isfinite(units).any(axis=1)[study.member]
+    known = has_values(units)[study.member]
     member, group = study.member[known], study.group[known] - len(study.people)
     sums = np.zeros((len(study.groups), vectors.shape[1]))
     np.add.at(sums, group, units[member])

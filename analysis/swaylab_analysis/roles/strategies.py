@@ -5,7 +5,7 @@ import pandas as pd
 
 from swaylab_analysis.arrays import Floats, Mask
 from swaylab_analysis.catalog.roles import RolesOptions
-from swaylab_analysis.roles.study import Study
+from swaylab_analysis.roles.study import Study, has_values
 
 # How each combines the members. `one_member` is a member drawn by lot, so the mean is its
 # expected rating, while its expected error is the mean of the members' errors.
@@ -19,7 +19,7 @@ STRATEGIES = {
 
 def heard(study: Study, followers: Mask | None = None) -> Mask:
     """The memberships that count: with ratings and not following, or the nearest nonempty set."""
-    kept = _unless_nobody(study, np.isfinite(study.ratings[study.member]).any(axis=1), True)
+    kept = _unless_nobody(study, has_values(study.ratings)[study.member], True)
     return kept if followers is None else _unless_nobody(study, kept & ~followers, kept)
 
 

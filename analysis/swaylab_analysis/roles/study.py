@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from swaylab.errors import UserError
-from swaylab_analysis.arrays import Floats, Integers, divide
+from swaylab.tables.headers import quoted
+from swaylab_analysis.arrays import Floats, Integers, Mask, divide
 from swaylab_analysis.ordering import in_natural_order
 from swaylab_analysis.roles.dataset import Dataset
 
@@ -41,6 +42,8 @@ def arrange(dataset: Dataset) -> Study:
     own = dataset.ratings.dropna(subset="rating")
     joint = dataset.group_ratings.dropna(subset="rating")
     of_members = joint[joint.group.astype(str).isin(members.group)]
+    _refuse_unmatched(own, members, "participant")
+    _refuse_unmatched(joint, members, "group")
     people, groups = _index(own.participant, members.participant), _index(members.group)
     items = _index(own["item"], of_members["item"])
     if (cells := (len(people) + len(groups)) * len(items)) > MAX_CELLS:
@@ -48,38 +51,31 @@ def arrange(dataset: Dataset) -> Study:
             f"People and groups times items make {cells:,} possible ratings, and the limit is "
             f"{MAX_CELLS:,}. Leave out rarely rated items."
         )
-    by_person = matrix(own, "participant", "rating", people, items)
-    by_group = matrix(of_members, "group", "rating", groups, items)
+    by_person = matrix(own, "participant", people, items)
+    by_group = matrix(of_members, "group", groups, items)
     member = people.get_indexer(pd.Index(members.participant))
     group = groups.get_indexer(pd.Index(members.group))
-    rated = len(own) + len(of_members)
     ratings, order = np.vstack([by_person, by_group]), np.lexsort((member, group))
+    repeats = len(own) + len(of_members) - np.isfinite(ratings).sum()
+    blanks = dataset.ratings.rating.isna().sum() + dataset.group_ratings.rating.isna().sum()
     left_out = [
-        ("rating", "repeated an earlier one, and the mean was used", rated - _filled(ratings)),
-        (
-            "rating",
-            "had no value",
-            len(dataset.ratings) + len(dataset.group_ratings) - len(own) - len(joint),
-        ),
+        ("rating", "repeated an earlier one, and the mean was used", repeats),
+        ("rating", "had no value", blanks),
         ("group rating", "came from a group without members", len(joint) - len(of_members)),
         ("row", "only repeated a membership", len(dataset.members) - len(members)),
-        (
-            "member",
-            "rated nothing alone, and so had no role",
-            np.isnan(by_person[member]).all(axis=1).sum(),
-        ),
-        ("group", "rated nothing, and so had no roles", np.isnan(by_group).all(axis=1).sum()),
-        ("group", "had one member, and so no roles", (np.bincount(group) == 1).sum()),
+        ("member", "rated nothing alone, and so had no role", sum(~has_values(by_person)[member])),
+        ("group", "rated nothing, and so had no roles", sum(~has_values(by_group))),
+        ("group", "had one member, and so no roles", sum(np.bincount(group) == 1)),
     ]
     record = pd.DataFrame(left_out, columns=["what", "reason", "count"]).query("count > 0")
     return Study(people, groups, items, ratings, member[order], group[order] + len(people), record)
 
 
 def matrix(
-    frame: pd.DataFrame, rater: str, value: str, raters: "pd.Index[str]", items: "pd.Index[str]"
+    frame: pd.DataFrame, rater: str, raters: "pd.Index[str]", items: "pd.Index[str]"
 ) -> Floats:
-    """(raters, items) of mean values, with NaN for a gap."""
-    means = frame.groupby([frame[rater].astype(str), frame["item"].astype(str)])[value].mean()
+    """(raters, items) of mean ratings, with NaN for a gap."""
+    means = frame.groupby([frame[rater].astype(str), frame["item"].astype(str)]).rating.mean()
     rows, cells = (
         known.get_indexer(means.index.get_level_values(level))
         for level, known in enumerate([raters, items])
@@ -98,8 +94,18 @@ def unit(vectors: Floats) -> Floats:
     return divide(filled, np.linalg.norm(filled, axis=-1, keepdims=True))
 
 
-def _filled(ratings: Floats) -> int:
-    return int(np.isfinite(ratings).sum())
+def has_values(rows: Floats) -> Mask:
+    """Which rows are more than gaps."""
+    return np.asarray(np.isfinite(rows).any(axis=1))
+
+
+def _refuse_unmatched(ratings: pd.DataFrame, members: pd.DataFrame, rater: str) -> None:
+    raters = ratings[rater].astype(str)
+    if len(raters) and len(members) and not raters.isin(members[rater]).any():
+        raise UserError(
+            f"No {rater} with ratings, such as {quoted(raters.iloc[0])}, is among the members. "
+            "Check that the files write ids the same way."
+        )
 
 
 def _index(*columns: "pd.Series[str]") -> "pd.Index[str]":

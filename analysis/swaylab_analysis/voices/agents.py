@@ -75,7 +75,7 @@ class Agents:
         chance, earlier = next(self._chances), self.voices
         self.voices = self._hear(queue, policy, chance)
         chosen = np.where(chance.speaks_at_random, chance.random_voice, self.most_attended)
-        expressions = self.voices.take(chosen * chosen.size + self._cells)
+        expressions: Floats = self.voices.take(chosen * chosen.size + self._cells)
         self._attend(self._distances(earlier, expressions))
         return expressions
 

@@ -80,8 +80,8 @@ def by_epoch(runs: Sequence[Run], options: VoicesOptions) -> pd.DataFrame:
 
 def sweep(outcome: Floats, options: VoicesOptions) -> pd.DataFrame:
     """From the mean of `sweep_seed` over the seeds."""
-    levels = {"update": rules_of(options), "policy": swept_policies(options)}
-    return _table(levels, {"mean_expression": outcome[0], "sd_expression": outcome[1]})
+    columns = {"mean_expression": outcome[0], "sd_expression": outcome[1]}
+    return _table({"update": rules_of(options), "policy": swept_policies(options)}, columns)
 
 
 def best_policies(swept: pd.DataFrame) -> pd.DataFrame:

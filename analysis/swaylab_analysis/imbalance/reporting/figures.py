@@ -83,8 +83,8 @@ def _support(scored: pd.DataFrame) -> Figure:
             # Marks that would cover each other are drawn once.
             step = scores.abs().max() / 200 or 1
             marks = np.unique(smaller + 1j * np.round(scores.to_numpy() / step))
-            style = {"color": look.colour, "markersize": 2.5, "rasterized": len(marks) > 500}
-            axes.plot(marks.real, marks.imag * step, "o", markeredgewidth=0, **style)
+            many = len(marks) > 500
+            axes.scatter(marks.real, marks.imag * step, 6, look.colour, lw=0, rasterized=many)
         axes.set(xlabel="Voters in the smaller camp", ylabel="Score, in bits", xlim=(0, None))
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
         axes.grid(axis="y")

@@ -61,8 +61,8 @@ def _changed_minds(result: ImbalanceResult) -> Iterator[Finding]:
     outcome = "depended" if test.p_value < SIGNIFICANCE else "did not clearly depend"
     yield Finding(
         f"How often people changed their vote {outcome} on the ranking of replies.",
-        f"{detail} Test of equal rates, clustered by participant: χ²({test.degrees_of_freedom}) = "
-        f"{test.statistic:.1f}, {p_value(test.p_value)}, {count(test.participants, 'participant')}.",
+        f"{detail} Test of equal rates among {test.participants:,} participants, clustered by "
+        f"person: χ²({test.degrees_of_freedom}) = {test.statistic:.1f}, {p_value(test.p_value)}.",
     )
     yield from _contrasts(result)
 
@@ -154,7 +154,8 @@ def _stability(result: ImbalanceResult) -> Finding:
         f"Two halves of the voters agreed on {shrunken['top_overlap']:.1f} of the top {TOP} pairs "
         f"by shrunken score, and on {raw['top_overlap']:.1f} by raw score.",
         f"Chance would give {raw['chance_overlap']:.1f}. The halves' scores correlated at "
-        f"{number(shrunken['correlation'], '.2f')} and {number(raw['correlation'], '.2f')}. {detail}",
+        f"{number(shrunken['correlation'], '.2f')} and {number(raw['correlation'], '.2f')}. "
+        f"{detail}",
     )
 
 
@@ -165,7 +166,7 @@ def _depth(result: ImbalanceResult) -> Iterator[Finding]:
         yield Finding(
             f"The shrunken score's size averaged {direct.absolute_shrunken:.3f} bits at "
             f"{count(int(direct.distance), 'level')} below a post, and {score:.3f} further down.",
-            f"Those are means of {int(direct.pairs):,} and {count(int(deeper.pairs.sum()), 'pair')}. "
+            f"Those are means of {int(direct.pairs):,} and {deeper.pairs.sum():,} pairs. "
             "Where deep replies get fewer votes, shrinking alone lowers their scores.",
         )
 

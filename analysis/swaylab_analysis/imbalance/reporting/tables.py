@@ -32,7 +32,7 @@ def _experiment(result: ImbalanceResult) -> list[Table]:
         Table(
             "changes",
             "Changed votes by ranking and camp",
-            "The camp is the first vote. First votes beyond the re-votes were never answered again.",
+            "The camp is the first vote. Rates leave out first votes that have no re-vote.",
             result.changes,
             [
                 Column("ranking", "Ranking"),

@@ -60,14 +60,14 @@ def _errors(result: RolesResult) -> Figure:
 def _likeness(similarity: pd.DataFrame) -> Figure:
     bases = dict(list(similarity.groupby("basis", sort=False))[-_MOST_SPOKES:])
     chance = Look(_COLOURS[1].colour, "D")
-    with canvas(3.6, 0.7 + 0.4 * len(bases), left=0.95) as axes:
+    with canvas(3.6, 0.7 + 0.4 * len(bases), left=1.25) as axes:
         for place, groups in enumerate(bases.values()):
             low, first, middle, third, high = groups.within.quantile([0, 0.25, 0.5, 0.75, 1])
             axes.hlines(place, low, high, MUTED, linewidth=0.8)
             axes.barh(place, third - first, 0.5, first, color="#c5cbe0", zorder=2)
             axes.vlines(middle, place - 0.25, place + 0.25, ACCENT, zorder=3)
             axes.plot(groups.strangers.mean(), place, "D", color=chance.colour, zorder=4)
-        axes.set_yticks(range(len(bases)), [plain(str(name))[:12] for name in bases], color=INK)
+        axes.set_yticks(range(len(bases)), [plain(str(name))[:18] for name in bases], color=INK)
         axes.set(xlabel="Mean cosine between members", ylim=(len(bases) - 0.4, -0.6))
         axes.grid(axis="x")
         svg = to_svg(axes, "Box plots of similarity within groups, by ratings and by traits")
@@ -95,11 +95,11 @@ def _radar(result: RolesResult, by: str) -> Figure:
                 1.32 * x, 1.2 * y + 0.12 * (0 < y < 0.5), name, ha="center", va="center", size=8
             )
         categories = means[means.by.isin([EVERYBODY, by])].groupby("category", sort=False)
-        for look, (name, rows) in zip([Look(MUTED, "X"), *_COLOURS], categories, strict=False):
+        for look, (category, rows) in zip([Look(MUTED, "X"), *_COLOURS], categories, strict=False):
             values = rows.set_index("trait")["mean"].reindex([*traits, traits[0]]).to_numpy()
             points = spokes * (values - centre) / (outer - centre)
             axes.plot(*points, marker=look.marker, color=look.colour, markersize=3.5, linewidth=1.1)
-            key.append(KeyRow(swatch(look), f"{name!s} ({rows.people.max():,})"))
+            key.append(KeyRow(swatch(look), f"{category!s} ({rows.people.max():,})"))
         axes.set(xlim=(-1.95, 1.95), ylim=(-1.35, 1.4), aspect="equal")
         axes.set_axis_off()
         svg = to_svg(axes, f"Radar chart of mean traits. {title}")

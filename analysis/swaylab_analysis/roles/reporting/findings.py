@@ -92,12 +92,12 @@ def _trait_finding(tests: pd.DataFrame, who: str) -> Finding:
 
 
 def _likeness(result: RolesResult) -> Iterator[Finding]:
-    rows = result.similarity[result.similarity.basis.isin(["rating", "traits"])].dropna()
+    rows = result.similarity[result.similarity.basis.isin(["overall rating", "traits"])].dropna()
     if rows.empty:
         return
     claims, details = [], []
     for row in rows.to_dict("records"):
-        basis = "ratings" if row["basis"] == "rating" else "traits"
+        basis = "traits" if row["basis"] == "traits" else "ratings"
         how = "more" if row["low"] > 0 else "less" if row["high"] < 0 else "not clearly more"
         claims.append(f"{how} alike than strangers in their {basis}")
         details.append(

@@ -33,7 +33,7 @@ def _method(result: RolesResult) -> list[str]:
         "first. A conflict is an item that one side rates above 3 and the other does not, with "
         "predictions in the gaps. Followers have more than the mean number, and the rest are "
         "dominators.",
-        f"The groups' ratings are split into {options.folds} folds. For each, the factorisation and "
+        f"The groups' ratings are split into {options.folds} folds. For each, the model and "
         "the roles are made again without it. A strategy takes the mean, a random one, the lowest "
         "or the highest of the members' predicted ratings. If all members follow, all are kept.",
         f"Intervals for errors and similarity are the middle 95% of {RESAMPLES:,} resamples of "

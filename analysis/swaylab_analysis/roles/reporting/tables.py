@@ -87,7 +87,7 @@ def _top_items(result: RolesResult) -> Table:
         [
             _GROUP,
             Column("rank", "Rank", ".0f"),
-            Column("item", "Item"),
+            Column("title", "Item"),
             Column("predicted", "Predicted", ".2f"),
             Column("group_rating", "The group's rating", ".1f"),
         ],
