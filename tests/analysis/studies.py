@@ -13,6 +13,8 @@ from swaylab_analysis.provenance import Provenance
 
 INFLUENCE = ["room", "round", "rater", "target", "chips"]
 ANSWERS = ["room", "round", "question", "seat", "correct"]
+MESSAGES = ["room", "round", "seat", "seconds", "text"]
+REMARKS = ["Great idea!", "that is wrong", "B", "no clue, sorry", "I am sure it is Mars"]
 
 
 def make_study(sizes=(4,), rounds=3, seed=0, missing=0.0, favour=0.0):
@@ -52,15 +54,38 @@ def team(matrices, correct=None, room="r1"):
     )
 
 
-def as_dataset(influence, answers):
-    return Dataset(influence, answers, None, Provenance("test"), Omission.BLANK_ANSWER.of_rooms([]))
+def make_chat(influence, seed=0, per_round=8):
+    """Messages from random members, a few seconds apart."""
+    rng = np.random.default_rng(seed)
+    messages = [
+        (room, round_, rng.choice(seats.unique()), 100.0 * round_ + 3 * turn, rng.choice(REMARKS))
+        for (room, round_), seats in influence.groupby(["room", "round"]).target
+        for turn in range(per_round)
+    ]
+    return pd.DataFrame(messages, columns=MESSAGES)
 
 
-def write_study(folder, influence, answers, *, rooms=None, manifest=None):
+def write_lexicon(path):
+    """Invented ratings under ANEW's headings."""
+    path.write_text(
+        "Description,Word No.,Valence Mean,Valence SD,Arousal Mean,Dominance Mean\n"
+        "great,1,8,1,6,7\nwrong,2,2,1,5,3\nidea,3,6,1,4,5\n"
+    )
+    return path
+
+
+def as_dataset(influence, answers, messages=None):
+    nothing = Omission.BLANK_ANSWER.of_rooms([])
+    return Dataset(influence, answers, messages, Provenance("test"), nothing)
+
+
+def write_study(folder, influence, answers, messages=None, *, rooms=None, manifest=None):
     """`rooms` are (room, simulated_seats, status), and make the folder an export."""
     folder.mkdir(parents=True, exist_ok=True)
     write_csv(folder / "influence.csv", INFLUENCE, influence.itertuples(index=False))
     write_csv(folder / "answers.csv", ANSWERS, answers.itertuples(index=False))
+    if messages is not None:
+        write_csv(folder / "messages.csv", list(messages), messages.itertuples(index=False))
     if rooms is not None:
         write_csv(folder / "rooms.csv", ["room", "simulated_seats", "status"], rooms)
         about = {"study": "pilot", "title": "A pilot", "rehearsal": False, **(manifest or {})}

@@ -6,7 +6,23 @@ result.forecast_errors
 
 from swaylab_analysis.catalog.influence import InfluenceOptions
 from swaylab_analysis.influence.analysis import analyze
-from swaylab_analysis.influence.dataset import Dataset, load
+from swaylab_analysis.influence.dataset import Dataset, from_frames, load
+from swaylab_analysis.influence.equilibria import equilibrium
+from swaylab_analysis.influence.forecaster import Forecaster, train
+from swaylab_analysis.influence.hypotheses.clustered import Effect
+from swaylab_analysis.influence.hypotheses.primary import expertise_effect
 from swaylab_analysis.influence.result import InfluenceResult
 
-__all__ = ["Dataset", "InfluenceOptions", "InfluenceResult", "analyze", "load"]
+__all__ = [
+    "Dataset",
+    "Effect",
+    "Forecaster",
+    "InfluenceOptions",
+    "InfluenceResult",
+    "analyze",
+    "equilibrium",
+    "expertise_effect",
+    "from_frames",
+    "load",
+    "train",
+]

@@ -7,13 +7,19 @@ import pandas as pd
 from swaylab.analyses import Progress
 from swaylab_analysis.catalog.influence import InfluenceOptions
 from swaylab_analysis.influence import descriptives, tidy
+from swaylab_analysis.influence.chat.features import with_chat
 from swaylab_analysis.influence.dataset import Dataset
+from swaylab_analysis.influence.equilibria import equilibria
 from swaylab_analysis.influence.forecasting import comparison, forecasts, importance
 from swaylab_analysis.influence.forecasting.features import available_features
 from swaylab_analysis.influence.forecasting.models import FIXED_MODELS, MODELS
 from swaylab_analysis.influence.forecasting.tau import tau_estimates
 from swaylab_analysis.influence.forecasting.training import collect
 from swaylab_analysis.influence.forecasting.validation import cross_validate
+from swaylab_analysis.influence.hypotheses.correlations import correlations
+from swaylab_analysis.influence.hypotheses.granger import granger_tests
+from swaylab_analysis.influence.hypotheses.regressions import hypothesis_tests, regressions
+from swaylab_analysis.influence.hypotheses.samples import every_round
 from swaylab_analysis.influence.omissions import Omission, combine
 from swaylab_analysis.influence.result import InfluenceResult
 from swaylab_analysis.influence.teams import batch_teams, natural_rank
@@ -26,12 +32,18 @@ def analyze(
     options = options or InfluenceOptions()
     seed = options.seed
     batches, odd_rooms = batch_teams(dataset)
+    batches, edges = with_chat(batches, dataset.messages, options, progress)
+    progress("Measuring the members")
     members = _by_room(map(tidy.member_measures, batches))
     if dataset.messages is None:
         members["messages"] = float("nan")
     left_out = [dataset.left_out, odd_rooms, *_unused_rows(dataset, members, odd_rooms)]
     for teams in batches:
         left_out += tidy.missing_reports(teams, dataset.provenance.running_rooms)
+    progress("Testing the hypotheses")
+    sample = every_round(batches)
+    coefficients = regressions(sample)
+    granger_pooled, granger_members = granger_tests(batches, seed, progress)
     progress("Scoring the fixed models")
     fixed = [part for teams in batches for part in forecasts.score(teams, FIXED_MODELS, seed)]
     held_out = cross_validate(batches, options, progress)
@@ -42,6 +54,11 @@ def analyze(
         provenance=dataset.provenance,
         options=options,
         features=tuple(available_features(batches[0])),
+        hypotheses=hypothesis_tests(sample, coefficients),
+        regressions=coefficients,
+        correlations=correlations(sample),
+        granger_pooled=granger_pooled,
+        granger_members=granger_members,
         forecast_errors=comparison.forecast_errors(scores, names, seed),
         model_comparisons=comparison.model_comparisons(scores, names, seed),
         errors_by_round=comparison.errors_by_round(scores),
@@ -50,6 +67,8 @@ def analyze(
         feature_importance=importance.feature_importance(held_out.parameters),
         ablation=importance.ablation(held_out.ablation_scores, seed),
         tau_estimates=tau_estimates(collect(batches), seed),
+        equilibria=_by_room(map(equilibria, batches)),
+        reply_networks=_by_room([edges]),
         descriptives=descriptives.describe(batches, seed),
         team_summary=_by_room(map(tidy.team_summary, batches)),
         member_measures=members,
@@ -74,3 +93,4 @@ def _unused_rows(
         messages = dataset.messages[~dataset.messages.room.isin(odd_rooms.room)]
         known = pd.MultiIndex.from_frame(messages[key]).isin(pd.MultiIndex.from_frame(members[key]))
         yield Omission.STRAY_MESSAGE.of(messages[~known])
+        yield Omission.UNTIMED_MESSAGE.of(messages[known & messages.seconds.isna()])

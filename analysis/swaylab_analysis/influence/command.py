@@ -7,6 +7,8 @@ from swaylab_analysis.catalog.influence import InfluenceOptions
 from swaylab_analysis.influence.analysis import analyze
 from swaylab_analysis.influence.dataset import INPUTS, load
 from swaylab_analysis.influence.reporting.findings import findings
+from swaylab_analysis.influence.reporting.hypothesis_figures import hypothesis_gallery
+from swaylab_analysis.influence.reporting.matrix_figures import matrix_gallery
 from swaylab_analysis.influence.reporting.model_figures import model_gallery
 from swaylab_analysis.influence.reporting.notes import notes
 from swaylab_analysis.influence.reporting.tables import report_tables
@@ -18,24 +20,25 @@ from swaylab_analysis.report.wording import noun
 
 def run(source: Path, out: Path, options: InfluenceOptions, progress: Progress) -> Path:
     """Write report.html and every table as CSV into `out`, and return the report's path."""
-    progress("Reading the tables")
-    dataset = load(source)
+    dataset = load(source, progress)
     result = analyze(dataset, options, progress)
-    progress("Drawing the figures")
-    report = build_report(result)
+    report = build_report(result, progress)
     progress("Writing the report")
-    return write_report(report, out, inputs=[source / name for name in INPUTS])
+    inputs = [*(source / name for name in INPUTS), *filter(None, [options.lexicon])]
+    return write_report(report, out, inputs=inputs, progress=progress)
 
 
-def build_report(result: InfluenceResult) -> Report:
+def build_report(result: InfluenceResult, progress: Progress = lambda _: None) -> Report:
     """Everything that the page shows, ready for `write_report`."""
+    progress("Drawing the figures")
+    comparisons = [model_gallery(result), hypothesis_gallery(result)]
     return Report(
         title="Influence in teams",
         subject=result.provenance.title,
         simulated=result.provenance.rehearsal,
         facts=_facts(result),
         findings=findings(result),
-        galleries=[model_gallery(result), team_gallery(result)],
+        galleries=[matrix_gallery(result, progress), *comparisons, team_gallery(result, progress)],
         tables=report_tables(result),
         notes=notes(result),
     )

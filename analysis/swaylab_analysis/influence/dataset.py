@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from swaylab.analyses import Progress
 from swaylab.tables.reading import Table, read_table
 from swaylab_analysis import columns
 from swaylab_analysis.influence.omissions import Omission, combine
@@ -18,6 +19,12 @@ MAX_ROUND = 500
 
 _CHIPS_KEY = ["room", "round", "rater", "target"]
 _ANSWER_KEY = ["room", "round", "question", "seat"]
+_MESSAGE_KEY = ["room", "round", "seat"]
+_REQUIRED = {
+    INFLUENCE: [*_CHIPS_KEY, "chips"],
+    ANSWERS: [*_ANSWER_KEY, "correct"],
+    MESSAGES: [*_MESSAGE_KEY, "seconds"],
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,13 +42,43 @@ class Dataset:
     """what, room, round, seat, reason"""
 
 
-def load(source: str | PathLike[str]) -> Dataset:
+def load(source: str | PathLike[str], progress: Progress = lambda _: None) -> Dataset:
     """Read a swaylab export or outside data in the same form. Raises UserError for bad input."""
     folder = Path(source)
     provenance = read_provenance(folder)
-    influence, repeated_chips = _read_influence(folder / INFLUENCE)
-    answers, repeated_answers = _read_answers(folder / ANSWERS, influence)
-    messages = _read_messages(folder / MESSAGES) if (folder / MESSAGES).exists() else None
+
+    def read(name: str) -> Table:
+        progress(f"Reading {name}")
+        return read_table(folder / name, _REQUIRED[name])
+
+    messages = read(MESSAGES) if (folder / MESSAGES).exists() else None
+    influence, answers = read(INFLUENCE), read(ANSWERS)
+    progress("Checking the tables")
+    return _checked(influence, answers, messages, provenance)
+
+
+def from_frames(
+    influence: pd.DataFrame,
+    answers: pd.DataFrame,
+    messages: pd.DataFrame | None = None,
+    title: str = "Your tables",
+) -> Dataset:
+    """As `load`, from DataFrames with the files' columns. Errors call the first row line 2."""
+
+    def read(frame: pd.DataFrame, name: str) -> Table:
+        # Seat 1.0 is seat 1, and a correct answer may be given as True.
+        typed = frame.convert_dtypes()
+        typed = typed.astype(dict.fromkeys(typed.select_dtypes("boolean").columns, "Int64"))
+        return columns.from_frame(typed, Path(name).stem, _REQUIRED[name])
+
+    chat = None if messages is None else read(messages, MESSAGES)
+    return _checked(read(influence, INFLUENCE), read(answers, ANSWERS), chat, Provenance(title))
+
+
+def _checked(chips: Table, results: Table, chat: Table | None, provenance: Provenance) -> Dataset:
+    influence, repeated_chips = _read_influence(chips)
+    answers, repeated_answers = _read_answers(results, influence)
+    messages = None if chat is None else _read_messages(chat)
 
     def kept(frame: pd.DataFrame) -> pd.DataFrame:
         return frame[~frame.room.isin(provenance.excluded_rooms)].reset_index(drop=True)
@@ -66,9 +103,8 @@ def rated_seats(influence: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(sides).drop_duplicates(ignore_index=True)
 
 
-def _read_influence(path: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _read_influence(table: Table) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The distinct rows, and those that repeat them."""
-    table = read_table(path, [*_CHIPS_KEY, "chips"])
     frame = _keys(table, _CHIPS_KEY).assign(chips=columns.amounts(table, "chips"))
     repeated = columns.repeated_rows(table, frame, _CHIPS_KEY)
     _refuse_mistyped_seats(table, frame)
@@ -87,9 +123,8 @@ def _refuse_mistyped_seats(table: Table, influence: pd.DataFrame) -> None:
     columns.refuse(table, "target", rare & ~targets.isin(raters), cause)
 
 
-def _read_answers(path: Path, influence: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _read_answers(table: Table, influence: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The distinct rows, and those that repeat them."""
-    table = read_table(path, [*_ANSWER_KEY, "correct"])
     frame = _keys(table, _ANSWER_KEY).assign(correct=columns.flags(table, "correct"))
     _refuse_strangers(table, frame, rated_seats(influence))
     repeated = columns.repeated_rows(table, frame, _ANSWER_KEY)
@@ -103,12 +138,10 @@ def _refuse_strangers(table: Table, answers: pd.DataFrame, rated: pd.DataFrame) 
     columns.refuse(table, "seat", strangers, f"is no rater or target of this room in {INFLUENCE}")
 
 
-def _read_messages(path: Path) -> pd.DataFrame:
-    key = ["room", "round", "seat"]
-    table = read_table(path, [*key, "seconds"])
-    frame = _keys(table, key).assign(seconds=columns.amounts(table, "seconds"))
+def _read_messages(table: Table) -> pd.DataFrame:
+    frame = _keys(table, _MESSAGE_KEY).assign(seconds=columns.amounts(table, "seconds"))
     if "text" in table.columns:
-        frame["text"] = table.column("text")
+        frame["text"] = pd.Series(table.column("text"), dtype=str)
     return frame
 
 

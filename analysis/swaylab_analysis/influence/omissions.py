@@ -22,6 +22,7 @@ class Omission(Enum):
     REPEATED_CHIPS = "row", "only repeated an earlier one in influence.csv"
     REPEATED_ANSWER = "row", "only repeated an earlier one in answers.csv"
     STRAY_MESSAGE = "message", "belonged to no known member and round"
+    UNTIMED_MESSAGE = "message", "had no time, and so no place in the reply networks"
 
     def __init__(self, what: str, reason: str) -> None:
         self.what = what

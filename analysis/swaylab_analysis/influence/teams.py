@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -75,6 +76,42 @@ class Teams:
         chat = {name: values[rooms] for name, values in self.chat.items()}
         return replace(self, **{name: getattr(self, name)[rooms] for name in arrays}, chat=chat)
 
+    def extended(self, rounds: int) -> "Teams":
+        """Each room plays on for some rounds, in which nothing has been recorded yet."""
+
+        def longer(array: NDArray[Any], mode: Literal["constant", "edge"], **fill: Any) -> Any:
+            return np.pad(array, [(0, 0), (0, rounds), *[(0, 0)] * (array.ndim - 2)], mode, **fill)
+
+        numbers = np.arange(self.rounds[0], self.rounds[-1] + rounds + 1)
+        started = longer(self.played, "constant").cumsum(axis=1) > 0
+        ends = self.rounds[self.last_round.argmax(axis=1), None]
+        counts = ("correct", "answered", "messages")
+        return replace(
+            self,
+            rounds=numbers,
+            played=started & (numbers <= ends + rounds),
+            chips=longer(self.chips, "constant", constant_values=np.nan),
+            chat={name: longer(values, "edge") for name, values in self.chat.items()},
+            **{name: longer(getattr(self, name), "constant") for name in counts},
+        )
+
+    def holds(self, rows: pd.DataFrame) -> Mask:
+        """Which rows have the room and seat of a member, and a round that the room played."""
+        room, round_, _ = self.places(rows, "seat")
+        inside = (room >= 0) & (round_ >= 0) & (round_ < len(self.rounds))
+        inside[inside] = self.played[room[inside], round_[inside]]
+        return inside
+
+    def places(self, rows: pd.DataFrame, *seat_columns: str) -> tuple[Integers, ...]:
+        """The rows' indices in the arrays. The room's is negative for one that is no member's."""
+        members = pd.MultiIndex.from_arrays([self.rooms.repeat(self.size), self.seats.ravel()])
+        found = [
+            members.get_indexer(pd.MultiIndex.from_frame(rows[["room", column]]))
+            for column in seat_columns
+        ]
+        round_ = rows["round"].to_numpy() - self.rounds[0]
+        return found[0] // self.size, round_, *(member % self.size for member in found)
+
     def frame(self, where: Mask, seat_columns: Sequence[str], **values: ArrayLike) -> pd.DataFrame:
         """A row for each true cell of `where`, whose axes are rooms, rounds and `seat_columns`."""
         room, round_, *seats = np.nonzero(where)
@@ -120,45 +157,22 @@ def _batch(dataset: Dataset, members: pd.DataFrame, size: int) -> Teams:
     seen = pd.concat([influence[["room", "round"]], answers[["room", "round"]]])
     spans = seen.groupby("room")["round"].agg(["min", "max"]).loc[rooms].to_numpy()
     rounds = np.arange(spans.min(), spans.max() + 1) if len(rooms) else np.arange(1)
-    grid = _Grid(pd.MultiIndex.from_frame(members[["room", "seat"]]), rounds, size)
-    return Teams(
+    shape = len(rooms), len(rounds), size
+    teams = Teams(
         rooms=rooms,
         rounds=rounds,
         seats=members.seat.to_numpy(dtype=object).reshape(-1, size),
         played=(rounds >= spans[:, :1]) & (rounds <= spans[:, 1:]),
-        chips=grid.chips(influence),
-        correct=grid.counts(answers[answers.correct == 1]),
-        answered=grid.counts(answers[answers.correct.notna()]),
-        messages=grid.counts(answers[:0] if dataset.messages is None else dataset.messages),
+        chips=np.full((*shape, size), np.nan),
+        correct=np.zeros(shape),
+        answered=np.zeros(shape),
+        messages=np.zeros(shape),
     )
-
-
-@dataclass(frozen=True)
-class _Grid:
-    """Where a table's rows go in a batch's arrays."""
-
-    members: pd.MultiIndex
-    rounds: Integers
-    size: int
-
-    @property
-    def shape(self) -> tuple[int, int, int]:
-        return len(self.members) // self.size, len(self.rounds), self.size
-
-    def chips(self, influence: pd.DataFrame) -> Floats:
-        room, rater = np.divmod(self._member(influence, "rater"), self.size)
-        target = self._member(influence, "target") % self.size
-        chips = np.full((*self.shape, self.size), np.nan)
-        chips[room, influence["round"] - self.rounds[0], rater, target] = influence.chips
-        return chips
-
-    def counts(self, rows: pd.DataFrame) -> Floats:
-        member = self._member(rows, "seat")
-        inside = (member >= 0) & rows["round"].isin(self.rounds).to_numpy()
-        room, seat = np.divmod(member[inside], self.size)
-        counts = np.zeros(self.shape)
-        np.add.at(counts, (room, rows["round"].to_numpy()[inside] - self.rounds[0], seat), 1)
-        return counts
-
-    def _member(self, rows: pd.DataFrame, seat: str) -> Integers:
-        return self.members.get_indexer(pd.MultiIndex.from_frame(rows[["room", seat]]))
+    teams.chips[teams.places(influence, "rater", "target")] = influence.chips
+    answered = answers[answers.correct.notna()]
+    places = teams.places(answered, "seat")
+    np.add.at(teams.correct, places, answered.correct.to_numpy())
+    np.add.at(teams.answered, places, 1)
+    if (messages := dataset.messages) is not None:
+        np.add.at(teams.messages, teams.places(messages[teams.holds(messages)], "seat"), 1)
+    return teams

@@ -29,7 +29,7 @@ def team_summary(teams: Teams) -> pd.DataFrame:
 def member_measures(teams: Teams) -> pd.DataFrame:
     """A row for each member and round."""
     return teams.frame(
-        _seats_in_play(teams),
+        seats_in_play(teams),
         ["seat"],
         expertise=teams.expertise,
         confidence=measures.confidence(teams.matrices),
@@ -49,7 +49,7 @@ def influence_shares(teams: Teams) -> pd.DataFrame:
 
 def missing_reports(teams: Teams, running_rooms: Collection[str]) -> Iterator[pd.DataFrame]:
     """The reports that can't be used, by reason."""
-    missing = _seats_in_play(teams) & ~measures.is_reported(teams.matrices)
+    missing = seats_in_play(teams) & ~measures.is_reported(teams.matrices)
     blanks = np.isnan(teams.chips).sum(axis=-1)
     running = np.array([room in running_rooms for room in teams.rooms], dtype=bool)
     still_open = (running[:, None] & teams.last_round)[..., None]
@@ -63,5 +63,6 @@ def missing_reports(teams: Teams, running_rooms: Collection[str]) -> Iterator[pd
         yield omission.of(teams.frame(missing & applies, ["seat"]))
 
 
-def _seats_in_play(teams: Teams) -> Mask:
+def seats_in_play(teams: Teams) -> Mask:
+    """(rooms, rounds, seats)"""
     return np.broadcast_to(teams.played[..., None], teams.answered.shape)

@@ -3,13 +3,22 @@ import re
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from swaylab.errors import UserError
-from swaylab_analysis.influence.forecasting.models import FIXED_MODELS
+from swaylab_analysis.influence.forecasting.models import MODELS
 from swaylab_analysis.influence.reporting import team_figures
-from tests.analysis.studies import make_study, run, team, write_study
+from tests.analysis.studies import (
+    analyzed,
+    as_dataset,
+    make_chat,
+    make_study,
+    run,
+    team,
+    write_study,
+)
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -24,19 +33,25 @@ def contents(folder):
 
 
 def thin_studies():
-    influence, answers = make_study([3, 3])
+    influence, answers = make_study([2, 2], rounds=2)
+    chat = make_chat(influence)
     pair = [[60, 40], [30, 70]]
     return {
-        "one team": (make_study([4]), "With reports from 1 team"),
+        "one team": (make_study([4], rounds=2), "With reports from 1 team"),
         "one round": (make_study([3, 3], rounds=1), "No forecast could be scored"),
         "no adjacent rounds": (team({1: pair, 3: pair}), "One round ahead, no forecast"),
         "all reports blank": (make_study([3], missing=1), "Nothing can be said about influence"),
-        "no reports yet": ((influence[:0], answers), "of questions correctly"),
+        "no reports yet": ((influence[:0], answers, chat[:0]), "of questions correctly"),
         "one rater": ((influence[influence.rater == "s1"], answers), "No forecast could be"),
         "one answer": ((influence[:0], answers[:1]), "1 room had fewer than 2 members"),
         "no answers": ((influence, answers[:0]), "For 2 teams without answers"),
         "no rows": ((influence[:0], answers[:0]), "There is nothing to analyse yet"),
-        "no messages": ((influence, answers), "There is no messages.csv"),
+        "no text": ((influence, answers, chat.drop(columns="text")), "have times but no text"),
+        "no reply": ((influence, answers, chat[:1]), "the embeddings option was off"),
+        "two teams": (
+            (influence, answers),
+            "so there are no reply networks and no embeddings. No model was fitted",
+        ),
         "two camps": (
             team({1: [[0, 1, 0, 0], [1, 0, 0, 0], [0, 0, 0, 1], [0, 0, 1, 0]]}),
             "Global persuasiveness is blank for 1 complete round",
@@ -47,12 +62,12 @@ def thin_studies():
 @pytest.mark.parametrize("name", thin_studies())
 def test_too_little_data_gives_a_report_that_says_what_is_lacking(tmp_path, name):
     study, expected = thin_studies()[name]
-    text = words(run(write_study(tmp_path / "in", *study), tmp_path / "out"))
+    text = words(run(write_study(tmp_path / "in", *study), tmp_path / "out", models="all"))
     assert expected in text
     assert not re.search(r"\b(nan|inf|None\W*%|<NA>)\b", text)
     errors = pd.read_csv(tmp_path / "out/forecast_errors.csv")
     assert list(errors.columns[:4]) == ["model", "horizon", "mse", "kl"]
-    assert len(errors) == 2 * len(FIXED_MODELS)
+    assert len(errors) == 2 * len(MODELS)
     assert (errors.mse.isna() == (errors.forecasts == 0)).all()
 
 
@@ -132,15 +147,18 @@ def test_teams_that_are_not_drawn_are_announced_and_stay_in_the_tables(tmp_path,
     assert pd.read_csv(tmp_path / "member_measures.csv").room.nunique() == 3
 
 
-def test_progress_is_announced_before_anything_is_written(tmp_path):
-    written = []
-    out = tmp_path / "out"
-    run(
-        write_study(tmp_path, *make_study([2])),
-        out,
-        progress=lambda _: written.append(out.exists()),
-    )
-    assert written and not any(written)
+def test_a_full_report_announces_its_steps_and_equals_the_python_result(tmp_path):
+    study, steps = make_study([3] * 3, rounds=2), []
+    options = {"models": "all", "folds": 3, "neural_ablation": True}
+    text = words(run(write_study(tmp_path, *study), tmp_path / "out", steps.append, **options))
+    assert "the fitted model named best" in text and "Adding features one by one" in text
+    assert "Fold 3 of 3: Fitting neural on expertise" in steps
+    for name, table in vars(analyzed(as_dataset(*study), **options)).items():
+        if isinstance(table, pd.DataFrame):
+            written = pd.read_csv(tmp_path / f"out/{name}.csv")
+            assert list(written) == list(table) and len(written) == len(table)
+            numbers = list(table.select_dtypes("float"))
+            np.testing.assert_allclose(written[numbers].astype(float), table[numbers], rtol=1e-10)
 
 
 def test_the_analysis_does_not_import_django():

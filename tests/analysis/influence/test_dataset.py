@@ -1,7 +1,8 @@
+import pandas as pd
 import pytest
 
 from swaylab.errors import UserError
-from swaylab_analysis.influence import load
+from swaylab_analysis.influence import from_frames, load
 from tests.analysis.studies import analyzed, make_study, team, write_study
 
 INFLUENCE = "room,round,rater,target,chips\nA,1,x,x,60\nA,1,x,y,40\nA,1,y,x,50\nA,1,y,y,50\n"
@@ -134,3 +135,15 @@ def test_an_export_of_unknown_origin_is_refused(folder, manifest, message):
     (folder / "manifest.json").write_text(manifest)
     with pytest.raises(UserError, match=message):
         load(folder)
+
+
+def test_dataframes_are_read_and_refused_as_files_are(folder):
+    names = ("influence", "answers", "messages")
+    influence, answers, messages = (pd.read_csv(folder / f"{name}.csv") for name in names)
+    given = from_frames(
+        influence.astype({"round": float}), answers.astype({"correct": bool}), messages
+    )
+    for name in names:
+        pd.testing.assert_frame_equal(getattr(given, name), getattr(load(folder), name))
+    with pytest.raises(UserError, match="influence, line 2, column chips: '-60' is negative"):
+        from_frames(influence.assign(chips=-influence.chips), answers)

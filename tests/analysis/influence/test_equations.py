@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from swaylab_analysis.influence import dynamics, measures
+from swaylab_analysis.influence import dynamics, equilibrium, measures
 from swaylab_analysis.influence.forecasting import losses
 from swaylab_analysis.influence.forecasting.models import FIXED_MODELS
 
@@ -88,3 +88,18 @@ def test_a_missing_report_blanks_eq_13_only_for_those_it_would_have_rated():
 def test_a_member_whom_nobody_heeds_has_no_global_persuasiveness():
     matrix = np.array([[0.5, 0.5, 0.0], [0.5, 0.5, 0.0], [0.2, 0.2, 0.6]])
     assert_close(measures.global_persuasiveness(matrix), [0.5, 0.5, 0.0])
+
+
+@pytest.mark.parametrize("name", dynamics.COGNITIVE)
+def test_an_equilibrium_stays_put_whatever_tau(name):
+    expertise = np.random.default_rng(0).random((20, 5))
+    at_rest = equilibrium(expertise, name)
+    moved = dynamics.COGNITIVE[name](at_rest, expertise, 0.9)
+    np.testing.assert_allclose(moved, at_rest, atol=1e-10, equal_nan=False)
+
+
+def test_drp_rests_at_an_even_split_among_equals_and_flatters_the_weakest():
+    assert_close(equilibrium([0.6] * 4), np.full((4, 4), 0.25))
+    shares = np.array([0.1, 0.2, 0.3, 0.4])
+    kept = measures.confidence(equilibrium(shares))
+    assert kept[0] > shares[0] and kept.argmax() == 3

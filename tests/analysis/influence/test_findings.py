@@ -17,9 +17,9 @@ def copies(matrices, correct, rooms=6):
 @pytest.mark.parametrize(
     ("favour", "claim"),
     [
-        (60, "The most accurate member tended to get more"),
-        (-30, "The most accurate member tended to get less"),
-        (0, "It is unclear whether the most accurate member"),
+        (60, "More accurate members were given more"),
+        (-30, "More accurate members were given less"),
+        (0, "It is unclear whether more accurate members were given"),
     ],
 )
 def test_the_claim_about_accuracy_follows_the_data(favour, claim):
@@ -29,7 +29,7 @@ def test_the_claim_about_accuracy_follows_the_data(favour, claim):
 def test_few_teams_get_no_general_claim():
     worded = headlines(make_study([4] * 2, favour=60))
     assert worded.startswith("With reports from 2 teams, any pattern below may be chance.")
-    assert "In these 2 teams, the most accurate member" in worded
+    assert "In these 2 teams, more accurate members" in worded
 
 
 def test_a_baseline_is_credited_when_reports_barely_change():

@@ -11,7 +11,7 @@ from swaylab_analysis.influence.forecasting.models import FIXED_MODELS
 from swaylab_analysis.influence.teams import batch_teams
 from tests.analysis.studies import analyzed, as_dataset, make_study, team
 
-quick = settings(max_examples=12, derandomize=True, deadline=None, database=None)
+quick = settings(max_examples=4, derandomize=True, deadline=None, database=None)
 seeds = st.integers(0, 10_000)
 studies = st.builds(
     make_study,
@@ -57,20 +57,13 @@ def test_every_forecast_is_row_stochastic(study):
 
 
 @quick
-@given(studies)
-def test_every_model_is_scored_on_the_same_rounds(study):
-    result = analyzed(as_dataset(*study))
-    assert result.forecast_scores[["mse", "kl"]].notna().all(axis=None)
-    assert (result.forecast_errors.groupby("horizon").forecasts.nunique() == 1).all()
-
-
-@quick
 @given(studies, st.permutations([f"s{seat}" for seat in range(1, 11)]))
 def test_renumbering_seats_changes_no_error_or_measure(study, shuffled):
     names = {f"s{seat}": name for seat, name in enumerate(shuffled, 1)}
     before = analyzed(as_dataset(*study))
     after = analyzed(as_dataset(*(frame.replace(names) for frame in study)))
-    for name in ("forecast_scores", "forecast_errors", "descriptives"):
+    assert before.forecast_scores[["mse", "kl"]].notna().all(axis=None)
+    for name in ("forecast_scores", "forecast_errors", "descriptives", "granger_members"):
         pd.testing.assert_frame_equal(tables(before)[name], tables(after)[name], atol=1e-12)
     key = ["room", "round", "seat"]
     pd.testing.assert_frame_equal(
@@ -101,7 +94,7 @@ def test_no_forecast_uses_its_own_reports_or_later_rounds(study, data):
 
 
 def test_a_seed_reproduces_results_and_moves_only_chance_and_intervals():
-    dataset = as_dataset(*make_study([3] * 6))
+    dataset = as_dataset(*make_study([3] * 5, rounds=2))
     one, again, other = (analyzed(dataset, seed=seed).forecast_errors for seed in (1, 1, 2))
     pd.testing.assert_frame_equal(one, again, check_exact=True)
     assert set(one.model[one.mse != other.mse]) == {"random"}

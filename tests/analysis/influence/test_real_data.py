@@ -3,14 +3,17 @@
 import json
 import os
 from pathlib import Path
+from unittest.mock import patch
 
-import numpy as np
 import pandas as pd
 import pytest
 
+from swaylab_analysis.influence import InfluenceOptions
+from swaylab_analysis.influence.reporting import team_figures
 from tests.analysis.studies import run
 
 REFERENCE = json.loads((Path(__file__).parent / "reference/trivia-teams.json").read_text())
+DEFAULTS = InfluenceOptions().model_dump()
 
 
 @pytest.fixture(scope="module")
@@ -18,7 +21,11 @@ def out(tmp_path_factory):
     datasets = os.environ.get("SWAYLAB_DATASETS")
     if not datasets or not (Path(datasets) / "trivia-teams").is_dir():
         pytest.skip("SWAYLAB_DATASETS does not name a folder that holds trivia-teams")
-    return run(Path(datasets) / "trivia-teams", tmp_path_factory.mktemp("report")).parent
+    # Figures take a third of the time, and other tests look at them.
+    with patch.object(team_figures, "MAX_TEAMS", 1):
+        return run(
+            Path(datasets) / "trivia-teams", tmp_path_factory.mktemp("report"), **DEFAULTS
+        ).parent
 
 
 @pytest.mark.parametrize("model", REFERENCE["single_round"])
@@ -29,9 +36,15 @@ def test_single_round_errors_equal_the_reference(out, model):
     assert row[["mse", "kl"]].to_dict() == pytest.approx(REFERENCE["single_round"][model], 1e-12)
 
 
-def test_last_round_measures_give_the_reference_regression(out):
-    last = pd.read_csv(out / "member_measures.csv").query("round == 9")
-    last = last.groupby("room").filter(lambda team: team.confidence.notna().all())
-    design = np.column_stack([np.ones(len(last)), last.expertise, last.confidence])
-    fitted = np.linalg.lstsq(design, last.local_persuasiveness)[0]
-    assert [len(last), *fitted] == pytest.approx(list(REFERENCE["persuasiveness_round_9"].values()))
+def test_the_persuasiveness_regression_equals_the_reference(out):
+    rows = pd.read_csv(out / "regressions.csv").query("feature_set == 3")
+    found = {"members": rows.observations.iloc[0], **rows.set_index("term").estimate}
+    assert found == pytest.approx(REFERENCE["persuasiveness_round_9"], rel=1e-10)
+
+
+def test_fitted_models_beat_their_rivals_on_rooms_that_they_never_saw(out):
+    mse = (
+        pd.read_csv(out / "forecast_errors.csv").query("horizon == 'single'").set_index("model").mse
+    )
+    assert max(mse["linear"], mse["neural"]) < mse["constant"]
+    assert mse["best"] < 0.9 * mse["drp"]

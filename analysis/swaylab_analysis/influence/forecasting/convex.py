@@ -11,6 +11,9 @@ from functools import partial
 
 import cvxpy as cp
 import numpy as np
+from cvxpy.atoms.affine.wraps import psd_wrap
+from cvxpy.atoms.norm1 import norm1
+from cvxpy.atoms.quad_form import quad_form
 from scipy.special import log_softmax, softmax
 
 from swaylab_analysis.arrays import Floats
@@ -97,11 +100,11 @@ def _lasso(
 ) -> Floats:
     """Minimise ½ wᵀ·curvature·w + slopeᵀw + penalty·‖w[1:]‖₁, with floor[0] @ w ≥ floor[1]."""
     weights = cp.Variable(len(slope))
-    damped = cp.psd_wrap(curvature / 2 + _DAMPING * np.eye(len(slope)))
-    objective = cp.quad_form(weights, damped) + slope @ weights + penalty * cp.norm1(weights[1:])
-    constraints = [] if floor is None else [floor[0] @ weights >= floor[1]]
+    damped = psd_wrap(curvature / 2 + _DAMPING * np.eye(len(slope)))
+    objective = quad_form(weights, damped) + slope @ weights + penalty * norm1(weights[1:])
+    constraints = [] if floor is None else [cp.Constant(floor[0]) @ weights >= floor[1]]
     problem = cp.Problem(cp.Minimize(objective), constraints)
-    problem.solve(solver=cp.CLARABEL, tol_gap_abs=1e-11, tol_gap_rel=1e-10)
+    problem.solve(solver=cp.CLARABEL, tol_gap_abs=1e-11, tol_gap_rel=1e-10)  # type: ignore[no-untyped-call]
     return np.asarray(weights.value, dtype=np.float64)
 
 
@@ -127,7 +130,7 @@ def _fit(
     sources = np.array(encoder.sources)
     norms = {name: float(np.abs(weights[sources == name]).sum()) for name in encoder.features}
     forecast = partial(_forecast, encoder, partial(predict, weights))
-    return Fit(forecast, {**norms, "lambda": penalty})
+    return Fit(forecast, {**norms, "lambda": penalty}, training.features)
 
 
 def _forecast(encoder: Encoder, predict: Callable[[Floats], Floats], history: History) -> Floats:

@@ -12,6 +12,7 @@ import autograd.numpy as anp
 import numpy as np
 from autograd import grad
 from autograd.extend import defvjp, primitive
+from autograd.misc import flatten
 from autograd.misc.optimizers import adam
 from scipy.stats import truncnorm
 
@@ -31,7 +32,10 @@ Network = Mapping[str, list[Floats]]
 
 
 def fit_neural(training: Training) -> Fit:
-    """Adam on batches of matrices. A tower with no feature to read is left out."""
+    """Adam on batches of matrices. A tower with no feature to read is left out.
+
+    The weights are averaged over the second half of the steps, which evens out the batches' noise.
+    """
     options = training.options
     rng = np.random.default_rng(options.seed)
     encoder = Encoder.fit(training)
@@ -40,19 +44,26 @@ def fit_neural(training: Training) -> Fit:
     counts = np.array([len(design.reported) for design in designs])
     loss = _cosine_loss if options.neural_loss == "cosine" else _squared_loss
 
-    def batch_loss(network: Network, _step: int) -> Any:
+    def batch_loss(network: Network) -> Any:
         size = rng.choice(len(designs), p=counts / counts.sum())
         batch = rng.integers(counts[size], size=BATCH)
         picked = {tower: values[batch] for tower, values in inputs[size].items()}
         return loss(designs[size].reported[batch], _shares(network, picked, rng))
 
-    def announce(_network: Network, step: int, _gradient: Network) -> None:
+    start, unflatten = flatten(_initial_network(inputs[0], rng))
+    total, settled = np.zeros_like(start), options.neural_steps // 2
+
+    def each_step(weights: Floats, step: int, _gradient: Floats) -> None:
+        total[:] += weights * (step >= settled)
         if step and not step % _STEPS_BETWEEN_NEWS:
             training.progress(f"Fitting neural, step {step:,} of {options.neural_steps:,}")
 
-    start = _initial_network(inputs[0], rng)
-    network = adam(grad(batch_loss), start, announce, options.neural_steps, STEP_SIZE)
-    return Fit(partial(_forecast, encoder, network), {})
+    def gradient(weights: Floats, _step: int) -> Any:
+        return flatten(grad(batch_loss)(unflatten(weights)))[0]
+
+    total += adam(gradient, start, each_step, options.neural_steps, STEP_SIZE)
+    network = unflatten(total / (options.neural_steps - settled + 1))
+    return Fit(partial(_forecast, encoder, network), {}, training.features)
 
 
 def _forecast(encoder: Encoder, network: Network, history: History) -> Floats:
@@ -102,7 +113,7 @@ def _hidden(layers: list[Floats], values: Any, rng: np.random.Generator | None) 
 
 
 def _affine(layer: Floats, values: Floats) -> Floats:
-    return (_flat(values) @ layer[:-1] + layer[-1]).reshape(*values.shape[:-1], layer.shape[1])
+    return np.reshape(_flat(values) @ layer[:-1] + layer[-1], (*values.shape[:-1], layer.shape[1]))
 
 
 def _exponential_linear(values: Floats) -> Floats:

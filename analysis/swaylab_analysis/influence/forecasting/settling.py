@@ -30,7 +30,9 @@ def fit_settling(training: Training) -> Fit:
     """Robust least squares on single-round forecasts."""
     link, weights = tune(training.designs(_encode), LINKS, _fit, _predict)
     parameters = dict(zip((f"weight_{term}" for term in TERMS), weights.tolist(), strict=True))
-    return Fit(partial(_forecast, link, weights), {**parameters, "softmax": link == "softmax"})
+    return Fit(
+        partial(_forecast, link, weights), {**parameters, "softmax": float(link == "softmax")}
+    )
 
 
 def _forecast(link: str, weights: Floats, history: History) -> Floats:
@@ -66,7 +68,7 @@ def _fit(designs: Sequence[Design], link: str) -> Floats:
 
     def objective(weights: Floats) -> tuple[float, Floats]:
         losses, slopes = zip(*(_loss(link, weights, design) for design in designs), strict=True)
-        total = sum(losses) + RIDGE * weights @ weights
+        total = float(sum(losses) + RIDGE * weights @ weights)
         return total / reports, (sum(slopes) + 2 * RIDGE * weights) / reports
 
     return minimize(objective, np.zeros(len(TERMS)), jac=True, method="BFGS", tol=1e-9).x

@@ -72,6 +72,8 @@ class Fit:
 
     forecast: Callable[[History], Floats]
     parameters: Mapping[str, float]
+    features: Sequence[str] = ()
+    """Those of `Training.features` that it reads."""
 
 
 def collect(batches: Sequence[Teams]) -> list[Examples]:

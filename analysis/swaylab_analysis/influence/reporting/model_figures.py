@@ -20,6 +20,7 @@ _FAMILY_LOOKS = {
 }
 _FOLLOWED = {
     FOCAL_MODEL: Look(ACCENT, "o"),
+    "best": Look("#0f766e", "D"),
     "constant": Look(INK, "s"),
     "uniform": Look("#a16207", "^"),
 }
@@ -28,7 +29,7 @@ _SHORTEST_AXIS = 0.001
 
 
 def model_gallery(result: InfluenceResult) -> Gallery:
-    """For each horizon with any forecast: all models ranked, and three of them by round."""
+    """For each horizon with any forecast: all models ranked, and some of them by round."""
     errors, by_round = result.forecast_errors, result.errors_by_round
     horizons = [horizon for horizon in Horizon if (by_round.horizon == horizon).any()]
     rankings = [_ranking(errors[errors.horizon == h], h.label) for h in horizons]
@@ -36,6 +37,7 @@ def model_gallery(result: InfluenceResult) -> Gallery:
     return Gallery(
         "How well the models forecast",
         "Mean squared error between forecast and reported shares; lower is better. "
+        "Fitted models are scored on teams that they never saw. "
         "The tables say what each model assumes.",
         rankings + courses,
     )
@@ -67,7 +69,11 @@ def _ranking(errors: pd.DataFrame, title: str) -> Figure:
             "Lines are 95% intervals. They can overlap even where one model is reliably better, "
             f"because a hard team is hard for all. {caption}"
         )
-    key = [KeyRow(swatch(look), family) for family, look in _FAMILY_LOOKS.items()]
+    key = [
+        KeyRow(swatch(look), family)
+        for family, look in _FAMILY_LOOKS.items()
+        if family in set(errors.model.map(_FAMILIES))
+    ]
     return Figure(title, svg, caption, key)
 
 
@@ -75,12 +81,13 @@ def _course(by_round: pd.DataFrame, title: str) -> Figure:
     mse = by_round.pivot(index="round", columns="model", values="mse").round(12)
     # A round without forecasts breaks the lines.
     mse = mse.reindex(range(mse.index.min(), mse.index.max() + 1))
+    followed = {model: look for model, look in _FOLLOWED.items() if model in mse}
     with canvas(3.6, 2.2, left=0.75) as axes:
-        for model, look in _FOLLOWED.items():
+        for model, look in followed.items():
             axes.plot(mse.index, mse[model], color=look.colour, marker=look.marker, clip_on=False)
         _draw_round_axes(axes, by_round)
-        svg = to_svg(axes, f"{title}: the error of {', '.join(_FOLLOWED)} in each round")
-    key = [KeyRow(swatch(look), model) for model, look in _FOLLOWED.items()]
+        svg = to_svg(axes, f"{title}: the error of {', '.join(followed)} in each round")
+    key = [KeyRow(swatch(look), model) for model, look in followed.items()]
     return Figure(f"{title}, by round", svg, key=key)
 
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+from swaylab_analysis.influence.chat.replies import DECAY_PER_SECOND, LATEST, SOONEST
 from swaylab_analysis.influence.dynamics import PUBLISHED_TAU
 from swaylab_analysis.influence.forecasting.comparison import FOCAL_MODEL
 from swaylab_analysis.influence.forecasting.losses import KL_SMOOTHING
+from swaylab_analysis.influence.forecasting.training import MIN_TRAINING_ROOMS
 from swaylab_analysis.influence.omissions import Omission
 from swaylab_analysis.influence.result import InfluenceResult
 from swaylab_analysis.ordering import in_natural_order
@@ -15,9 +17,10 @@ from swaylab_analysis.resampling import MIN_ROOMS, RESAMPLES
 
 def notes(result: InfluenceResult) -> list[Notes]:
     """The three sections, in order."""
+    left_out = [*_omissions(result), *_gaps(result), *_not_computed(result)]
     return [
-        Notes("Left out", [*_omissions(result), *_gaps(result)] or ["Nothing was left out."]),
-        Notes("Method", _method(result.options.seed)),
+        Notes("Left out", left_out or ["Nothing was left out."]),
+        Notes("Method", _method(result)),
         Notes("Limits", _LIMITS),
     ]
 
@@ -52,11 +55,53 @@ def _gaps(result: InfluenceResult) -> Iterator[str]:
         )
     if running := len(result.provenance.running_rooms):
         yield f"{count(running, 'room')} had not finished, so these results will still change."
-    if len(members) and members.messages.isna().all():
-        yield "There is no messages.csv, so messages are not counted. No model here needs them."
 
 
-def _method(seed: int) -> list[str]:
+def _not_computed(result: InfluenceResult) -> Iterator[str]:
+    if result.team_summary.empty:
+        return
+    yield from _without_chat(result)
+    if result.options.models == "fixed":
+        yield "The fitted models were not asked for."
+    elif result.fitted_parameters.empty:
+        yield (
+            f"No model was fitted. Besides the teams that it is scored on, each needs "
+            f"{MIN_TRAINING_ROOMS} to learn from, in which everybody reported in two rounds "
+            "running."
+        )
+    if result.granger_pooled.p.isna().all():
+        yield (
+            f"No pooled Granger test could be made. It takes {MIN_ROOMS} teams with reports in "
+            "rounds running, and measures that vary."
+        )
+    if not result.granger_members.members.any():
+        yield (
+            "No member had a Granger test of their own. It takes five rounds running, and measures "
+            "that vary."
+        )
+
+
+def _without_chat(result: InfluenceResult) -> Iterator[str]:
+    if result.member_measures.messages.isna().all():
+        yield "There is no messages.csv, so there are no reply networks and no embeddings."
+    elif "response" not in result.features:
+        yield "No member sent a message, so there are no reply networks and no embeddings."
+    elif "sentiment" not in result.features:
+        yield (
+            "The messages have times but no text. The response network is used, but there is no "
+            "sentiment or emotion network and there are no embeddings."
+        )
+    else:
+        if "emotion" not in result.features:
+            yield "There is no emotion network, because the lexicon option named no word list."
+        elif not result.reply_networks.valence.any():
+            yield "No reply had a word from the lexicon, so the emotion network is empty."
+        if "embedding" not in result.features:
+            yield "Sentence embeddings were not used, because the embeddings option was off."
+
+
+def _method(result: InfluenceResult) -> list[str]:
+    seed = result.options.seed
     return [
         "After each round, every member divides chips among the whole team, self included. Each "
         "such report is divided by its sum, and a team's reports form its influence matrix. Models "
@@ -70,18 +115,43 @@ def _method(seed: int) -> list[str]:
         "round's reports. From the first reports onwards, it gets the team's first complete matrix "
         "and then only its own forecasts, so first, average and constant coincide.",
         f"In each round the cognitive models replace a share τ = {PUBLISHED_TAU} of the matrix. "
-        "That value is the paper's and was not fitted here.",
+        "That value is the paper's; the models whose names end in _fitted learn it instead.",
+        *_fitting(result),
+        "The tests of the hypotheses are least-squares regressions with errors clustered by team "
+        "and corrected for few teams (CR2, with Satterthwaite's degrees of freedom). Each team "
+        "size has its own intercept. Hypothesis 1 is the primary test, and the three are not "
+        "adjusted for each other.",
+        f"A reply is another member's message {SOONEST} to {LATEST} s later in the same round. It "
+        f"adds exp(−{DECAY_PER_SECOND} × seconds) to the response network, its VADER score to the "
+        "sentiment network, and its words' mean ratings to the emotion network.",
         "MSE is the mean over all of a matrix's entries. KL is in nats, averaged over rows, after "
         f"adding {KL_SMOOTHING} to both matrices and rescaling. Every forecast counts equally.",
-        f"Intervals are the middle 95% of {RESAMPLES:,} resamples of whole teams (seed {seed}), "
-        f"and need at least {MIN_ROOMS} teams. The findings compare {FOCAL_MODEL} with the "
-        "baselines because it is the paper's full model, whichever model does best here.",
+        f"Other intervals are the middle 95% of {RESAMPLES:,} resamples of whole teams (seed "
+        f"{seed}). All need at least {MIN_ROOMS} teams. The findings compare {FOCAL_MODEL} with "
+        "the baselines because it is the paper's full model, whichever model does best here.",
     ]
+
+
+def _fitting(result: InfluenceResult) -> Iterator[str]:
+    if folds := result.fitted_parameters.fold.nunique():
+        options = result.options
+        yield (
+            f"Teams were dealt at random into {folds} folds, and each fold was forecast by models "
+            "fitted to the others. Penalties and other settings were chosen by cross-validation "
+            f"within those others. linear, softmax and neural read: {', '.join(result.features)}. "
+            f"neural took {count(options.neural_steps, 'step')} on the {options.neural_loss} loss."
+        )
 
 
 _LIMITS = [
     "Influence here is what members report. It is not a measure of whose answers changed whose.",
     "Accuracy and confidence were observed, not assigned, so these patterns do not show causes.",
+    "A Granger test shows order in time, not cause. Members who are steadily high on two measures "
+    "can make a pooled test significant.",
+    "Intervals for fitted models resample their held-out errors without fitting again, so they "
+    "leave out how the fit would vary. The form of best was designed on the paper's public data, "
+    "and its lead on those same teams is somewhat flattering.",
+    "VADER and the embedding model know English only.",
     "Intervals from resampling run too narrow when there are few teams, and are not adjusted for "
     "the number of comparisons.",
     "The cognitive models pull every report towards a moderate split. That alone lowers the error "

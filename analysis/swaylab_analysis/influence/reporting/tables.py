@@ -2,12 +2,19 @@
 
 import pandas as pd
 
+from swaylab_analysis.influence.dynamics import PUBLISHED_TAU
 from swaylab_analysis.influence.forecasting.comparison import FOCAL_MODEL
 from swaylab_analysis.influence.forecasting.models import MODELS
+from swaylab_analysis.influence.reporting.hypothesis_tables import hypothesis_tables
 from swaylab_analysis.influence.result import InfluenceResult
 from swaylab_analysis.report import Column, Table
 
 _FILES_ONLY = {
+    "hypotheses": ("Hypotheses", "The three tests in the findings."),
+    "model_comparisons": ("Comparisons", f"The MSE of {FOCAL_MODEL} ÷ that of each other model."),
+    "fitted_parameters": ("Fitted parameters", "What each fold's models learned."),
+    "equilibria": ("Equilibria", "Where each cognitive model comes to rest, for each member."),
+    "reply_networks": ("Reply networks", "Who replied to whom in each round, and in what tone."),
     "member_measures": (
         "Members",
         "Expertise, confidence, persuasiveness and distance from an even split, by round.",
@@ -24,8 +31,9 @@ def report_tables(result: InfluenceResult) -> list[Table]:
     """Every table of the result, and the list of models."""
     return [
         _errors(result),
-        _comparisons(result),
         _models(),
+        *_fitting(result),
+        *hypothesis_tables(result),
         _teams(result),
         *(Table(name, *about, getattr(result, name)) for name, about in _FILES_ONLY.items()),
     ]
@@ -36,7 +44,8 @@ def _errors(result: InfluenceResult) -> Table:
         Column("model", "Model"),
         Column("horizon", "Horizon"),
         Column("mse", "MSE", ".5f"),
-        *_bounds(result.forecast_errors, "mse_low", "mse_high", ".5f"),
+        Column("drp_ratio", f"÷ {FOCAL_MODEL}", ".3f"),
+        *_bounds(result.forecast_errors, "drp_ratio_low", "drp_ratio_high", ".3f"),
         Column("kl", "KL", ".4f"),
         Column("forecasts", "Forecasts", ",.0f"),
     ]
@@ -44,27 +53,55 @@ def _errors(result: InfluenceResult) -> Table:
         "forecast_errors",
         "Forecast errors",
         "Mean squared error (MSE) and Kullback–Leibler divergence (KL); lower is better. The "
-        "horizon is single for one round ahead, and multi from the first reports onwards.",
+        "horizon is single for one round ahead, and multi from the first reports onwards. "
+        f"Where the ratio to {FOCAL_MODEL}'s MSE is below 1, the model did better; an interval "
+        "that includes 1 leaves it open.",
         result.forecast_errors,
         () if result.forecast_scores.empty else shown,
     )
 
 
-def _comparisons(result: InfluenceResult) -> Table:
-    shown = [
-        Column("against", "Against"),
-        Column("horizon", "Horizon"),
-        Column("mse_ratio", "Ratio", ".3f"),
-        *_bounds(result.model_comparisons, "low", "high", ".3f"),
-    ]
-    return Table(
-        "model_comparisons",
-        f"{FOCAL_MODEL} against each other model",
-        f"The MSE of {FOCAL_MODEL} divided by the other model's, on the same forecasts. Below 1, "
-        f"{FOCAL_MODEL} did better. An interval that includes 1 leaves it open.",
-        result.model_comparisons,
-        () if result.forecast_scores.empty else shown,
+def _fitting(result: InfluenceResult) -> list[Table]:
+    importance = Table(
+        "feature_importance",
+        "What the convex models rely on",
+        "The summed size of each feature's weights, with all columns scaled to the same spread: "
+        "its mean over the folds, and its range. This is the paper's Table 3.",
+        result.feature_importance,
+        [
+            Column("model", "Model"),
+            Column("feature", "Feature"),
+            *(
+                Column(name, name.capitalize(), ".4f")
+                for name in ("importance", "lowest", "highest")
+            ),
+        ],
     )
+    ablation = Table(
+        "ablation",
+        "Adding features one by one",
+        "The held-out error one round ahead, when a model reads a row's features and all above "
+        "it. first, mean and previous are the team's earlier matrices. See the paper's Table 6.",
+        result.ablation,
+        [
+            Column("model", "Model"),
+            Column("added", "Added"),
+            Column("mse", "MSE", ".5f"),
+            *_bounds(result.ablation, "low", "high", ".5f"),
+        ],
+    )
+    shown = [Column("model", "Model"), Column("tau", "τ", ".2f")]
+    tau = Table(
+        "tau_estimates",
+        "How fast influence changed",
+        f"The share τ of the matrix that a round replaces, fitted to all teams. The paper has "
+        f"{PUBLISHED_TAU}.",
+        result.tau_estimates,
+        [*shown, *_bounds(result.tau_estimates, "low", "high", ".2f")]
+        if result.tau_estimates.tau.notna().any()
+        else (),
+    )
+    return [importance, ablation, tau]
 
 
 def _bounds(frame: pd.DataFrame, low: str, high: str, number_format: str) -> list[Column]:
@@ -78,9 +115,13 @@ def _models() -> Table:
     return Table(
         "forecast_models",
         "Models",
-        "d, dr and drp are the cognitive models; the rest are baselines. None is fitted.",
+        "The baselines and the cognitive models are fixed. The others learn from data.",
         pd.DataFrame(rows, columns=["model", "family", "description"]),
-        [Column("model", "Model"), Column("description", "What it assumes")],
+        [
+            Column("model", "Model"),
+            Column("family", "Kind"),
+            Column("description", "What it assumes"),
+        ],
     )
 
 

@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from swaylab.analyses import Progress
 from swaylab_analysis.influence.result import InfluenceResult
 from swaylab_analysis.report import Figure, Gallery, KeyRow
 from swaylab_analysis.report.drawing import canvas, swatch, to_svg
@@ -12,37 +13,52 @@ from swaylab_analysis.report.palette import MUTED, SEAT_NAMES, Look, seat_looks
 from swaylab_analysis.report.wording import number
 
 MAX_TEAMS = 48
+TEAMS_BETWEEN_NEWS = 5
 # Chips shown on each side of an even split, so that a flat team does not look dramatic.
 _LEAST_REACH = 10
 
 
-def team_gallery(result: InfluenceResult) -> Gallery:
+def team_gallery(result: InfluenceResult, progress: Progress) -> Gallery:
     """The first teams that have anything to draw."""
-    members = result.member_measures
-    members = members.assign(chips=100 * members.influence_received)
-    rooms = members.room[members.chips.notna()].unique()
-    members = members[members.room.isin(rooms[:MAX_TEAMS])]
+    teams, remark = drawn_teams(result)
     introduction = (
         "The mean number of chips, out of 100, that each member got from teammates. The dotted "
         "line is an even split, and the scale differs between teams. A hollow mark rests on only "
         "some teammates' reports. Under each figure are the members' accuracy and the mean chips "
         "that they got and kept, over all rounds."
     )
-    if len(rooms) > MAX_TEAMS:
-        introduction += (
-            f" Only the first {MAX_TEAMS} of {len(rooms):,} teams are drawn; "
-            "member_measures.csv has them all."
-        )
+    figures: list[Figure] = []
+    for team in teams.values():
+        if not len(figures) % TEAMS_BETWEEN_NEWS:
+            progress(f"Drawing influence over time, team {len(figures) + 1} of {len(teams)}")
+        figures.append(_team_figure(result, team))
+    return Gallery("Each member's influence over time", introduction + remark, figures, True)
+
+
+def drawn_teams(result: InfluenceResult) -> tuple[dict[str, pd.DataFrame], str]:
+    """The members' measures for each room that is drawn, and a remark on those that are not."""
+    members = result.member_measures
+    rooms = members.room[members.influence_received.notna()].unique()
+    drawn = members[members.room.isin(rooms[:MAX_TEAMS])].groupby("room", sort=False)
+    remark = f" Only the first {MAX_TEAMS} of {len(rooms):,} teams are drawn; the files have all."
+    return {str(room): team for room, team in drawn}, remark if len(rooms) > MAX_TEAMS else ""
+
+
+def seat_keys(
+    result: InfluenceResult, team: pd.DataFrame
+) -> tuple[dict[str, Look], dict[str, str]]:
+    """Each seat's look and label. Only an export's seats are known by the names of colours."""
     names = SEAT_NAMES if result.provenance.is_export else {}
-    figures = [_team_figure(team, names) for _, team in members.groupby("room", sort=False)]
-    return Gallery("Each team's influence over time", introduction, figures, compact=True)
-
-
-def _team_figure(team: pd.DataFrame, names: dict[str, str]) -> Figure:
-    title = f"Room {team.room.iloc[0]}"
-    seats = {str(seat): rows for seat, rows in team.groupby("seat", sort=False)}
+    seats = team.seat.unique().tolist()
     looks = dict(zip(seats, seat_looks([names.get(s, s) for s in seats]), strict=True))
-    labels = {seat: f"{seat} {names[seat]}" if seat in names else seat for seat in seats}
+    return looks, {seat: f"{seat} {names[seat]}" if seat in names else seat for seat in seats}
+
+
+def _team_figure(result: InfluenceResult, team: pd.DataFrame) -> Figure:
+    title = f"Room {team.room.iloc[0]}"
+    team = team.assign(chips=100 * team.influence_received)
+    seats = {str(seat): rows for seat, rows in team.groupby("seat", sort=False)}
+    looks, labels = seat_keys(result, team)
     with canvas(3.3, 2.15, left=0.48, bottom=0.42) as axes:
         _draw_frame(axes, team, even_share=100 / len(seats))
         for seat, rows in seats.items():

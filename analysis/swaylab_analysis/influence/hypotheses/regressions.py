@@ -1,0 +1,76 @@
+"""The paper's Tables 1 and 2, and the one coefficient that tests each hypothesis."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from statsmodels.regression.linear_model import OLS
+from statsmodels.stats.outliers_influence import variance_inflation_factor
+
+from swaylab_analysis.arrays import Floats
+from swaylab_analysis.influence.hypotheses.clustered import clustered_effects, is_identified
+from swaylab_analysis.influence.hypotheses.primary import expertise_effect, with_intercepts
+
+PERSUASIVENESS, DISTANCE = "local_persuasiveness", "root_distance"
+FEATURE_SETS = {
+    PERSUASIVENESS: [
+        ["expertise"],
+        ["confidence"],
+        ["expertise", "confidence"],
+        ["expertise", "confidence", "response_out_degree", "sentiment_out_degree"],
+    ],
+    DISTANCE: [["expertise"], ["expertise", "team_expertise"]],
+}
+# The outcome, feature set and term that test Hypotheses 2 and 3.
+_SECONDARY = [(DISTANCE, 1, "expertise"), (PERSUASIVENESS, 3, "confidence")]
+_EXACT_FIT = 1e-18
+
+
+def regressions(sample: pd.DataFrame) -> pd.DataFrame:
+    """A row for each term of each regression. Those on networks that don't exist are left out."""
+    rows: list[dict[str, Any]] = []
+    for outcome, feature_sets in FEATURE_SETS.items():
+        members = sample[sample.final] if outcome == PERSUASIVENESS else sample
+        for number, wanted in enumerate(feature_sets, 1):
+            terms = [term for term in wanted if term in members]
+            if terms not in feature_sets[: number - 1]:
+                labels = {"outcome": outcome, "feature_set": number}
+                rows += [labels | row for row in _regress(members, outcome, terms)]
+    return pd.DataFrame(rows)
+
+
+def hypothesis_tests(sample: pd.DataFrame, coefficients: pd.DataFrame) -> pd.DataFrame:
+    """A row for each of the three hypotheses, all of which predict a positive coefficient."""
+    last = sample[sample.final]
+    primary = asdict(expertise_effect(last.expertise, last[PERSUASIVENESS], last.room))
+    key = ["outcome", "feature_set", "term"]
+    tests = pd.DataFrame(_SECONDARY, columns=key).merge(coefficients[[*key, *primary]])
+    first = dict(zip(key, (PERSUASIVENESS, 1, "expertise"), strict=True)) | primary
+    table = pd.concat([pd.DataFrame([first]), tests], ignore_index=True)
+    return table.rename(index=lambda row: row + 1).reset_index(names="hypothesis")
+
+
+def _regress(members: pd.DataFrame, outcome: str, terms: Sequence[str]) -> Iterator[dict[str, Any]]:
+    members = members.dropna(subset=[outcome, *terms])
+    design = with_intercepts(members[list(terms)].to_numpy(dtype=float), members["size"].to_numpy())
+    values = members[outcome].to_numpy(dtype=float)
+    effects = clustered_effects(design, values, pd.factorize(members.room)[0])
+    unclustered, fit = _classical(design, values)
+    for column, term in enumerate(["intercept", *terms]):
+        inflated = column > 0 and len(terms) > 1 and is_identified(design)
+        yield {
+            "term": term,
+            **asdict(effects[column]),
+            "p_unclustered": unclustered[column],
+            "vif": variance_inflation_factor(design, column) if inflated else np.nan,
+            **dict(zip(("log_likelihood", "aic", "bic"), fit, strict=True)),
+        }
+
+
+def _classical(design: Floats, values: Floats) -> tuple[Floats, Sequence[float]]:
+    """The p-values and measures of fit that hold if all observations are independent."""
+    if is_identified(design) and (fit := OLS(values, design).fit()).ssr > _EXACT_FIT:
+        return fit.pvalues, [fit.llf, fit.aic, fit.bic]
+    return np.full(design.shape[1], np.nan), [np.nan] * 3
