@@ -7,7 +7,7 @@ import pandas as pd
 from swaylab.analyses import Progress
 from swaylab_analysis.catalog.imbalance import ImbalanceOptions
 from swaylab_analysis.imbalance import revotes, scores
-from swaylab_analysis.imbalance.counting import count_pairs
+from swaylab_analysis.imbalance.counting import Pairs, count_pairs
 from swaylab_analysis.imbalance.dataset import Dataset
 from swaylab_analysis.imbalance.forum import Forum, arrange
 from swaylab_analysis.imbalance.inference import RateTest
@@ -63,7 +63,7 @@ def analyze(
         forum=forum,
         pairs=scored,
         strongest=scores.strongest(forum, pairs, scored, STRONGEST),
-        movers=scores.movers(forum, pairs, scored, options.pseudo_votes),
+        movers=_movers(forum, pairs, scored, options, progress),
         by_distance=scores.by_distance(scored),
         stability=stability,
         surface=scores.surface(options.surface_rate),
@@ -74,3 +74,13 @@ def analyze(
         contrasts=revotes.contrasts(changes, options.baseline),
         primary_test=revotes.between_rankings(changes),
     )
+
+
+def _movers(
+    forum: Forum, pairs: Pairs, scored: pd.DataFrame, options: ImbalanceOptions, progress: Progress
+) -> pd.DataFrame:
+    """By latest votes, whoever a reply has won over would count for the other camp, and hide it."""
+    if forum.has_first_votes and options.camp_by != "first":
+        pairs = count_pairs(forum, options.model_copy(update={"camp_by": "first"}), paced(progress))
+        scored = scores.score_pairs(forum, pairs, options.pseudo_votes)
+    return scores.movers(forum, pairs, scored, options.pseudo_votes)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ from swaylab.analyses import Progress
 from swaylab.errors import UserError
 from swaylab.tables.numerals import MISSING
 from swaylab.tables.reading import Table, read_table
+from swaylab.tables.writing import unescape
 from swaylab_analysis import columns
 from swaylab_analysis.imbalance.times import times
 from swaylab_analysis.provenance import MANIFEST, ROOMS, Provenance, read_provenance
@@ -79,6 +79,8 @@ def _require_rooms(frames: dict[str, pd.DataFrame]) -> None:
 def _posts(path: Path, provenance: Provenance) -> pd.DataFrame:
     table = read_table(path, ["post", "parent"])
     posts = _listed(table)
+    if provenance.is_export:
+        posts["text"] = posts.text.map(unescape)
     if "held" in table.columns:
         posts["hidden"] = columns.flags(table, "held") == 1
     known = set(zip(posts.room, posts.post, strict=True))
@@ -98,10 +100,9 @@ def _posts(path: Path, provenance: Provenance) -> pd.DataFrame:
 
 def _parent(room: str, text: str, known: set[tuple[str, str]]) -> str:
     """R writes a root's parent as NA, and pandas writes 3 as 3.0 in a column that has blanks."""
-    text = normalize("NFC", text)
     if (room, text) in known:
         return text
-    return "" if text.lower() in MISSING else text.removesuffix(".0")
+    return "" if text.lower() in MISSING else columns.plain_id(text)
 
 
 def _moderated(posts: pd.DataFrame, path: Path) -> pd.DataFrame:

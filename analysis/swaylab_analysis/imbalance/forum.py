@@ -27,6 +27,11 @@ class Forum:
     stray_votes: int
     """Votes on posts that are not listed."""
 
+    @property
+    def has_first_votes(self) -> bool:
+        """Whether people were asked to vote before they saw any reply."""
+        return "phase" in self.votes and bool((self.votes.phase == "first").any())
+
     def numbered(self, frame: pd.DataFrame, post: str) -> pd.DataFrame:
         """The rows about a known post and voter, with numbers in those two columns."""
         return _numbered(frame, post, self.posts, self.voters)

@@ -8,13 +8,13 @@ from swaylab_analysis import camps
 from swaylab_analysis.arrays import Floats
 from swaylab_analysis.imbalance.dataset import READINGS, Dataset
 from swaylab_analysis.imbalance.forum import BALLOT, Forum
-from swaylab_analysis.imbalance.inference import jeffreys
+from swaylab_analysis.imbalance.inference import difference, jeffreys
 
 _VIEW = ["reply", "voter"]
 
 
 def informed_votes(forum: Forum, dataset: Dataset, min_seconds: float) -> pd.DataFrame:
-    """A row for each reply, highest relative entropy first; none without an exposure log.
+    """A row for each reply, the clearest difference first; none without an exposure log.
 
     A person's uninformed vote is their latest on the parent up to their first sight of the reply,
     and their informed vote is their latest after it. So one person can give one of each.
@@ -35,9 +35,9 @@ def informed_votes(forum: Forum, dataset: Dataset, min_seconds: float) -> pd.Dat
         uninformed.append(never_shown + total(seen.before == vote))
         informed.append(total(seen.after == vote))
     table = forum.named(post=parents[replies], reply=replies)
-    smoothed = []
+    smoothed, rates = [], []
     for name, (ups, downs) in {"informed": informed, "uninformed": uninformed}.items():
-        rate = jeffreys(ups, ups + downs)
+        rates.append(rate := jeffreys(ups, ups + downs))
         table[f"{name}_votes"] = (ups + downs).astype(int)
         table[name], table[f"{name}_low"], table[f"{name}_high"] = (
             rate.estimate,
@@ -46,7 +46,11 @@ def informed_votes(forum: Forum, dataset: Dataset, min_seconds: float) -> pd.Dat
         )
         # Half a vote each way keeps the entropy finite when the uninformed are unanimous.
         smoothed.append(np.where(ups + downs > 0, (ups + 0.5) / (ups + downs + 1), np.nan))
-    return table.assign(
+    gap = difference(*rates)
+    table = table.assign(
+        difference=gap.estimate,
+        difference_low=gap.low,
+        difference_high=gap.high,
         relative_entropy=camps.relative_entropy(*smoothed),
         turned_up=total((seen.before == -1) & (seen.after == 1)).astype(int),
         turned_down=total((seen.before == 1) & (seen.after == -1)).astype(int),
@@ -55,7 +59,10 @@ def informed_votes(forum: Forum, dataset: Dataset, min_seconds: float) -> pd.Dat
         .reindex(replies)
         .to_numpy(),
         reply_text=forum.posts.text.to_numpy()[replies],
-    ).sort_values("relative_entropy", ascending=False, kind="stable", ignore_index=True)
+    )
+    # The largest entropies rest on the fewest votes, so the order is by the interval's near end.
+    order = np.argsort(np.minimum(-gap.low, gap.high), kind="stable")
+    return table.iloc[order].reset_index(drop=True)
 
 
 def _seconds_in_view(forum: Forum, dataset: Dataset, min_seconds: float) -> pd.DataFrame:

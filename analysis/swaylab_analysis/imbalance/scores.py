@@ -59,7 +59,7 @@ def strongest(forum: Forum, pairs: Pairs, scores: pd.DataFrame, amount: int) -> 
 
 
 def movers(forum: Forum, pairs: Pairs, scores: pd.DataFrame, pseudo_votes: float) -> pd.DataFrame:
-    """For each post and camp, the replies that the live forum would rank first, best first.
+    """For each post and camp, the best replies by the key that the live forum ranks with.
 
     A reply qualifies only if the other camp likes it more, and neither post is hidden.
     """

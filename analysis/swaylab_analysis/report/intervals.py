@@ -28,13 +28,14 @@ def interval_figure(
     offsets = (np.arange(len(drawn)) - (len(drawn) - 1) / 2) * 0.75 / max(1, len(drawn))
     ticks = [t if len(t) <= _LONGEST_LABEL else t[: _LONGEST_LABEL - 1] + "…" for t in labels]
     height = 0.6 + len(labels) * (0.14 + 0.09 * len(drawn))
-    with canvas(3.6, height, left=0.15 + 0.07 * max(map(len, ticks))) as axes:
+    with canvas(3.6, height, left=0.2 + 0.07 * max(map(len, ticks))) as axes:
         for offset, (name, look) in zip(offsets, drawn.items(), strict=True):
             series = rows[rows.series == name]
             places = pd.Index(labels).get_indexer(pd.Index(series.label)) + offset
             axes.hlines(places, series.low, series.high, look.colour)
             axes.plot(series.estimate, places, look.marker, color=look.colour, clip_on=False)
         axes.set_yticks(range(len(labels)), ticks, color=INK)
+        axes.tick_params(axis="y", pad=6)
         axes.set(ylim=(len(labels) - 0.4, -0.6), xlabel=axis)
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         if shares:

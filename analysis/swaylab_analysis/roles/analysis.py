@@ -59,7 +59,7 @@ def analyze(
     roles = labels.role_table(study, measures)
     validated = validation.cross_validate(study, options, fit)
     progress("Comparing strategies and traits")
-    traits = personality.traits_of(dataset)
+    traits = personality.traits_of(dataset, study.people)
     samples = personality.samples(dataset, traits, roles)
     similarity = likeness.group_similarity(study, dataset, traits)
     top = top_items(study, model.mean_predictions(), options)

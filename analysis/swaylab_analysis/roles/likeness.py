@@ -16,7 +16,9 @@ def group_similarity(study: Study, dataset: Dataset, traits: pd.DataFrame) -> pd
     bases = {"overall rating": study.ratings[: len(study.people)]}
     if dataset.criteria is not None:
         for criterion, rows in dataset.criteria.groupby("criterion"):
-            bases[f"{criterion!s} rating"] = matrix(rows, "participant", study.people, study.items)
+            bases[f"{str(criterion).lower()} rating"] = matrix(
+                rows, "participant", study.people, study.items
+            )
     if len(traits.columns) > 1:
         complete = traits.dropna().reindex(study.people)
         bases["traits"] = complete.to_numpy(dtype=float)

@@ -21,12 +21,12 @@ _TESTS = ["by", "trait", "first", "second", "difference", "low", "high", "p_valu
 Samples = dict[str, dict[str, pd.DataFrame]]
 
 
-def traits_of(dataset: Dataset) -> pd.DataFrame:
-    """A row for each person, by id, and a column for each trait."""
+def traits_of(dataset: Dataset, people: "pd.Index[str]") -> pd.DataFrame:
+    """A column for each trait, by id. An export also has those of people in excluded rooms."""
     if dataset.traits is None:
         return pd.DataFrame()
     traits = dataset.traits.astype({"participant": str}).groupby("participant").first()
-    return traits.select_dtypes("number").astype(float)
+    return traits[traits.index.isin(people)].select_dtypes("number").astype(float)
 
 
 def samples(dataset: Dataset, traits: pd.DataFrame, roles: pd.DataFrame) -> Samples:

@@ -150,8 +150,14 @@ def test_a_person_counts_once_and_not_at_all_with_both_roles(study):
     people = {"participant": ["0a", "0a", "0b", "0b", "0c"]}
     held = ["dominator", "dominator", "dominator", "follower", "follower"]
     roles = pd.DataFrame(people | {f"{method}_role": held for method in METHODS})
-    found = personality.samples(study, personality.traits_of(study), roles)["conflicts"]
+    found = personality.samples(study, study.traits.set_index("participant"), roles)["conflicts"]
     assert [list(sample.index) for sample in found.values()] == [["0a"], ["0c"]]
+
+
+def test_traits_of_people_outside_the_analysed_rooms_are_not_counted(study, result):
+    strangers = study.traits.assign(participant="pilot " + study.traits.participant)
+    more = analyze(replace(study, traits=pd.concat([study.traits, strangers])), QUICK)
+    pd.testing.assert_frame_equal(more.trait_means, result.trait_means)
 
 
 def test_genders_are_compared_by_welchs_test_without_rare_or_withheld_ones(study):

@@ -172,20 +172,22 @@ def _depth(result: ImbalanceResult) -> Iterator[Finding]:
 
 
 def _informed(result: ImbalanceResult) -> Iterator[Finding]:
-    table = result.informed
-    enough = table[table[["informed_votes", "uninformed_votes"]].min(axis=1) >= MIN_PARTICIPANTS]
-    for row in enough.head(1).to_dict("records"):
+    for row in result.informed.dropna(subset="difference").head(1).to_dict("records"):
+        if row["difference_low"] <= 0 <= row["difference_high"]:
+            detail = "For every reply, the 95% interval for the difference includes zero."
+            yield Finding("Informed and uninformed votes did not clearly differ.", detail)
+            return
         sides = [
             f"{row[side]:.0%} of {row[f'{side}_votes']:,} {side} votes"
             f"{interval(row[f'{side}_low'], row[f'{side}_high'], '.0%')}"
             for side in ("informed", "uninformed")
         ]
         yield Finding(
-            f"Informed and uninformed votes differed most for {_reply(row)}.",
+            f"Informed and uninformed votes differed most clearly for {_reply(row)}.",
             f"Upvotes on its parent made up {listing(sides)}, a relative entropy of "
             f"{row['relative_entropy']:.3f} bits. After seeing it, {row['turned_up']:,} turned up "
-            f"and {row['turned_down']:,} down. Some reply always comes first, and replies that are "
-            "shown together share the credit.",
+            f"and {row['turned_down']:,} down. Among many replies one may differ by chance, and "
+            "replies shown together share the credit.",
         )
 
 

@@ -51,6 +51,11 @@ def _method(result: ImbalanceResult) -> list[str]:
         f"Stability is the mean over {SPLITS} random splits of the voters, with seed "
         f"{options.seed}. Top lists go by the score's size, whatever its sign.",
     ]
+    if result.forum.has_first_votes:
+        items.append(
+            "For the replies most likely to move a camp, the camp is always the first vote. "
+            "Otherwise the people whom a reply won over would count for the other side."
+        )
     if len(result.informed):
         view = f" and in view for {options.min_seconds:g} s in all" if options.min_seconds else ""
         items.append(

@@ -54,13 +54,14 @@ def _experiment(result: ImbalanceResult) -> list[Table]:
                 Column("baseline", "Baseline"),
                 Column("difference", "Difference", "+.1%"),
                 *_bounds("low", "high", "+.1%"),
-                Column("p_holm", "p (Holm)", ".3f"),
+                Column("p_holm", "p (Holm)", ".2g"),
             ],
         ),
         Table(
             "informed",
             "Informed and uninformed votes on each reply's parent",
-            "The share of upvotes after seeing the reply, and before or without seeing it.",
+            "The share of upvotes after seeing the reply, and before or without seeing it. The "
+            "clearest differences come first.",
             result.informed,
             [
                 _text(result, "reply", "Reply"),

@@ -92,7 +92,12 @@ def _radar(result: RolesResult, by: str) -> Figure:
             axes.plot([0, x], [0, y], color=BORDER, linewidth=0.8)
             name = fill(plain(trait)[:30], 18) + "*" * (trait in starred)
             axes.text(
-                1.32 * x, 1.2 * y + 0.12 * (0 < y < 0.5), name, ha="center", va="center", size=8
+                1.32 * x,
+                1.2 * y + 0.12 * (0 < y < 0.5) - 0.08 * (y < 0),
+                name,
+                ha="center",
+                va="center",
+                size=8,
             )
         categories = means[means.by.isin([EVERYBODY, by])].groupby("category", sort=False)
         for look, (category, rows) in zip([Look(MUTED, "X"), *_COLOURS], categories, strict=False):

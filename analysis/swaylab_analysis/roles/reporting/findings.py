@@ -79,10 +79,8 @@ def _trait_finding(tests: pd.DataFrame, who: str) -> Finding:
         f"{p_value(row['p_holm'])}"
         for row in shown.to_dict("records")
     )
-    adjusted = "The p-values allow for the number of traits"
-    adjusted += (
-        ", but not for trying several ways to find roles." if tests.by.nunique() > 1 else "."
-    )
+    adjusted = "The p-values are adjusted for the number of tests"
+    adjusted += ", but only within each way to find roles." if tests.by.nunique() > 1 else "."
     if clear.empty:
         return Finding(
             f"{who} did not clearly differ in any trait.", f"Closest: {gaps}. {adjusted}"
@@ -95,17 +93,19 @@ def _likeness(result: RolesResult) -> Iterator[Finding]:
     rows = result.similarity[result.similarity.basis.isin(["overall rating", "traits"])].dropna()
     if rows.empty:
         return
-    claims, details = [], []
+    claims: dict[str, list[str]] = {}
+    details = []
     for row in rows.to_dict("records"):
         basis = "traits" if row["basis"] == "traits" else "ratings"
         how = "more" if row["low"] > 0 else "less" if row["high"] < 0 else "not clearly more"
-        claims.append(f"{how} alike than strangers in their {basis}")
+        claims.setdefault(how, []).append(basis)
         details.append(
             f"By {basis}, the mean cosine was {row['within']:.3f} within groups and "
             f"{row['strangers']:.3f} with members of others, a difference of "
             f"{number(row['difference'], '+.3f')}{interval(row['low'], row['high'], '+.3f')}."
         )
-    yield Finding(f"Members of a group were {', and '.join(claims)}.", " ".join(details))
+    parts = [f"{how} alike than strangers in {listing(bases)}" for how, bases in claims.items()]
+    yield Finding(f"Members of a group were {', and '.join(parts)}.", " ".join(details))
 
 
 def _prediction(result: RolesResult) -> Iterator[Finding]:
@@ -139,14 +139,14 @@ def _without_followers(table: pd.DataFrame) -> Finding:
         for verb, rows in sides.items()
         if rows.any()
     ]
-    clear = table[sides["helped"] | sides["hurt"] | (table.strategy == "average")]
+    shown = table[(table.strategy == "average") | (table.index == table.change.abs().idxmax())]
     changes = "; ".join(
         f"{plain(row['strategy'])} by {row['members']} {number(row['change'], '+.3f')}"
         f"{interval(row['change_low'], row['change_high'], '+.3f')}"
-        for row in clear.to_dict("records")
+        for row in shown.to_dict("records")
     )
     return Finding(
         f"Leaving out followers {', and '.join(claims) or 'made no clear difference'}.",
-        f"Changes in error: {changes}. Roles came from the training ratings only. The intervals do "
-        f"not allow for making {len(table)} comparisons.",
+        f"Changes in error include {changes}. Roles came from the training ratings only. The "
+        f"intervals do not allow for making {len(table)} comparisons.",
     )

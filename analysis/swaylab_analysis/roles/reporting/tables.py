@@ -54,7 +54,7 @@ def _trait_tests(result: RolesResult) -> Table:
             Column("difference", "Difference", "+.2f"),
             Column("low", "95% from", "+.2f"),
             Column("high", "to", "+.2f"),
-            Column("p_holm", "p (Holm)", ".3f"),
+            Column("p_holm", "p (Holm)", ".2g"),
         ],
     )
 

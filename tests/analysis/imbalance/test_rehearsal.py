@@ -1,0 +1,35 @@
+import pandas as pd
+
+from swaylab_analysis.imbalance.revotes import RANKINGS
+from tests.analysis.imbalance.forums import run
+from tests.analysis.pages import words
+from tests.analysis.rehearsals import rehearse
+
+
+def rehearsed_report(folder, persuasion):
+    settings = {"simulated_persuasion": persuasion}
+    export = rehearse(folder, "forum", 300, settings=settings, factors={"ranking": RANKINGS})
+    return words(run(export, folder))
+
+
+def test_a_planted_persuasive_reply_shows_in_the_revotes_and_is_named(tmp_path):
+    text = rehearsed_report(tmp_path, 0.6)
+    assert text.startswith("These data are simulated.")
+    assert "changed their vote depended on the ranking" in text
+    against_none = pd.read_csv(tmp_path / "contrasts.csv", index_col="ranking").loc["imbalance"]
+    assert against_none.baseline == "none" and against_none.low > 0.05
+    rates = pd.read_csv(tmp_path / "changes.csv", index_col=["ranking", "camp"])
+    assert rates.low["imbalance", "up"] > rates.high["imbalance", "down"]
+
+    posts = pd.read_csv(tmp_path / "export/posts.csv")
+    planted = posts[posts.parent.isin(posts.post[posts.parent.isna()])].groupby("parent").post.min()
+    movers = pd.read_csv(tmp_path / "movers.csv").query("camp == 'up'")
+    assert set(planted) <= set(movers.reply[movers.post.isin(planted.index)])
+    assert pd.read_csv(tmp_path / "informed.csv").reply[0] in set(planted)
+
+
+def test_without_one_the_rankings_do_not_differ(tmp_path):
+    text = rehearsed_report(tmp_path, 0)
+    assert "changed their vote did not clearly depend on the ranking" in text
+    assert "no ranking clearly differed" in text
+    assert pd.read_csv(tmp_path / "primary_test.csv").participants.item() == 300
