@@ -18,7 +18,10 @@ MAX_SEATS = 1_000_000
 
 @dataclass(frozen=True)
 class Provenance:
-    """`excluded_rooms` had simulated players in a real study. A rehearsal is analysed whole."""
+    """`excluded_rooms` are a real study's pilots and rooms with simulated players.
+
+    A rehearsal is analysed whole, and so is a study that has had only its pilot.
+    """
 
     title: str
     is_export: bool = False
@@ -42,11 +45,14 @@ def read_provenance(folder: Path) -> Provenance:
             )
         return Provenance(title, is_export, rehearsal)
     rooms = _read_rooms(folder / ROOMS)
-    excluded = frozenset(() if rehearsal else rooms.room[rooms.simulated_seats > 0])
+    is_pilot = bool(rooms.pilot.all()) and not rooms.empty
+    title += " (pilot)" if is_pilot else ""
+    unreal = (rooms.simulated_seats > 0) | (rooms.pilot & (not is_pilot))
+    excluded = frozenset(() if rehearsal else rooms.room[unreal])
     if excluded and excluded == frozenset(rooms.room):
         raise UserError(
-            f"{ROOMS}: every room ({len(excluded):,}) had simulated players, so none is left to "
-            "analyse. Run a room with people only, or analyse a rehearsal."
+            f"{ROOMS}: every room ({len(excluded):,}) was a pilot or had simulated players, so none "
+            "is left to analyse. Run a room with people only, or analyse a rehearsal."
         )
     running = frozenset(rooms.room[rooms.running]) - excluded
     return Provenance(title, is_export, rehearsal, excluded, running)
@@ -76,6 +82,8 @@ def _read_rooms(path: Path) -> pd.DataFrame:
         if "simulated_seats" in table.columns
         else 0
     )
+    rooms["pilot"] = columns.whole_numbers(table, "pilot", 1) if "pilot" in table.columns else 0
+    rooms["pilot"] = rooms.pilot > 0
     status = table.column("status") if "status" in table.columns else [""] * len(table)
     rooms["running"] = pd.Series([text.lower() == "running" for text in status], dtype=bool)
     return rooms

@@ -29,11 +29,13 @@ class Analysis:
     function: str
     """`module:name` of run(source, out, options, progress), which returns the report's path.
 
-    A simulation reads no folder, so its function takes no `source`.
+    A simulation takes no `source`, and a plan takes a study's design and material in its place.
     """
     inputs: str = ""
     """The files that outside data must have."""
     options: type[Options] = Options
+    for_every_game: bool = False
+    """Whether it reads any study's export, and not only those of games that name it."""
 
     def run(self, *arguments: Any) -> Path:
         report: Path = resolve_name(self.function)(*arguments)

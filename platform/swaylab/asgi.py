@@ -12,19 +12,24 @@ from django.urls import path, re_path
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "swaylab.settings")
 pages = get_asgi_application()
 
+from swaylab.participants.attendance import Attendance  # noqa: E402
 from swaylab.participants.consumers import participant_socket, refuse  # noqa: E402
 from swaylab.participants.waiting import Lobbies  # noqa: E402
 from swaylab.payments import ledger  # noqa: E402
+from swaylab.privacy import erasure  # noqa: E402
 from swaylab.rooms.runtime import Runtime  # noqa: E402
 from swaylab.rooms.socket import Receive, Send  # noqa: E402
 
-runtime = Runtime(on_finish=ledger.settle_room)
+runtime = Runtime(on_departure=ledger.settle)
+attendance = Attendance(runtime)
 lobbies = Lobbies(runtime, on_release=ledger.pay_waiting)
 
 
 def start() -> None:
     runtime.start()
     lobbies.start()
+    attendance.start()
+    runtime.repeat(partial(erasure.carry_out, runtime), erasure.RETRY_SECONDS)
 
 
 async def http(scope: dict[str, Any], receive: Receive, send: Send) -> None:
@@ -41,7 +46,7 @@ async def lifespan(scope: dict[str, Any], receive: Receive, send: Send) -> None:
 
 
 sockets = [
-    path("p/<slug:token>/socket/", partial(participant_socket, runtime, lobbies)),  # type: ignore[arg-type]
+    path("p/<slug:token>/socket/", partial(participant_socket, runtime, lobbies, attendance)),  # type: ignore[arg-type]
     re_path("", refuse),  # type: ignore[arg-type]
 ]
 application = ProtocolTypeRouter(

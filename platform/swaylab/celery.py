@@ -14,6 +14,6 @@ app.conf.update(worker_prefetch_multiplier=1, task_ignore_result=True)
 
 @app.task(name="swaylab.run_job")  # type: ignore[untyped-decorator]
 def run_job(job_id: int) -> None:
-    from swaylab.jobs.running import run  # Models can be imported only once Django is set up.
+    from swaylab.jobs.running import supervise  # Models can be imported only once Django is set up.
 
-    run(job_id)
+    supervise(job_id)

@@ -49,26 +49,43 @@ def build_parser() -> argparse.ArgumentParser:
     for sub in (demo, serve, signin):
         sub.add_argument("--port", type=port, default=8000, help="the server's port (%(default)s)")
 
-    load = command("loadstudy", "stored", "create a study from a TOML file")
+    load = command("loadstudy", "stored", "create or change a study from a TOML file")
     load.add_argument("file", type=Path, metavar="FILE.toml")
+    load.add_argument("--status", choices=("draft", "pilot", "live", "closed"), help="then set this")
+    load.add_argument("--reason", default="", help="why a frozen design is amended")
     dump = command("dumpstudy", "stored", "print a study as a TOML file")
     export = command("export", "stored", "write a study's tables, codebook and manifest")
-    for sub in (dump, export):
+    export.add_argument("--format", choices=("csv", "xlsx", "stata"), default="csv")
+    replay = command("replay", "stored", "write a page that shows a room as one seat saw it")
+    for sub in (dump, export, replay):
         sub.add_argument("slug", metavar="SLUG")
+    replay.add_argument("room", type=int, metavar="ROOM", help="the room's number")
+    replay.add_argument("--seat", type=int, default=1, help="(%(default)s)")
+    packet = command("packet", "stored", "write a study's protocol packet")
+    packet.add_argument("study", metavar="SLUG_OR_FILE")
+    for sub, name in ((replay, "SLUG-room-N"), (packet, "SLUG-packet")):
+        sub.add_argument("--out", type=Path, metavar="FILE", help=f"where to write ({name}.html)")
 
     rehearse = command("rehearse", "offline", "play a study with simulated participants")
     rehearse.add_argument("study", metavar="GAME_OR_FILE", help="a game, such as trivia, or a file")
     rehearse.add_argument("--participants", type=int, default=40, metavar="N", help="(%(default)s)")
     rehearse.add_argument("--seed", type=int, default=0, help="for what is random (%(default)s)")
+    rehearse.add_argument("--arrival-rate", type=float, help="people per minute (all at once)")
+    rehearse.add_argument("--dropout", type=float, default=0, help="the chance of leaving (0)")
     for sub, name in ((export, "SLUG-export"), (rehearse, "SLUG-rehearsal")):
         sub.add_argument("--out", type=Path, metavar="DIR", help=f"where to write (./{name})")
 
+    for name in sorted(registered("plans").names):
+        command(name, "offline", f"write a study's {name} report before it is run")
     analyze = command("analyze", "offline", "write a report on an export or on outside data")
     simulate = command("simulate", "offline", "run a simulation and write its report")
     for sub, group in ((analyze, "analyses"), (simulate, "simulations")):
         sub.add_argument("kind", metavar="KIND", help=", ".join(sorted(registered(group).names)))
         sub.add_argument("arguments", nargs=argparse.REMAINDER, help="see KIND --help")
 
+    startgame = command("startgame", "scaffold", "make an installable game to start from")
+    startgame.add_argument("name", metavar="NAME", help="lower-case letters, digits, underscores")
+    startgame.add_argument("--out", type=Path, metavar="DIR", help="where to write (./NAME)")
     runjob = command("runjob", "stored", "run one queued job (the server calls this)")
     runjob.add_argument("job", type=int)
     return parser
@@ -78,10 +95,12 @@ def run(arguments: Sequence[str]) -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "swaylab.settings"
     if arguments and arguments[0] in DJANGO_COMMANDS:
         import_module("django.core.management").execute_from_command_line(["swaylab", *arguments])
-        return
-    options = vars(build_parser().parse_args(arguments or ["--help"]))
-    module = import_module(f"swaylab.commands.{options.pop('module')}")
-    getattr(module, options.pop("command"))(**options)
+    elif arguments and arguments[0] in registered("plans").names:
+        import_module("swaylab.commands.offline").plan(arguments[0], arguments[1:])
+    else:
+        options = vars(build_parser().parse_args(arguments or ["--help"]))
+        module = import_module(f"swaylab.commands.{options.pop('module')}")
+        getattr(module, options.pop("command"))(**options)
 
 
 def main() -> None:

@@ -71,6 +71,7 @@ class Picked(QuestionEvent):
 
 class Consulted(QuestionEvent):
     table = "consultations"
+    shared = True
 
     seat: int
     """Who asked, on the team's behalf."""
@@ -84,6 +85,8 @@ class Consulted(QuestionEvent):
 
 class TeamAnswered(QuestionEvent):
     table = "team_answers"
+    actor = "submitted_by"
+    shared = True
 
     choice: Letter | None
     """The unanimous answer; blank if the team did not agree."""
@@ -98,6 +101,8 @@ class TeamAnswered(QuestionEvent):
 
 
 class SurveyEvent(Event):
+    actor = "rater"
+
     round: int
     """The round that the survey followed."""
     rater: int

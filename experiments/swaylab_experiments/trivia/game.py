@@ -1,7 +1,8 @@
 """Team trivia: the order of its stages, its material and its pay."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from random import Random
+from typing import Any
 
 from swaylab.engine.events import Event
 from swaylab.engine.game import Game
@@ -56,6 +57,14 @@ ADVISER_CHECK = Check(
     ),
     answer=0,
 )
+ADVISERS_DISCLOSED = gettext_noop(
+    "The AI advisers were simple programs. Each gave the right answer with a fixed chance, "
+    "and otherwise named a wrong option at random."
+)
+
+
+def _display(question: Mapping[str, Any]) -> dict[str, Any]:
+    return {**question, "answer": question["options"][question["answer"]]}
 
 
 class Trivia(Game[TriviaState]):
@@ -72,6 +81,7 @@ class Trivia(Game[TriviaState]):
             record=Question,
             read=read_bank,
             default=DEFAULT_BANK,
+            display=_display,
             help="A CSV or XLSX file with the columns question, a, b, c, d and answer, "
             "and optionally category and difficulty.",
         )
@@ -92,6 +102,9 @@ class Trivia(Game[TriviaState]):
 
     def checks(self, settings: TriviaSettings) -> tuple[Check, ...]:
         return (*CHECKS, ADVISER_CHECK) if settings.advisers else CHECKS
+
+    def disclosures(self, settings: TriviaSettings) -> tuple[str, ...]:
+        return (ADVISERS_DISCLOSED,) if settings.advisers else ()
 
     def longest(self, settings: TriviaSettings) -> float:
         surveys = settings.first_survey_seconds + (settings.rounds - 1) * settings.survey_seconds
@@ -120,7 +133,6 @@ class Trivia(Game[TriviaState]):
         return max(0, state.score) * state.settings.bonus_cents_per_point
 
     def evolve(self, state: TriviaState, event: Event) -> None:
-        super().evolve(state, event)
         evolve(state, event)
 
     def view(self, state: TriviaState, seat: int) -> View:

@@ -141,6 +141,7 @@ class TriviaPlayer(Player):
     def allocate(self, seats: list[int], total: int) -> dict[int, int]:
         if self.rng.random() < self.evenness:
             return apportion(dict.fromkeys(seats, 1.0), total)
-        weights = {seat: self.trust(seat) * self.rng.lognormvariate(0, 0.2) for seat in seats}
+        deference = self.settings.simulated_deference
+        weights = {s: self.trust(s) ** deference * self.rng.lognormvariate(0, 0.2) for s in seats}
         weights[self.seat] *= self.self_regard
         return apportion(weights, total, unit=5)

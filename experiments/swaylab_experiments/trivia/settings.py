@@ -4,10 +4,8 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from swaylab.engine.settings import Settings
+from swaylab.engine.settings import Probability, Seconds, Settings
 
-Seconds = Annotated[float, Field(ge=1, le=3600)]
-Probability = Annotated[float, Field(ge=0, le=1)]
 
 
 class TriviaSettings(Settings):
@@ -47,6 +45,8 @@ class TriviaSettings(Settings):
     """Points lost by asking an adviser."""
     bonus_cents_per_point: int = Field(default=2, ge=0, le=1000)
     """Each player's bonus per point of the team's final score. A bonus is never negative."""
+    simulated_deference: float = Field(default=1, ge=0, le=3)
+    """How strongly simulated players' chips follow each member's record. 0 is not at all."""
 
     @property
     def questions(self) -> int:

@@ -7,7 +7,7 @@ from swaylab.engine.chips import check_allocation
 from swaylab.engine.commands import Refusal
 from swaylab.engine.events import Event
 from swaylab.engine.stages import FormStage, Pause, Stage
-from swaylab.engine.state import Region, region
+from swaylab.engine.state import Region, region, waiting
 from swaylab.engine.text import gettext_noop
 from swaylab_experiments.trivia import views
 from swaylab_experiments.trivia.commands import Answer, Consult, Pick, Report, Submit
@@ -35,7 +35,7 @@ class Welcome(Pause[TriviaState]):
         task = region(
             "trivia/welcome.html", me=seat, seats=list(state.seats), done=seat in state.done
         )
-        return {"task": task, "team": views.waiting(state)}
+        return {"task": task, "team": waiting(state)}
 
 
 class PrivateAnswer(FormStage[TriviaState]):
@@ -82,7 +82,7 @@ class PrivateAnswer(FormStage[TriviaState]):
 
     def view(self, state: TriviaState, seat: int) -> dict[str, Region]:
         task = views.question("trivia/private.html", state, mine=state.attempt.first.get(seat))
-        return {"task": task, "team": views.waiting(state)}
+        return {"task": task, "team": waiting(state)}
 
 
 class Discussion(Stage[TriviaState]):
@@ -165,7 +165,7 @@ class Feedback(Pause[TriviaState]):
         return state.settings.feedback_seconds
 
     def view(self, state: TriviaState, seat: int) -> dict[str, Region]:
-        return {"task": views.feedback(state, seat), "team": views.waiting(state)}
+        return {"task": views.feedback(state, seat), "team": waiting(state)}
 
 
 class Survey(FormStage[TriviaState]):
@@ -206,4 +206,4 @@ class Survey(FormStage[TriviaState]):
             )
 
     def view(self, state: TriviaState, seat: int) -> dict[str, Region]:
-        return {"task": views.survey(state, seat), "team": views.waiting(state)}
+        return {"task": views.survey(state, seat), "team": waiting(state)}

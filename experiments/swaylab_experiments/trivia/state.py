@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from swaylab.engine.events import Event
+from swaylab.engine.events import Event, LineupChanged
 from swaylab.engine.state import State, note
 from swaylab.engine.text import gettext_noop
 from swaylab_experiments.trivia.events import (
@@ -65,5 +65,7 @@ def evolve(state: TriviaState, event: Event) -> None:
     elif type(event) is TeamAnswered:
         state.attempt.result = event
         state.score = event.score
+    elif type(event) is LineupChanged and event.remedy == "short_handed" and state.attempts:
+        state.attempt.picks.pop(event.vacated, None)  # The others can agree without them.
     elif type(event) is AdviserDrawn:
         state.accuracies[event.adviser] = event.accuracy

@@ -23,10 +23,6 @@ def progress(state: TriviaState) -> Region:
     )
 
 
-def waiting(state: TriviaState) -> Region:
-    return region("rooms/waiting.html", seats=[(seat, seat in state.done) for seat in state.seats])
-
-
 def question(template: str, state: TriviaState, **more: Any) -> Region:
     asked = state.attempt.asked
     options = {"A": asked.a, "B": asked.b, "C": asked.c, "D": asked.d}
@@ -37,10 +33,10 @@ def discussion(state: TriviaState, seat: int) -> dict[str, Region]:
     attempt = state.attempt
     backers: dict[str | None, list[int]] = defaultdict(list)
     for other in state.seats:
-        backers[attempt.picks[other]].append(other)
+        backers[attempt.picks.get(other)].append(other)
     return {
         **{letter: region("trivia/backers.html", seats=backers[letter]) for letter in LETTERS},
-        "task": question("trivia/discussion.html", state, mine=attempt.picks[seat]),
+        "task": question("trivia/discussion.html", state, mine=attempt.picks.get(seat)),
         "first": region("trivia/first.html", first=sorted(attempt.first.items())),
         "submit": region("trivia/submit.html", agreed=attempt.agreed),
         "advice": advice(state),

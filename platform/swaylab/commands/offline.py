@@ -5,26 +5,34 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pydantic import ValidationError
-from rich.console import Console
-from rich.progress import Progress
 
 from swaylab import plugins
 from swaylab.analyses import Analysis
+from swaylab.commands.progress import progress_line
 from swaylab.errors import UserError, explain
-from swaylab.exports import rehearsed
-from swaylab.studies.design import default_study, read_study
+from swaylab.exports.folder import write_export
+from swaylab.rehearsals.playing import Rehearsal
+from swaylab.studies.files import find_design
 
 
-def rehearse(study: str, participants: int, seed: int, out: Path | None) -> None:
-    is_file = study.lower().endswith(".toml") or Path(study).is_file()
-    design, material = read_study(Path(study)) if is_file else default_study(study)
-    out, console = out or Path(f"{design.slug}-rehearsal"), Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-        bar = progress.add_task("Playing rooms", total=participants // design.people_per_room)
-        rows = rehearsed.rehearse(
-            design, material, participants, seed, out, lambda: progress.advance(bar)
-        )
+def rehearse(
+    study: str,
+    participants: int,
+    seed: int,
+    arrival_rate: float | None,
+    dropout: float,
+    out: Path | None,
+) -> None:
+    design, material = find_design(study)
+    out = out or Path(f"{design.slug}-rehearsal")
+    rehearsal = Rehearsal(design, material, participants, seed, arrival_rate, dropout)
+    with progress_line() as progress:
+        rows = write_export(out, rehearsal.data(), progress=progress)
     print(f"Simulated {rows['participants']} participants in {rows['rooms']} rooms: {out}")
+
+
+def plan(kind: str, arguments: Sequence[str]) -> None:
+    _report("plan", kind, plugins.load("plans", kind), arguments)
 
 
 def analyze(kind: str, arguments: Sequence[str]) -> None:
@@ -36,10 +44,13 @@ def simulate(kind: str, arguments: Sequence[str]) -> None:
 
 
 def _report(command: str, kind: str, analysis: Analysis, arguments: Sequence[str]) -> None:
-    parser = argparse.ArgumentParser(f"swaylab {command} {kind}", description=analysis.summary)
+    name = kind if command == "plan" else f"{command} {kind}"
+    parser = argparse.ArgumentParser(f"swaylab {name}", description=analysis.summary)
+    if command == "plan":
+        parser.add_argument("study", metavar="GAME_OR_FILE", help="a game, or a study file")
     if command == "analyze":
-        inputs = f"an export, or a folder with {analysis.inputs}"
-        parser.add_argument("source", type=Path, metavar="DIR", help=inputs)
+        outside = f", or a folder with {analysis.inputs}" if analysis.inputs else ""
+        parser.add_argument("source", type=Path, metavar="DIR", help=f"an export{outside}")
     parser.add_argument("--out", type=Path, default=f"{kind}-report", help="(%(default)s)")
     for name, field in analysis.options.model_fields.items():
         default = "" if field.default is None else f" ({field.default})"
@@ -50,13 +61,11 @@ def _report(command: str, kind: str, analysis: Analysis, arguments: Sequence[str
             help=f"{field.description}{default}".replace("%", "%%"),
         )
     given = vars(parser.parse_args(arguments))
-    folders = [given.pop(name) for name in ("source", "out") if name in given]
+    inputs = list(find_design(given.pop("study"))) if command == "plan" else []
+    inputs += [given.pop(name) for name in ("source", "out") if name in given]
     try:
         options = analysis.options.model_validate(given)
     except ValidationError as error:
         raise UserError(explain(error)) from None
-    console = Console(stderr=True, markup=False)
-    with console.status("Starting") as status:
-        # Where no spinner can turn, as in a log, each step gets a line.
-        progress = status.update if console.is_terminal else console.print
-        print(f"Wrote {analysis.run(*folders, options, progress)}")
+    with progress_line() as progress:
+        print(f"Wrote {analysis.run(*inputs, options, progress)}")

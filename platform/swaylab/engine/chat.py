@@ -1,9 +1,10 @@
 """Chat, as a part for any stage."""
 
 import re
+from collections.abc import Sequence
 
 from swaylab.engine.commands import Command, Refusal
-from swaylab.engine.events import Said
+from swaylab.engine.events import Said, SeatErased
 from swaylab.engine.state import Line, State
 from swaylab.engine.text import gettext_noop
 
@@ -18,20 +19,35 @@ class Say(Command):
 
 
 def decide(state: State, seat: int, command: Say, now: float) -> Said:
-    text = command.text.strip()
-    length, rate = state.settings.chat_length, state.settings.chat_rate
-    if not text:
+    text, rate = clean(command.text, state.settings.chat_length), state.settings.chat_rate
+    check_rate(state.spoke_at.get(seat, ()), now, rate, RATE_WINDOW)
+    return Said(round=state.round, stage_number=state.step, seat=seat, text=text)
+
+
+def clean(text: str, length: int) -> str:
+    """A participant's message as it is stored, or a refusal."""
+    if not (text := text.strip()):
         raise Refusal(gettext_noop("Type a message first."))
     if len(text) > length:
         raise Refusal(gettext_noop("A message can have at most %(most)s characters."), most=length)
     if CONTROL_CHARACTER.search(text):
         raise Refusal(gettext_noop("A message cannot hold control characters."))
-    times = state.spoke_at.get(seat, ())
-    if len(times) >= rate and now - times[-rate] < RATE_WINDOW:
-        raise Refusal(gettext_noop("You are sending messages too quickly. Wait a few seconds."))
-    return Said(round=state.round, step=state.step, seat=seat, text=text)
+    return text
+
+
+def check_rate(times: Sequence[float], now: float, most: int, seconds: float) -> None:
+    if len(times) >= most and now - times[-most] < seconds:
+        raise Refusal(gettext_noop("You are sending messages too quickly. Wait a little."))
 
 
 def evolve(state: State, event: Said) -> None:
     state.chat.append(Line(event.seat, event.text))
-    state.spoke_at.setdefault(event.seat, []).append(state.time)
+    times = state.spoke_at.setdefault(event.seat, [])
+    times.append(state.time)
+    del times[: -state.settings.chat_rate]
+
+
+def forget(state: State, event: SeatErased) -> None:
+    for index, line in enumerate(state.chat):
+        if isinstance(line, Line) and line.seat == event.seat:
+            state.chat[index] = Line(event.seat, "")

@@ -1,16 +1,20 @@
 """Events: the facts that a room's log is made of."""
 
-from typing import Annotated, Any, ClassVar, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from swaylab.engine.settings import Pay, Record
 
 
 class FreeText:
-    """Marks a field that holds what a participant typed."""
+    """Marks a field that holds what a participant typed. Erasure empties it."""
 
 
 Typed = Annotated[str, FreeText]
 Cause = Literal["players", "deadline", "experimenter"]
+Outcome = Literal["finished", "broke_up", "dropped", "removed", "withdrew"]
+Lineup = Literal["complete", "short_handed", "replaced", "broke_up"]
+Remedy = Literal["short_handed", "simulate", "end"]
 
 
 class Event(Record):
@@ -18,22 +22,50 @@ class Event(Record):
 
     table: ClassVar[str | None] = None
     """The export table in which each such event is one row."""
-    quiet: ClassVar[bool] = False
-    """True if it can change no region of any view, which spares computing them."""
+    seen_by: ClassVar[Literal["all", "actor", "nobody"]] = "all"
+    """Whose regions it can change. The others' are not computed again."""
+    actor: ClassVar[str] = "seat"
+    """The field, if there is one, that names the seat whose move this is."""
+    shared: ClassVar[bool] = False
+    """Whether others' rows depend on this one, so that it stays, unsigned, after a withdrawal."""
+    aliases: ClassVar[Mapping[str, str]] = {}
+    """More columns for its table, each a copy of another: {"voter": "participant"}."""
+
+    def is_move_of(self, seat: int) -> bool:
+        return getattr(self, self.actor, None) == seat
+
+    def erased(self) -> Self:
+        """A copy without what a participant typed."""
+        typed = (name for name, field in type(self).model_fields.items() if FreeText in field.metadata)
+        return self.model_copy(update={name: type(getattr(self, name))() for name in typed})
 
 
-class RoomOpened(Event):
+class Milestone(Event):
+    """An event that changes what the database keeps beside the log: summaries, places and pay."""
+
+
+class RoomOpened(Milestone):
     settings: dict[str, Any]
     material: dict[str, list[dict[str, Any]]]
     pay: Pay
-    simulated: tuple[int, ...]
+    simulated: tuple[int, ...] = ()
+    lineup: Lineup = "complete"
 
 
-class StageOpened(Event):
+class StageOpened(Milestone):
     stage: str
     round: int
     duration: float
     deadline: float
+
+
+class SeatTaken(Event):
+    """Someone has come into a drop-in room, with the personal settings of their condition."""
+
+    seen_by = "actor"
+
+    seat: int
+    settings: dict[str, Any]
 
 
 class SeatDone(Event):
@@ -43,7 +75,7 @@ class SeatDone(Event):
 class StageClosed(Event):
     table = "stages"
 
-    step: int
+    stage_number: int
     """The stage's position in the room's game, from 1."""
     round: int
     """The round, from 1; 0 before the first."""
@@ -52,15 +84,15 @@ class StageClosed(Event):
     allowed: float
     """Seconds that the stage could last."""
     used: float
-    """Seconds that it lasted, not counting outages."""
+    """Seconds that it lasted, not counting outages and pauses."""
     ended_by: Cause
     """`players` if they finished it early, `experimenter` if staff did, otherwise `deadline`."""
 
 
-class TimeRestored(Event):
+class TimeRestored(Milestone):
     table = "outages"
 
-    step: int
+    stage_number: int
     """The stage that was running, as in stages.csv."""
     round: int
     """The round."""
@@ -70,13 +102,26 @@ class TimeRestored(Event):
     """Seconds for which no server was running the room. They were added to the stage."""
 
 
+class Intervened(Milestone):
+    table = "interventions"
+
+    stage_number: int
+    """The stage that was running, as in stages.csv."""
+    action: Literal["pause", "resume", "add_time", "advance", "announce"]
+    """What the experimenter did: `pause`, `resume`, `add_time`, `advance` or `announce`."""
+    added: float | None = None
+    """Seconds by which the deadline moved, for `resume` and `add_time`."""
+    text: str = ""
+    """What was announced."""
+
+
 class Said(Event):
     table = "messages"
-    quiet = True
+    seen_by = "nobody"
 
     round: int
     """The round."""
-    step: int
+    stage_number: int
     """The stage, as in stages.csv."""
     seat: int
     """Who wrote the message."""
@@ -84,16 +129,53 @@ class Said(Event):
     """The message as typed, without surrounding spaces."""
 
 
-class RoomFinished(Event):
-    bonus_cents: tuple[int, ...]
+class SeatLeft(Milestone):
+    """The seat's first player is through with the room, and has earned this much."""
+
+    seen_by = "actor"
+
+    seat: int
+    outcome: Outcome
+    base_cents: int
+    partial_cents: int
+    bonus_cents: int
+
+
+class LineupChanged(Milestone):
+    table = "dropouts"
+    shared = True
+
+    stage_number: int
+    """The stage that was running, as in stages.csv."""
+    vacated: int
+    """The seat whose player left."""
+    outcome: Outcome
+    """`dropped` (away or idle for too long), `removed` by an experimenter, or `withdrew`."""
+    remedy: Remedy
+    """The room went on `short_handed`, had a program `simulate` the seat, or came to an `end`."""
+
+
+class SeatErased(Event):
+    """Tells rooms in memory to forget the seat's text, which is blanked in the stored log."""
+
+    seat: int
+
+
+class RoomFinished(Milestone):
+    pass
 
 
 CORE_EVENTS: tuple[type[Event], ...] = (
     RoomOpened,
     StageOpened,
+    SeatTaken,
     SeatDone,
     StageClosed,
     TimeRestored,
+    Intervened,
     Said,
+    SeatLeft,
+    LineupChanged,
+    SeatErased,
     RoomFinished,
 )

@@ -1,5 +1,6 @@
 """A game: settings, events, decide, evolve and view."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from random import Random
@@ -11,17 +12,16 @@ from swaylab.engine.events import (
     CORE_EVENTS,
     Cause,
     Event,
+    Outcome,
     RoomFinished,
-    Said,
-    SeatDone,
+    SeatLeft,
     StageClosed,
     StageOpened,
-    TimeRestored,
 )
 from swaylab.engine.players import Player
 from swaylab.engine.settings import Check, Material, MaterialKind, Settings
 from swaylab.engine.stages import S, Stage
-from swaylab.engine.state import View, region
+from swaylab.engine.state import Region, View, region
 from swaylab.engine.text import gettext_noop
 
 
@@ -36,6 +36,18 @@ class Game(ABC, Generic[S]):
     player: ClassVar[type[Player]]
     analyses: ClassVar[tuple[str, ...]] = ()
     """The kinds of analysis that can read this game's export."""
+    fewest: ClassVar[int] = 2
+    """The fewest players with whom a room can go on."""
+    drop_in: ClassVar[bool] = False
+    """Whether people come and go one by one while the room runs. `seats` is then its capacity."""
+    personal: ClassVar[tuple[str, ...]] = ()
+    """Settings in which people in one drop-in room may differ."""
+    staff_commands: ClassVar[tuple[type[Command], ...]] = ()
+    """What `moderate` takes."""
+    defaults: ClassVar[Mapping[str, Any]] = {}
+    """Keys of a study file, such as `questionnaires`, for a study that leaves them out."""
+    example: ClassVar[Mapping[str, Any]] = {}
+    """More of them, such as `conditions`, for a new study that is made from the game."""
     state: type[S]
     stages: Sequence[Stage[S]]
 
@@ -44,6 +56,7 @@ class Game(ABC, Generic[S]):
         self.event_named = {event.__name__: event for event in (*CORE_EVENTS, *self.events)}
         self.command_named: dict[str, type[Command]] = {chat.Say.name: chat.Say}
         self.command_named |= {kind.name: kind for stage in self.stages for kind in stage.commands}
+        self.has_chat = any(stage.chat for stage in self.stages)
 
     def select(self, settings: Any, material: Material) -> Material:
         """The part of a study's material that its rooms play with. Raises UserError if unfit."""
@@ -51,6 +64,10 @@ class Game(ABC, Generic[S]):
 
     def checks(self, settings: Any) -> Sequence[Check]:
         """The comprehension questions that follow the instructions."""
+        return ()
+
+    def disclosures(self, settings: Any) -> Sequence[str]:
+        """What the debrief must reveal: one text for each way in which players were misled."""
         return ()
 
     @abstractmethod
@@ -69,18 +86,38 @@ class Game(ABC, Generic[S]):
         """What the seat has earned so far. The seat sees it at all times."""
         return 0
 
+    def welcome(self, state: S, seat: int) -> Iterable[Event]:
+        """Answer someone's arrival in a drop-in room."""
+        return ()
+
+    def has_finished(self, state: S, seat: int) -> bool:
+        """Whether a seat of a drop-in room has done its part, and leaves with full pay."""
+        return False
+
+    def moderate(self, state: S, command: Any) -> Iterable[Event]:
+        return ()
+
+    def staff_view(self, state: S, page: int) -> Region | None:
+        """What an experimenter who watches the room sees, besides a seat's view."""
+        return None
+
+    def evolve(self, state: S, event: Event) -> None:  # noqa: B027
+        """Apply an event to the game's own fields. The engine has applied it to the shared ones."""
+
     def decide(
         self, state: S, seat: int, command: Command, now: float, rng: Random
     ) -> Iterator[Event]:
         stage = self.stage_named[state.stage]
-        if isinstance(command, chat.Say):
+        if type(command) is chat.Say:
             if not stage.chat:
                 raise Refusal(gettext_noop("The chat is closed for now."))
             yield chat.decide(state, seat, command, now)
             return
-        if not isinstance(command, stage.commands):
+        if type(command) not in stage.commands:
             raise Refusal(gettext_noop("You cannot do that at this point in the game."))
         yield from stage.decide(state, seat, command, now, rng)
+        if self.has_finished(state, seat):
+            yield self.release(state, seat, "finished")
         if stage.is_over(state):
             yield from self.advance(state, now, rng, "players")
 
@@ -91,7 +128,7 @@ class Game(ABC, Generic[S]):
         if state.step:
             yield from self.stage_named[state.stage].close(state, rng)
             yield StageClosed(
-                step=state.step,
+                stage_number=state.step,
                 round=state.round,
                 stage=state.stage,
                 allowed=state.duration,
@@ -99,7 +136,7 @@ class Game(ABC, Generic[S]):
                 ended_by=cause,
             )
         if (following := self.following(state)) is None:
-            yield RoomFinished(bonus_cents=tuple(self.bonus_cents(state, s) for s in state.seats))
+            yield from self.finish(state, "dropped" if self.drop_in else "finished")
             return
         stage, number = following
         duration = round(stage.seconds(state, now), 3)
@@ -108,34 +145,48 @@ class Game(ABC, Generic[S]):
         )
         yield from stage.open(state, rng)
 
-    def evolve(self, state: S, event: Event) -> None:
-        """Apply an event. A game handles its own and passes the others here."""
-        if type(event) is Said:
-            chat.evolve(state, event)
-        elif type(event) is SeatDone:
-            state.done.add(event.seat)
-        elif type(event) is StageOpened:
-            state.step += 1
-            state.stage, state.round = event.stage, event.round
-            state.duration, state.deadline = event.duration, event.deadline
-            state.done = set()
-        elif type(event) is TimeRestored:
-            state.deadline += event.lost
-        elif type(event) is RoomFinished:
-            state.bonus_cents = event.bonus_cents
+    def finish(self, state: S, outcome: Outcome) -> Iterator[Event]:
+        for seat in state.seats:
+            if seat not in state.departures:
+                yield self.release(state, seat, outcome)
+        yield RoomFinished()
+
+    def release(self, state: S, seat: int, outcome: Outcome) -> SeatLeft:
+        """Whoever stays until their team breaks up loses nothing. Others are paid by the minute."""
+        pay, played = state.pay, state.acted_at.get(seat, 0) - state.joined_at.get(seat, 0)
+        earned = min(pay.base_cents, math.ceil(played / 60 * pay.partial_cents_per_minute))
+        return SeatLeft(
+            seat=seat,
+            outcome=outcome,
+            base_cents=pay.base_cents if outcome == "finished" else 0,
+            partial_cents={"finished": 0, "broke_up": pay.base_cents}.get(outcome, earned),
+            bonus_cents=self.bonus_cents(state, seat),
+        )
 
     def view(self, state: S, seat: int) -> View:
         stage = self.stage_named[state.stage]
         regions = stage.view(state, seat)
         regions["clock"] = region(
-            "rooms/clock.html", title=stage.title, deadline=state.deadline, duration=state.duration
+            "rooms/clock.html",
+            title=stage.title,
+            deadline=state.deadline,
+            duration=state.duration,
+            paused=state.paused_at is not None,
         )
         regions["pay"] = region(
             "rooms/pay.html",
             currency=state.pay.currency,
             cents=state.pay.base_cents + self.bonus_cents(state, seat),
         )
-        regions["chat"] = region(
-            "rooms/chat_state.html", open=stage.chat, length=state.settings.chat_length
-        )
+        if self.has_chat:
+            regions["chat"] = region(
+                "rooms/chat_state.html", open=stage.chat, length=state.settings.chat_length
+            )
+        if state.paused_at is not None or state.announcement or state.lineup == "short_handed":
+            regions["bulletin"] = region(
+                "rooms/bulletin.html",
+                paused=state.paused_at is not None,
+                announcement=state.announcement,
+                left=sorted(state.departures.keys() - state.playing) if not self.drop_in else [],
+            )
         return View(state.step, state.stage, regions, state.chat)

@@ -1,13 +1,16 @@
 """A room in memory: turns commands and the passing of time into log entries, and replays them."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from random import Random
 from typing import Any, NamedTuple, Self
 
 import orjson
 
+from swaylab.engine import interventions
 from swaylab.engine.commands import Command, Refusal
-from swaylab.engine.events import Event, RoomOpened, TimeRestored
+from swaylab.engine.events import Event, Milestone, RoomOpened, TimeRestored
+from swaylab.engine.evolution import CHANGES, take_seat
 from swaylab.engine.game import Game
 from swaylab.engine.settings import Record
 from swaylab.engine.state import State, View
@@ -15,6 +18,7 @@ from swaylab.engine.text import gettext_noop
 
 Outage = tuple[float, float]
 """When no server was running: its start and end."""
+EVERYONE = 0
 
 
 class Entry(NamedTuple):
@@ -38,9 +42,11 @@ class Room:
     def __init__(self, game: Game[Any]) -> None:
         self.game = game
         self.seq = 0
-        self.changes = 0
-        """Counts the events that may have changed a region."""
-        self._commands: set[tuple[int, str]] = set()
+        self.changed: set[int] = set()
+        """Seats, or EVERYONE, whose regions may have changed. Whoever shows them empties it."""
+        self.milestones: list[Event] = []
+        """Those that were decided here, not replayed. Whoever stores them empties it."""
+        self._commands: set[str] = set()
 
     @classmethod
     def replayed(cls, game: Game[Any], entries: Iterable[Entry]) -> Self:
@@ -50,20 +56,26 @@ class Room:
 
     def replay(self, entries: Iterable[Entry]) -> None:
         for entry in entries:
+            self._note(entry.seat, entry.command, entry.time)
             for name, fields in orjson.loads(entry.events):
                 self._apply(self.game.event_named[name](**fields), entry.time)
-            self._note(entry)
 
     def open(self, opening: RoomOpened, now: float, rng: Random) -> Entry:
         def events() -> Iterator[Event]:
             yield opening
+            for seat in opening.simulated if self.game.drop_in else ():
+                yield from interventions.decide(
+                    self.game, self.state, interventions.Join(seat=seat), now, rng
+                )
             yield from self.game.setup(self.state, rng)
             yield from self.game.advance(self.state, now, rng)
 
-        return self._record(events(), now)
+        entry = self._record(events(), now)
+        assert entry is not None
+        return entry
 
     def has_seen(self, seat: int, command_id: str) -> bool:
-        return (seat, command_id) in self._commands
+        return f"{seat} {command_id}" in self._commands
 
     def act(
         self, seat: int, command_id: str, step: int, command: Command, now: float, rng: Random
@@ -72,26 +84,25 @@ class Room:
         if self.has_seen(seat, command_id):
             return None
         state = self.state
-        if state.finished or step != state.step or now >= state.deadline:
+        if state.paused_at is not None:
+            raise Refusal(gettext_noop("The researchers have paused the game. Please wait."))
+        if seat not in state.playing or step != state.step or now >= state.deadline or state.finished:
             raise Refusal(gettext_noop("That came too late: the game has moved on."))
         now = max(now, state.time)  # Servers' clocks differ a little; the log's never runs back.
         return self._record(self.game.decide(state, seat, command, now, rng), now, seat, command_id)
 
-    def skip(self, step: int, now: float, rng: Random) -> Entry | None:
-        """End stage `step` for an experimenter, unless it has ended already."""
-        if self.state.finished or step != self.state.step:
-            return None
+    def intervene(self, command: Command, now: float, rng: Random) -> Entry | None:
         now = max(now, self.state.time)
-        return self._record(self.game.advance(self.state, now, rng, "experimenter"), now)
+        return self._record(interventions.decide(self.game, self.state, command, now, rng), now)
 
     def tick(self, now: float, rng: Random, outages: Sequence[Outage] = ()) -> Entry | None:
         """Give back the time lost to outages, or else close a stage whose deadline has passed."""
         state = self.state
-        if state.finished:
+        if state.finished or state.paused_at is not None:
             return None
-        if restored := self._restorations(outages):
+        if outages and outages[-1][1] > state.time and (restored := self._restorations(outages)):
             # Dating the entry after the outages is what keeps them from counting twice.
-            return self._record(restored, max(now, *(end for _, end in outages)))
+            return self._record(restored, max(now, outages[-1][1]))
         if now >= state.deadline:
             return self._record(self.game.advance(state, now, rng), now)
         return None
@@ -106,38 +117,52 @@ class Room:
                 lost = round(end - since, 3)
                 deadline += lost
                 events.append(
-                    TimeRestored(step=state.step, round=state.round, stage=state.stage, lost=lost)
+                    TimeRestored(
+                        stage_number=state.step, round=state.round, stage=state.stage, lost=lost
+                    )
                 )
         return events
 
     def _record(
         self, events: Iterable[Event], now: float, seat: int = 0, command_id: str = ""
-    ) -> Entry:
+    ) -> Entry | None:
+        events = iter(events)
+        first = next(events, None)
+        if first is None and not seat:
+            return None
+        self._note(seat, command_id, now)
         applied = []
         try:
-            for event in events:
+            for event in chain([first], events) if first is not None else ():
                 self._apply(event, now)
                 applied.append((type(event).__name__, event))
+                if Milestone in type(event).__bases__:
+                    self.milestones.append(event)
         except Refusal as refusal:
-            if applied:
-                raise RuntimeError("A game must refuse before its first event.") from refusal
-            raise
-        text = orjson.dumps(applied, default=_fields).decode()
-        return self._note(Entry(self.seq + 1, now, seat, command_id, text))
+            raise RuntimeError("A game must refuse before its first event.") from refusal
+        text = orjson.dumps(applied, default=_fields, option=orjson.OPT_NON_STR_KEYS).decode()
+        return Entry(self.seq, now, seat, command_id, text)
 
     def _apply(self, event: Event, time: float) -> None:
         if type(event) is RoomOpened:
             settings = self.game.settings(**event.settings)
-            self.state = self.game.state(settings, event.material, event.pay, event.simulated)
+            self.state = self.game.state(settings, event.material, event.pay, time=time)
+            for seat in () if self.game.drop_in else range(1, settings.seats + 1):
+                take_seat(self.state, seat)
         self.state.time = time
+        if change := CHANGES.get(type(event)):
+            change(self.state, event)
         self.game.evolve(self.state, event)
-        self.changes += not event.quiet
+        if event.seen_by != "nobody":
+            self.changed.add(EVERYONE if event.seen_by == "all" else getattr(event, event.actor))
 
-    def _note(self, entry: Entry) -> Entry:
-        self.seq = entry.seq
-        if entry.seat:
-            self._commands.add((entry.seat, entry.command))
-        return entry
+    def _note(self, seat: int, command_id: str, time: float) -> None:
+        self.seq += 1
+        if seat:
+            self._commands.add(f"{seat} {command_id}")
+            self.state.acted_at[seat] = time
+            self.state.active.add(seat)
+            self.state.missed.pop(seat, None)
 
 
 def _fields(record: Record) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -11,6 +11,8 @@ from swaylab.engine.text import SEAT_NAMES
 
 Material = Mapping[str, Sequence[Mapping[str, Any]]]
 """Named lists of plain records, such as a game's questions."""
+Seconds = Annotated[float, Field(ge=1, le=3600)]
+Probability = Annotated[float, Field(ge=0, le=1)]
 
 
 class Record(BaseModel):
@@ -35,10 +37,12 @@ class Settings(Record):
 class Pay(Record):
     currency: Literal["USD", "GBP", "EUR"] = "USD"
     """The currency of all amounts."""
-    base_cents: int = Field(default=0, ge=0, le=1_000_000)
+    base_cents: int = Field(default=0, ge=0, le=1_000_000, title="Base pay in cents")
     """Paid to everyone whose game reaches its end, before any bonus."""
-    waiting_cents: int = Field(default=0, ge=0, le=1_000_000)
+    waiting_cents: int = Field(default=0, ge=0, le=1_000_000, title="Waiting pay in cents")
     """Paid to someone who waited in the lobby and got no team."""
+    partial_cents_per_minute: int = Field(default=15, ge=0, le=10_000)
+    """Paid to someone who leaves early, for the time up to their last move. At most base pay."""
 
 
 @dataclass(frozen=True)
@@ -46,10 +50,12 @@ class MaterialKind:
     """A list of records that a game plays with and that an experimenter can replace."""
 
     record: type[BaseModel]
-    read: Callable[[Path, str | None], Sequence[BaseModel]]
-    """Reads a file, given its path and the name to call it in messages."""
     default: Path
     help: str
+    read: Callable[[Path, str | None], Sequence[BaseModel]] | None = None
+    """Reads a file, given its path and its name in messages. By default, a column per field."""
+    display: Callable[[Mapping[str, Any]], Mapping[str, Any]] = dict
+    """A record's columns in the console's preview."""
 
 
 @dataclass(frozen=True)

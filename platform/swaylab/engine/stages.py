@@ -34,7 +34,7 @@ class Stage(ABC, Generic[S]):
 
     def is_over(self, state: S) -> bool:
         """Whether the stage ends now, ahead of its deadline."""
-        return len(state.done) == state.settings.seats
+        return state.playing <= state.done
 
     def close(self, state: S, rng: Random) -> Iterable[Event]:
         return ()
@@ -61,7 +61,7 @@ class FormStage(Stage[S]):
 
     def close(self, state: S, rng: Random) -> Iterable[Event]:
         for seat in state.seats:
-            if seat not in state.done:
+            if seat in state.playing and seat not in state.done:
                 yield from self.miss(state, seat)
 
 

@@ -1,9 +1,11 @@
 """What the engine knows about any room, and what a seat may see of it."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from swaylab.engine.events import Lineup, SeatLeft
 from swaylab.engine.settings import Material, Pay, Settings
 
 
@@ -32,7 +34,13 @@ class State:
     settings: Settings
     material: Material
     pay: Pay
-    simulated: tuple[int, ...]
+    seats: list[int] = field(default_factory=list)
+    """Every seat that has had a player."""
+    playing: set[int] = field(default_factory=set)
+    """The seats that have one now."""
+    simulated: set[int] = field(default_factory=set)
+    departures: dict[int, SeatLeft] = field(default_factory=dict)
+    lineup: Lineup = "complete"
     time: float = 0.0
     """When the latest event happened."""
     step: int = 0
@@ -41,23 +49,23 @@ class State:
     round: int = 0
     duration: float = 0.0
     deadline: float = 0.0
+    paused_at: float | None = None
+    pauses: int = 0
+    announcement: str = ""
     done: set[int] = field(default_factory=set)
     """The seats that have finished the running stage."""
+    active: set[int] = field(default_factory=set)
+    """The seats that have done anything in it."""
+    missed: Counter[int] = field(default_factory=Counter)
+    """How many stages have timed out since each seat last did anything."""
+    joined_at: dict[int, float] = field(default_factory=dict)
+    acted_at: dict[int, float] = field(default_factory=dict)
     chat: list[Line | Note] = field(default_factory=list)
     spoke_at: dict[int, list[float]] = field(default_factory=dict)
-    bonus_cents: tuple[int, ...] | None = None
-    """Each seat's bonus, once the game is over."""
-
-    @property
-    def seats(self) -> range:
-        return range(1, self.settings.seats + 1)
-
-    @property
-    def finished(self) -> bool:
-        return self.bonus_cents is not None
+    finished: bool = False
 
     def used(self, now: float) -> float:
-        """Seconds of the running stage that have passed, not counting outages."""
+        """Seconds of the running stage that have passed, not counting outages and pauses."""
         return round(self.duration - max(0.0, self.deadline - now), 3)
 
 
@@ -68,6 +76,12 @@ Region = dict[str, Any]
 def region(template: str, **data: Any) -> Region:
     data["template"] = template
     return data
+
+
+def waiting(state: State) -> Region:
+    """Who has finished the running stage."""
+    seats = [(seat, seat in state.done) for seat in state.seats if seat in state.playing]
+    return region("rooms/waiting.html", seats=seats)
 
 
 class View(NamedTuple):

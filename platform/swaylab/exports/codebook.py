@@ -1,46 +1,69 @@
 """Tables' columns, with their types and descriptions, from the fields of their records."""
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple, get_args
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from swaylab.engine.events import FreeText
-from swaylab.engine.game import Game
-from swaylab.exports.records import InRoom, ParticipantRow, RoomRow, SeatRow
+from swaylab.engine.events import Event, FreeText
+from swaylab.exports.records import ROWS, Context
+from swaylab.studies.design import Design
 
-Columns = dict[str, FieldInfo]
 TYPE_NAMES = {bool: "boolean (1 or 0)", int: "integer", float: "number", str: "text"}
+FREE_TEXT = "free text"
+TRAITS = "traits"
+HEADER = ("table", "column", "type", "description")
 
 
-class Definition(NamedTuple):
-    table: str
-    column: str
+class Column(NamedTuple):
     type: str
     description: str
+    categories: tuple[Any, ...] = ()
 
 
-def tables(game: Game[Any]) -> dict[str, Columns]:
-    room, seconds = InRoom.model_fields["room"], InRoom.model_fields["seconds"]
-    own = {row.table: row.model_fields for row in (ParticipantRow, RoomRow, SeatRow)}
-    return own | {
-        event.table: {"room": room, **event.model_fields, "seconds": seconds}
-        for event in game.event_named.values()
-        if event.table
-    }
+Tables = dict[str, dict[str, Column]]
 
 
-def definitions(game: Game[Any]) -> Iterator[Definition]:
-    for table, columns in tables(game).items():
-        for column, field in columns.items():
-            description = field.description or ""
-            if FreeText in field.metadata:
-                description += " An apostrophe is put before a leading = + - or @."
-            yield Definition(table, column, _type_name(field), description)
+def tables(designs: Sequence[Design]) -> Tables:
+    """For a study's versions, which all play one game."""
+    found = {row.table: _columns(row.model_fields) for row in ROWS}
+    for event in designs[-1].rules.event_named.values():
+        if event.table:
+            found[event.table] = _columns(event_fields(event))
+    if scales := {s.name: s for d in designs for q in d.questionnaires for s in q.scales}:
+        found[TRAITS] = {"participant": Column("integer", "As in participants.csv.")}
+        for name, scale in scales.items():
+            items = ", ".join([*scale.items, *(f"{item} reversed" for item in scale.reversed)])
+            found[TRAITS][name] = Column("number", f"The mean of {items}; blank if any is missing.")
+    return found
 
 
-def _type_name(field: FieldInfo) -> str:
+def event_fields(event: type[Event]) -> dict[str, FieldInfo]:
+    added = dict(Context.model_fields)
+    if event.actor not in event.model_fields:
+        del added["participant"], added["simulated"]
+    aliases = {alias: added[column] for alias, column in event.aliases.items()}
+    leading = {name: added.pop(name) for name in ("room", "participant") if name in added}
+    return leading | aliases | event.model_fields | added
+
+
+def definitions(found: Tables) -> Iterator[tuple[str, str, str, str]]:
+    for table, columns in found.items():
+        for name, column in columns.items():
+            note = " In CSV, an apostrophe is put before a leading = + - or @."
+            yield table, name, column.type, column.description + note * (column.type == FREE_TEXT)
+
+
+def _columns(fields: dict[str, FieldInfo]) -> dict[str, Column]:
+    return {name: _column(field) for name, field in fields.items()}
+
+
+def _column(field: FieldInfo) -> Column:
+    description = " ".join((field.description or "").split())
     if FreeText in field.metadata:
-        return "free text"
+        return Column(FREE_TEXT, description)
     kinds = (field.annotation, *get_args(field.annotation))
-    return next((name for kind, name in TYPE_NAMES.items() if kind in kinds), "category")
+    if values := next((get_args(kind) for kind in kinds if get_origin(kind) is Literal), ()):
+        is_number = all(isinstance(value, int) for value in values)
+        return Column("integer", description) if is_number else Column("category", description, values)
+    return Column(next((n for kind, n in TYPE_NAMES.items() if kind in kinds), "text"), description)

@@ -1,131 +1,88 @@
-"""Writing an export. It streams the rooms' logs and replays nothing, so no rule can alter it."""
+"""Writing an export: its tables, codebook, designs and manifest."""
 
 import hashlib
 import tempfile
-from collections import Counter
-from collections.abc import Iterable, Mapping
-from contextlib import ExitStack, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 import orjson
 
-from swaylab.engine.events import RoomFinished, RoomOpened, TimeRestored
-from swaylab.engine.game import Game
-from swaylab.engine.text import SEAT_NAMES
+from swaylab.analyses import Progress
 from swaylab.errors import UserError
-from swaylab.exports import codebook
-from swaylab.exports.records import ParticipantRow, RoomLog, RoomRow, SeatRow, timestamp
-from swaylab.studies.design import Design
-from swaylab.tables.writing import CsvWriter, write_csv
+from swaylab.exports import codebook, formats
+from swaylab.exports.records import StudyData
+from swaylab.exports.rows import study_rows
+from swaylab.studies.files import study_file
+from swaylab.tables.writing import write_csv
 
 MANIFEST = "manifest.json"
+ROWS_BETWEEN_REPORTS = 20_000
 
 
 def write_export(
-    out: Path, design: Design, rooms: Iterable[RoomLog], unseated: Iterable[ParticipantRow]
+    out: Path, data: StudyData, format: formats.Format = "csv", progress: Progress | None = None
 ) -> dict[str, int]:
-    """Write the tables, the codebook and the manifest, and give each table's number of rows."""
+    """Give each table's number of rows."""
+    design = data.design
     identity = {"study": design.slug, "game": design.game, "rehearsal": design.rehearsal}
-    tables = codebook.tables(design.rules)
-    _refuse_to_overwrite(out, identity, tables)
+    earlier = _earlier_files(out, identity)
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=out) as name:  # A failure spares the last export.
         draft = Path(name)
-        rows = _write_tables(draft, design.rules, rooms, unseated)
-        write_csv(
-            draft / "codebook.csv", codebook.Definition._fields, codebook.definitions(design.rules)
-        )
+        rows = _write_tables(draft, data, format, progress)
+        for edition in data.editions:
+            path = draft / f"design-{edition.facts['version']}.toml"
+            path.write_bytes(study_file(edition.design, edition.material).encode())
         manifest = identity | {
             "title": design.title,
             "swaylab": version("swaylab"),
-            "tables": {
-                table: {"rows": count, "sha256": _checksum(draft / f"{table}.csv")}
-                for table, count in rows.items()
-            },
+            "tables": {table: {"rows": count} for table, count in rows.items()},
+            "files": {file.name: {"sha256": _checksum(file)} for file in sorted(draft.iterdir())},
+            "versions": [edition.facts for edition in data.editions],
             "pay": design.pay.model_dump(),
             "settings": design.as_data()["settings"],
         }
         (draft / MANIFEST).write_bytes(orjson.dumps(manifest, option=orjson.OPT_INDENT_2))
-        for file in draft.iterdir():
-            file.replace(out / file.name)
+        _replace(out, draft, earlier)
     return rows
 
 
-def _refuse_to_overwrite(out: Path, identity: Mapping[str, object], tables: Iterable[str]) -> None:
-    with suppress(OSError, ValueError, AttributeError):
-        if identity.items() <= orjson.loads((out / MANIFEST).read_bytes()).items():
-            return
-    for name in (MANIFEST, "codebook.csv", *(f"{table}.csv" for table in tables)):
-        if (out / name).exists():
-            raise UserError(f"{out} holds a {name} that is not this study's. Use another folder.")
+def _write_tables(
+    folder: Path, data: StudyData, format: formats.Format, progress: Progress | None
+) -> dict[str, int]:
+    tables = codebook.tables([edition.design for edition in data.editions])
+    counts = dict.fromkeys(tables, 0)
+    with formats.writers(format)(folder, tables) as writers:
+        for total, (table, row) in enumerate(study_rows(data), start=1):
+            writers[table](list(map(row.get, tables[table])))
+            counts[table] += 1
+            if progress and total % ROWS_BETWEEN_REPORTS == 0:
+                progress(f"Written {total:,} rows of {counts['rooms'] + 1:,} rooms")
+    write_csv(folder / "codebook.csv", codebook.HEADER, codebook.definitions(tables))
+    return counts
+
+
+def _earlier_files(out: Path, identity: Mapping[str, object]) -> set[str]:
+    """The files of this study's last export to the folder, which the new one replaces."""
+    with suppress(OSError, ValueError, AttributeError, KeyError):
+        manifest = orjson.loads((out / MANIFEST).read_bytes())
+        if identity.items() <= manifest.items():
+            return {MANIFEST, *manifest["files"]}
+    return set()
+
+
+def _replace(out: Path, draft: Path, earlier: set[str]) -> None:
+    present, new = ({file.name for file in folder.iterdir()} for folder in (out, draft))
+    if clashes := sorted(present & new - earlier):
+        raise UserError(f"{out} holds a {clashes[0]} that is not this study's. Use another folder.")
+    for name in new:
+        (draft / name).replace(out / name)
+    for name in present & earlier - new:  # They could hold what has since been erased.
+        (out / name).unlink()
 
 
 def _checksum(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _write_tables(
-    folder: Path, game: Game[Any], rooms: Iterable[RoomLog], unseated: Iterable[ParticipantRow]
-) -> dict[str, int]:
-    with ExitStack() as files:
-        writers = {
-            table: files.enter_context(CsvWriter(folder / f"{table}.csv", list(columns)))
-            for table, columns in codebook.tables(game).items()
-        }
-        for room in rooms:
-            _write_room(writers, game, room)
-        for person in unseated:
-            _write_record(writers, person)
-    return {table: writer.rows for table, writer in writers.items()}
-
-
-def _write_record(
-    writers: Mapping[str, CsvWriter], row: ParticipantRow | RoomRow | SeatRow
-) -> None:
-    writers[row.table].write(list(row.model_dump().values()))
-
-
-def _write_room(writers: Mapping[str, CsvWriter], game: Game[Any], room: RoomLog) -> None:
-    commands: Counter[int] = Counter()
-    start, seconds, lost, finished = 0.0, 0.0, 0.0, False
-    for entry in room.entries:
-        commands[entry.seat] += 1
-        for name, fields in orjson.loads(entry.events):
-            if name == RoomOpened.__name__:
-                start, seats, simulated = (
-                    entry.time,
-                    fields["settings"]["seats"],
-                    fields["simulated"],
-                )
-            lost += fields["lost"] if name == TimeRestored.__name__ else 0
-            finished |= name == RoomFinished.__name__
-            seconds = round(entry.time - start, 3)
-            if table := game.event_named[name].table:
-                fields.update(room=room.number, seconds=seconds)
-                writers[table].write([fields.get(column) for column in writers[table].columns])
-    summary = RoomRow(
-        room=room.number,
-        status="finished" if finished else "running",
-        seats=seats,
-        simulated_seats=len(simulated),
-        started_at=timestamp(start),
-        duration=seconds,
-        outage_seconds=round(lost, 3),
-    )
-    _write_record(writers, summary)
-    for person in room.participants:
-        _write_record(writers, person)
-    seated = {person.seat: person.participant for person in room.participants}
-    for seat in range(1, seats + 1):
-        row = SeatRow(
-            room=room.number,
-            seat=seat,
-            name=SEAT_NAMES[seat - 1],
-            participant=seated.get(seat),
-            simulated=seat in simulated,
-            commands=commands[seat],
-        )
-        _write_record(writers, row)

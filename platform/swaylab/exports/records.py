@@ -2,36 +2,65 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
-from typing import ClassVar, Literal, NamedTuple
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
+from swaylab.engine.events import FreeText, Lineup
 from swaylab.engine.room import Entry
-from swaylab.engine.settings import Record
+from swaylab.engine.settings import Material, Record
+from swaylab.questionnaires.schema import Filled
+from swaylab.studies.design import Design
 
 
 def timestamp(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")
 
 
-class InRoom(Record):
-    """The columns that every event's row gets."""
+class Context(Record):
+    """The columns that the export adds to events' rows."""
 
     room: int
     """The room's number in the study, as in rooms.csv."""
+    participant: int | None
+    """Whose move this is, as in participants.csv; negative for a simulated teammate. Someone who
+    withdrew has no rows, except with this blank where others' rows depend on theirs."""
     seconds: float
-    """Seconds from the room's beginning to this row's event, outages included."""
+    """Seconds from the room's beginning to this row's event, outages and pauses included."""
+    condition: str
+    """The condition; blank for a row that belongs to a drop-in room as a whole."""
+    version: int
+    """The version of the design that it ran under, as in manifest.json."""
+    pilot: bool
+    """Whether it comes from a pilot."""
+    simulated: bool
+    """Whether a simulated player made the move."""
+    lineup: Lineup
+    """The team at that moment: `complete`, `short_handed`, with someone `replaced` by a simulated
+    player, or `broke_up`."""
 
 
-class RoomRow(Record):
-    table: ClassVar[str] = "rooms"
+class Row(Record):
+    table: ClassVar[str]
+
+
+class RoomRow(Row):
+    table = "rooms"
 
     room: int
     """The room's number in the study."""
+    condition: str
+    """Its condition; blank for a drop-in room, where each person has their own."""
+    version: int
+    """The version of the design that it ran under, as in manifest.json."""
+    pilot: bool
+    """Whether it was a pilot."""
     status: Literal["running", "finished"]
     """`running` or `finished`. A running room's tables end where its play has got to."""
+    lineup: Lineup
+    """`complete`, `short_handed`, with someone `replaced` by a simulated player, or `broke_up`."""
     seats: int
     """Players in the room."""
     simulated_seats: int
-    """How many of them were simulated."""
+    """How many of them were simulated at any time."""
     started_at: str
     """When the room began (ISO 8601, UTC)."""
     duration: float
@@ -40,30 +69,40 @@ class RoomRow(Record):
     """Seconds lost to outages and given back, as in outages.csv."""
 
 
-class SeatRow(Record):
-    table: ClassVar[str] = "seats"
+class SeatRow(Row):
+    table = "seats"
 
     room: int
     """The room's number in the study."""
     seat: int
-    """The seat's number in the room, drawn at random."""
+    """The seat's number in the room: drawn at random, or in a drop-in room the order of arrival."""
     name: str
     """What teammates saw the seat called."""
-    participant: int | None
-    """Who sat there, as in participants.csv; blank for a simulated teammate."""
+    participant: int
+    """Who sat there first, as in participants.csv; negative for a simulated teammate."""
     simulated: bool
-    """Whether a simulated player played the seat."""
-    commands: int
-    """How many of the seat's actions were accepted. 0 means that it never took part."""
+    """Whether a simulated player played the seat at any time."""
+    outcome: str
+    """How its first player left, as the status in participants.csv; blank while they play."""
+    commands: int | None
+    """How many of the seat's actions were accepted; blank if its player withdrew."""
 
 
-class ParticipantRow(Record):
-    table: ClassVar[str] = "participants"
+class ParticipantRow(Row):
+    table = "participants"
 
     participant: int
     """The participant's number, which their last page shows them."""
     status: str
-    """`instructions`, `waiting`, `playing`, `finished`, `unmatched` or `screened_out`."""
+    """On their way: `questionnaire`, `instructions`, `waiting`, `playing`, `closing` (the last
+    questionnaires). At an end: `finished`, `screened_out`, `unmatched`, `broke_up` (their team
+    did), `dropped` (away or idle), `removed`, or `withdrew` (their answers are erased)."""
+    condition: str = ""
+    """Their condition; blank if they reached no room."""
+    version: int = 1
+    """The version of the design to which they consented, as in manifest.json."""
+    pilot: bool = False
+    """Whether they took part in a pilot."""
     simulated: bool
     """Whether this is a simulated participant."""
     room: int | None = None
@@ -72,21 +111,113 @@ class ParticipantRow(Record):
     """Their seat; blank if they had none."""
     consented_at: str
     """When they gave consent (ISO 8601, UTC)."""
+    total_seconds: float | None = None
+    """Seconds from consent to their end; blank if they are on their way."""
     check_attempts: int | None = None
-    """Their tries at the comprehension check; blank if simulated."""
+    """Their tries at the game's comprehension check; blank if simulated."""
+    failed_attention_checks: int | None = None
+    """How many attention checks they failed; blank if simulated."""
     lobby_seconds: float | None = None
-    """How long they waited in the lobby; blank if they have not left it, or are simulated."""
+    """How long they waited in the lobby; blank if they have not left it."""
+    hidden_seconds: float | None = None
+    """Seconds of play with the tab hidden, as the browser reported; blank if not measured."""
+    disconnections: int | None = None
+    """How often their page lost or closed its connection in play; blank if not measured."""
+    mean_delay_ms: int | None = None
+    """The mean round trip from server to browser and back; blank if not measured."""
+    longest_delay_ms: int | None = None
+    """The longest such round trip; blank if not measured."""
     currency: str
     """The currency of their pay."""
     base_cents: int = 0
-    """Base pay owed, in cents; 0 until their game ends."""
+    """Base pay, in cents; 0 until their game ends."""
     bonus_cents: int = 0
-    """Bonus owed, in cents; 0 until their game ends."""
+    """Their bonus, in cents; 0 until their game ends."""
     waiting_cents: int = 0
-    """Pay owed for waiting without getting a team, in cents."""
+    """Pay for waiting without getting a team, in cents."""
+    partial_cents: int = 0
+    """Pay in place of base pay for a game that ended early for them, in cents."""
+
+
+class ResponseRow(Row):
+    table = "responses"
+
+    participant: int
+    """Who answered, as in participants.csv. Someone who withdrew has no rows."""
+    condition: str
+    """Their condition; blank if they reached no room."""
+    version: int
+    """The version of the design that they answered under."""
+    pilot: bool
+    """Whether they took part in a pilot."""
+    questionnaire: str
+    """The questionnaire's name."""
+    question: str
+    """The question's name, with _1, _2 and so on for a matrix's rows or a list's options."""
+    answer: Annotated[str | float | None, FreeText]
+    """The option chosen, a scale's point from 1, a number, text, or 1 or 0 for a ticked option."""
+    status: Literal["answered", "skipped", "not_sent"]
+    """`answered`, `skipped` (left empty in a questionnaire that was sent) or `not_sent`."""
+    passed: bool | None
+    """Whether a check was passed, on the last try; blank for other questions."""
+    position: int | None
+    """Where the participant saw it in the questionnaire, from 1."""
+    prompt: str
+    """The question as it was asked."""
+
+
+class AssignmentRow(Row):
+    table = "assignments"
+
+    draw: int
+    """The draw's number, from 1. Pilots are counted apart."""
+    pilot: bool
+    """Whether it was for a pilot."""
+    condition: str
+    """The condition drawn."""
+    room: int
+    """The room that it was for."""
+    seat: int | None
+    """In a drop-in room, the seat that it was for."""
+    filled: str
+    """The places that were taken before the draw, by condition, as JSON."""
+    assigned_at: str
+    """When it was drawn (ISO 8601, UTC)."""
+
+
+ROWS = (ParticipantRow, RoomRow, SeatRow, ResponseRow, AssignmentRow)
+
+
+class Person(NamedTuple):
+    row: ParticipantRow
+    responses: Sequence[Filled] = ()
 
 
 class RoomLog(NamedTuple):
     number: int
     entries: Iterable[Entry]
-    participants: Sequence[ParticipantRow]
+    people: Sequence[Person]
+    condition: str
+    version: int = 1
+    pilot: bool = False
+
+
+class Edition(NamedTuple):
+    """A version of a study's design, with what the manifest says of it."""
+
+    design: Design
+    material: Material
+    facts: dict[str, Any]
+
+
+class StudyData(NamedTuple):
+    """The iterables are read in this order, each once."""
+
+    editions: Sequence[Edition]
+    rooms: Iterable[RoomLog]
+    unseated: Iterable[Person]
+    assignments: Iterable[AssignmentRow]
+
+    @property
+    def design(self) -> Design:
+        return self.editions[-1].design

@@ -1,38 +1,143 @@
 """Exporting a study from the database."""
 
-from collections import defaultdict
+from collections.abc import Iterator
+from itertools import groupby, islice
 from pathlib import Path
 
+import orjson
+from django.db.models import Count, Max, QuerySet, Sum
+
+from swaylab.analyses import Progress
 from swaylab.exports.folder import write_export
-from swaylab.exports.records import ParticipantRow, RoomLog, timestamp
-from swaylab.participants.models import Participant
+from swaylab.exports.formats import Format
+from swaylab.exports.records import (
+    AssignmentRow,
+    Edition,
+    ParticipantRow,
+    Person,
+    RoomLog,
+    StudyData,
+    timestamp,
+)
+from swaylab.participants.models import Participant, Response, Status
+from swaylab.questionnaires.schema import Filled
 from swaylab.rooms import log
-from swaylab.studies.models import Study
+from swaylab.studies.models import Phase, Study, Version
+
+PAGE = 500
 
 
-def export_study(study: Study, out: Path) -> dict[str, int]:
-    """Safe during play: it holds the rooms that had begun when it started, as far as they got."""
-    people = study.participants.select_related("room").prefetch_related("payments").order_by("pk")
-    by_room = defaultdict(list)
-    for person in people.iterator(chunk_size=500):
-        by_room[person.room].append(_row(person, study))
-    unseated = by_room.pop(None, [])
-    rooms = sorted(filter(None, by_room), key=lambda room: room.number)
-    logs = (RoomLog(room.number, log.entries(room.pk), by_room[room]) for room in rooms)
-    return write_export(out, study.design, logs, unseated)
+def export_study(
+    study: Study, out: Path, format: Format = "csv", progress: Progress | None = None
+) -> dict[str, int]:
+    """Safe during play: it holds each room as far as it had got when the export started."""
+    # Read before the people, so that nobody in these logs can be missing among them.
+    ends = dict(study.rooms.values_list("pk", log.latest_seq()))
+    people = study.participants.exclude(phase=Phase.PREVIEW)
+    seats = list(people.order_by("room__number", "pk").values_list("pk", "room"))
+    unseated = [pk for pk, room in seats if room is None]
+    data = StudyData(
+        [_edition(version) for version in study.versions.order_by("number")],
+        _rooms(_people(people, [pk for pk, room in seats if room]), ends),
+        (_person(person) for person in _people(people, unseated)),
+        _assignments(study),
+    )
+    return write_export(out, data, format, progress)
 
 
-def _row(person: Participant, study: Study) -> ParticipantRow:
-    since, until = person.waiting_since, person.waiting_until
-    return ParticipantRow(
+def fingerprint(study: Study) -> str:
+    """Changes whenever an export of the study would."""
+    people = study.participants.values_list("status").order_by("status")
+    facts = [
+        study.version.digest,
+        study.rooms.annotate(seq=log.latest_seq()).aggregate(total=Sum("seq")),
+        list(people.annotate(Count("pk"), Sum("pings"), Sum("disconnections"), Sum("check_attempts"))),
+        Response.objects.filter(participant__study=study).aggregate(Max("pk"), Sum("attempts")),
+    ]
+    return orjson.dumps(facts).decode()
+
+
+def _edition(version: Version) -> Edition:
+    facts = {
+        "version": version.number,
+        "sha256": version.digest,
+        "saved_at": version.saved_at,
+        "frozen_at": version.frozen_at,
+        "reason": version.reason,
+        "changes": version.changes,
+    }
+    return Edition(version.design, version.material.whole, facts)
+
+
+def _people(people: QuerySet[Participant], ids: list[int]) -> Iterator[Participant]:
+    related = people.prefetch_related("version", "room__version", "payments", "responses")
+    for start in range(0, len(ids), PAGE):
+        page = related.in_bulk(ids[start : start + PAGE])
+        yield from (page[pk] for pk in ids[start : start + PAGE])
+
+
+def _rooms(people: Iterator[Participant], ends: dict[int, int]) -> Iterator[RoomLog]:
+    for room, seated in groupby(people, lambda person: person.room):
+        assert room
+        entries = islice(log.entries(room.pk), ends.get(room.pk, 1))
+        team, is_pilot = [_person(person) for person in seated], room.phase == Phase.PILOT
+        yield RoomLog(room.number, entries, team, room.condition, room.version.number, is_pilot)
+
+
+def _person(person: Participant) -> Person:
+    since, until, end = person.waiting_since, person.waiting_until, person.ended_at
+    has_withdrawn = person.status == Status.WITHDREW
+    row = ParticipantRow(
         participant=person.pk,
         status=person.status,
+        condition=person.condition,
+        version=person.version.number,
+        pilot=person.phase == Phase.PILOT,
         simulated=person.simulated,
         room=person.room.number if person.room else None,
         seat=person.seat,
         consented_at=timestamp(person.consented_at),
-        check_attempts=None if person.simulated else person.check_attempts,
+        total_seconds=round(end - person.consented_at, 3) if end and person.status != Status.CLOSING else None,
         lobby_seconds=round(until - since, 3) if since and until else None,
-        currency=study.design.pay.currency,
+        currency=person.design.pay.currency,
+        **({} if has_withdrawn or person.simulated else _conduct(person)),
         **{f"{payment.kind}_cents": payment.cents for payment in person.payments.all()},
     )
+    return Person(row, [] if has_withdrawn else list(_responses(person)))
+
+
+def _conduct(person: Participant) -> dict[str, float]:
+    conduct: dict[str, float] = {
+        "check_attempts": person.check_attempts,
+        "failed_attention_checks": person.failed_attention_checks,
+    }
+    if person.pings or person.disconnections:
+        conduct["disconnections"] = person.disconnections
+    if person.pings:
+        conduct["hidden_seconds"] = round(person.hidden_seconds, 1)
+        conduct["mean_delay_ms"] = round(1000 * person.total_delay / person.pings)
+        conduct["longest_delay_ms"] = round(1000 * person.longest_delay)
+    return conduct
+
+
+def _responses(person: Participant) -> Iterator[Filled]:
+    sent = {response.questionnaire: dict(response.answers) for response in person.responses.all()}
+    has_finished = person.status in (Status.CLOSING, Status.FINISHED)
+    for questionnaire in person.design.questionnaires:
+        if questionnaire.when == "before" or has_finished:
+            answers = sent.get(questionnaire.name)
+            yield Filled(questionnaire, answers, list(answers or ()))
+
+
+def _assignments(study: Study) -> Iterator[AssignmentRow]:
+    draws = study.assignments.exclude(phase=Phase.PREVIEW).select_related("room").order_by("pk")
+    for draw in draws.iterator():
+        yield AssignmentRow(
+            draw=draw.draw,
+            pilot=draw.phase == Phase.PILOT,
+            condition=draw.condition,
+            room=draw.room.number,
+            seat=draw.seat,
+            filled=orjson.dumps(draw.filled).decode(),
+            assigned_at=timestamp(draw.time),
+        )

@@ -12,15 +12,22 @@ class Status(models.TextChoices):
     RUNNING = "running"
     DONE = "done"
     FAILED = "failed"
+    CANCELLED = "cancelled"
+    DISCARDED = "discarded"
 
 
 ACTIVE = (Status.QUEUED, Status.RUNNING)
 
 
 class Job(models.Model):
-    study = models.ForeignKey(Study, models.CASCADE, related_name="jobs")
+    """It belongs to a study, or else to the person who started it."""
+
+    study = models.ForeignKey(Study, models.CASCADE, null=True, related_name="jobs")
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
     task = models.CharField(max_length=50, help_text="An entry point in swaylab.tasks.")
-    argument = models.CharField(max_length=50, blank=True)
+    kind = models.CharField(max_length=50, blank=True, help_text="Such as which analysis.")
+    options = models.JSONField(default=dict)
+    reads_data = models.BooleanField(help_text="Whether an erasure must discard its result.")
     status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED)
     message = models.TextField(blank=True, help_text="What it is doing, or why it failed.")
     result = models.CharField(max_length=200, blank=True, help_text="A file in its folder.")
@@ -38,5 +45,11 @@ class Job(models.Model):
     def folder(self) -> Path:
         return Path(settings.CONFIG.folder, "jobs", str(self.pk))
 
-    def note(self, **changes: object) -> None:
-        Job.objects.filter(pk=self.pk).update(alive_at=timezone.now(), **changes)
+    @property
+    def uploads(self) -> Path:
+        return self.folder / "uploads"
+
+    def note(self, **changes: object) -> bool:
+        """Change a job that is still under way. False says that it no longer is."""
+        job = Job.objects.filter(pk=self.pk, status__in=ACTIVE)
+        return bool(job.update(alive_at=timezone.now(), **changes))

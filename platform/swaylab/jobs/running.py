@@ -1,34 +1,36 @@
-"""Starting and running jobs: in a child process, or on Celery where there is Redis."""
+"""Starting and running jobs. Each gets a process of its own, from the server or from Celery."""
 
 import logging
+import os
+import shutil
 import subprocess
 import sys
 import threading
+from contextlib import closing, suppress
 from datetime import timedelta
+from functools import partial
 
 from django.conf import settings
-from django.db import connection
-from django.db.models import Q
+from django.db import Error, connection
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from swaylab import plugins
 from swaylab.errors import UserError
-from swaylab.jobs.models import ACTIVE, Job, Status
+from swaylab.jobs.models import Job, Status
 from swaylab.studies.models import Study
 
-ALIVE_SECONDS = 5
+ALIVE_SECONDS = 1
+DEAD_AFTER = timedelta(seconds=20)
+IGNORED_AFTER = timedelta(minutes=30)
+PROCESSES = threading.Semaphore(3)
+"""Without Celery, the jobs that one server runs at a time."""
 logger = logging.getLogger(__name__)
 
 
-def start(study: Study, task: str, argument: str) -> None:
-    """Start a job, unless the same one is under way."""
-    if study.jobs.filter(task=task, argument=argument, status__in=ACTIVE).exists():
-        return
-    job = study.jobs.create(task=task, argument=argument)
+def start(job: Job) -> None:
     if not settings.CONFIG.redis_url:
-        # -P keeps the working directory, and any stray module in it, off the child's path.
-        command = [sys.executable, "-P", "-m", "swaylab", "runjob", str(job.pk)]
-        threading.Thread(target=subprocess.run, args=[command], daemon=True).start()
+        threading.Thread(target=_wait_and_supervise, args=[job.pk], daemon=True).start()
         return
     from kombu.exceptions import OperationalError
 
@@ -40,36 +42,81 @@ def start(study: Study, task: str, argument: str) -> None:
         job.note(status=Status.FAILED, message="Redis could not be reached.")
 
 
-def fail_abandoned(study: Study) -> None:
+def _wait_and_supervise(job_id: int) -> None:
+    with PROCESSES:
+        supervise(job_id)
+
+
+def supervise(job_id: int) -> None:
+    """A process can be ended at any point, gives back all its memory, and cannot harm its parent."""
+    # -P keeps the working directory, and any stray module in it, off the child's path.
+    if subprocess.run([sys.executable, "-P", "-m", "swaylab", "runjob", str(job_id)]).returncode:
+        Job(pk=job_id).note(status=Status.FAILED, message="Its process stopped.")
+        connection.close()
+
+
+def fail_abandoned(jobs: QuerySet[Job]) -> None:
     """A job whose process has died must not look busy for ever."""
     now = timezone.now()
-    died = Q(status=Status.RUNNING, alive_at__lt=now - timedelta(seconds=6 * ALIVE_SECONDS))
-    ignored = Q(status=Status.QUEUED, alive_at__lt=now - timedelta(minutes=5))
-    for job in study.jobs.filter(died | ignored):
+    died = Q(status=Status.RUNNING, alive_at__lt=now - DEAD_AFTER)
+    for job in jobs.filter(died | Q(status=Status.QUEUED, alive_at__lt=now - IGNORED_AFTER)):
         cause = "Its process stopped." if job.status == Status.RUNNING else "No worker took it up."
         job.note(status=Status.FAILED, message=cause)
 
 
+def discard_results(study: Study) -> None:
+    """Delete the exports and reports made from the study's data, and stop those under way."""
+    jobs = study.jobs.filter(reads_data=True).exclude(status=Status.DISCARDED)
+    for job in jobs:
+        shutil.rmtree(job.folder, ignore_errors=True)  # One that is still running does it again.
+    jobs.update(status=Status.DISCARDED, message="Deleted, because a participant withdrew.")
+
+
+class Run:
+    """A job in this process, which ends as soon as the job is cancelled."""
+
+    def __init__(self, job: Job) -> None:
+        self.job, self.message = job, ""
+        self.has_ended = threading.Event()
+
+    def carry_out(self) -> None:
+        watcher = threading.Thread(target=self._show_life)
+        watcher.start()
+        try:
+            outcome = self._outcome()
+        finally:
+            self.has_ended.set()
+            watcher.join()
+        if not self.job.note(**outcome) or outcome["status"] != Status.DONE:
+            shutil.rmtree(self.job.folder, ignore_errors=True)
+
+    def _outcome(self) -> dict[str, str]:
+        job = self.job
+        try:
+            job.folder.mkdir(parents=True, exist_ok=True)
+            result = plugins.load("tasks", job.task)(job, partial(setattr, self, "message"))
+        except UserError as error:
+            message = str(error).replace(str(job.uploads / "data"), "the upload")
+            return {"status": Status.FAILED, "message": message}
+        except Exception:
+            if Job.objects.filter(pk=job.pk, status=Status.RUNNING).exists():
+                logger.exception("%s failed", job)
+            return {"status": Status.FAILED, "message": "An unexpected error, which is in the log."}
+        shutil.rmtree(job.uploads, ignore_errors=True)
+        path = result.relative_to(job.folder).as_posix()
+        return {"status": Status.DONE, "message": "", "result": path}
+
+    def _show_life(self) -> None:
+        while not self.has_ended.wait(ALIVE_SECONDS):
+            with suppress(Error), closing(connection):
+                if not self.job.note(message=self.message):
+                    shutil.rmtree(self.job.folder, ignore_errors=True)
+                    os._exit(0)
+
+
 def run(job_id: int) -> None:
     queued = Job.objects.filter(pk=job_id, status=Status.QUEUED)
-    if not queued.update(status=Status.RUNNING, alive_at=timezone.now()):
-        return
-    job, ended = Job.objects.get(pk=job_id), threading.Event()
-    threading.Thread(target=_show_life, args=[job, ended], daemon=True).start()
-    try:
-        job.folder.mkdir(parents=True, exist_ok=True)
-        result = plugins.load("tasks", job.task)(job)
-        job.note(status=Status.DONE, message="", result=str(result.relative_to(job.folder)))
-    except UserError as error:
-        job.note(status=Status.FAILED, message=str(error))
-    except Exception:
-        logger.exception("%s failed", job)
-        job.note(status=Status.FAILED, message="An unexpected error, which is in the server's log.")
-    finally:
-        ended.set()
-
-
-def _show_life(job: Job, ended: threading.Event) -> None:
-    while not ended.wait(ALIVE_SECONDS):
-        job.note()
-    connection.close()
+    if queued.update(status=Status.RUNNING, alive_at=timezone.now()):
+        if hasattr(os, "nice"):
+            os.nice(10)  # Live rooms come first.
+        Run(Job.objects.get(pk=job_id)).carry_out()

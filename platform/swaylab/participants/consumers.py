@@ -7,6 +7,7 @@ from urllib.parse import parse_qs
 from django.conf import settings
 from django.http.request import split_domain_port, validate_host
 
+from swaylab.participants.attendance import Attendance, take_seat
 from swaylab.participants.models import Participant, Status
 from swaylab.participants.waiting import Lobbies
 from swaylab.rooms.consumers import play
@@ -21,29 +22,31 @@ async def refuse(scope: Scope, receive: Receive, send: Send) -> None:
 
 
 async def participant_socket(
-    runtime: Runtime, lobbies: Lobbies, scope: Scope, receive: Receive, send: Send
+    runtime: Runtime, lobbies: Lobbies, attendance: Attendance, scope: Scope, receive: Receive, send: Send
 ) -> None:
     """Plain ASGI: a Channels consumer would start a task for every message."""
     await receive()
     token = scope["url_route"]["kwargs"]["token"]
-    found = Participant.objects.select_related("study").filter(token=token)
+    found = Participant.objects.select_related("version").filter(token=token)
     if not is_same_origin(scope) or not (participant := await runtime.database.read(found.first)):
         await refuse(scope, receive, send)
         return
     await send({"type": "websocket.accept"})
-    socket = Socket(receive, send, _lines_held(scope))
+    socket = Socket(receive, send, participant.design.language, _lines_held(scope))
     socket.post(status=participant.status)
     runtime.sockets.add(socket)
     pump = runtime.spawn(socket.pump())
     try:
         if participant.status == Status.WAITING:
             await lobbies.wait(socket, participant)
-        elif participant.status == Status.PLAYING and participant.room_id and participant.seat:
-            await play(socket, runtime.room(participant.room_id), participant.seat)
+        elif participant.status == Status.PLAYING:
+            attendance.arrive(socket, participant)
+            await play(socket, *await take_seat(runtime, participant))
     except Exception as error:
         report(error)  # Closing makes the browser reconnect and resend.
     finally:
         runtime.sockets.discard(socket)
+        attendance.leave(socket)
         socket.close()
     await pump
 

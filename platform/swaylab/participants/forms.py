@@ -3,27 +3,30 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext
 
+from swaylab.engine.settings import Settings
 from swaylab.studies.design import Design
 
 
 class CheckForm(forms.Form):
-    """The game's comprehension questions."""
+    """The game's comprehension questions, and the team code where a study asks for one."""
 
     attempt = forms.IntegerField(min_value=1, max_value=100, widget=forms.HiddenInput)
 
-    def __init__(self, design: Design, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, design: Design, settings: Settings, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.checks = design.rules.checks(design.game_settings)
+        self.checks, values = design.rules.checks(settings), settings.model_dump()
         for position, check in enumerate(self.checks):
             self.fields[f"check{position}"] = forms.TypedChoiceField(
-                label=gettext(check.text) % design.settings,
-                choices=[
-                    (index, gettext(option) % design.settings)
-                    for index, option in enumerate(check.options)
-                ],
+                label=gettext(check.text) % values,
+                choices=[(n, gettext(option) % values) for n, option in enumerate(check.options)],
                 coerce=int,
                 widget=forms.RadioSelect,
             )
+        if design.team_codes:
+            self.fields["team_code"] = forms.CharField(min_length=3, max_length=20)
+
+    def questions(self) -> list[forms.BoundField]:
+        return [self[f"check{position}"] for position in range(len(self.checks))]
 
     def wrong(self) -> list[int]:
         return [
@@ -31,3 +34,6 @@ class CheckForm(forms.Form):
             for position, check in enumerate(self.checks)
             if self.cleaned_data[f"check{position}"] != check.answer
         ]
+
+    def code(self) -> str:
+        return "".join(self.cleaned_data.get("team_code", "").lower().split())

@@ -4,7 +4,8 @@ from django.db import models
 from django.urls import reverse
 
 from swaylab.rooms.models import Room
-from swaylab.studies.models import Study
+from swaylab.studies.design import Design
+from swaylab.studies.models import Phase, Study, Version
 
 
 def new_token() -> str:
@@ -12,37 +13,60 @@ def new_token() -> str:
 
 
 class Status(models.TextChoices):
-    INSTRUCTIONS = "instructions", "Reading the instructions"
+    QUESTIONNAIRE = "questionnaire", "In a questionnaire"
+    INSTRUCTIONS = "instructions", "Reading the rules"
     WAITING = "waiting", "In the lobby"
     PLAYING = "playing", "Playing"
+    CLOSING = "closing", "In the last questions"
     FINISHED = "finished", "Finished"
-    UNMATCHED = "unmatched", "Got no team"
     SCREENED_OUT = "screened_out", "Failed the check"
+    UNMATCHED = "unmatched", "Got no place"
+    BROKE_UP = "broke_up", "Team broke up"
+    DROPPED = "dropped", "Dropped out"
+    REMOVED = "removed", "Removed"
+    WITHDREW = "withdrew", "Withdrew"
+
+
+BEFORE_A_ROOM = (Status.QUESTIONNAIRE, Status.INSTRUCTIONS, Status.WAITING)
+HOLDING_A_PLACE = (Status.PLAYING, Status.CLOSING, Status.FINISHED)
 
 
 class Participant(models.Model):
     """Someone who has consented. Times are seconds since the epoch, as in the rooms' log."""
 
     study = models.ForeignKey(Study, models.PROTECT, related_name="participants")
-    identity = models.CharField(
-        max_length=220, help_text="id:… from the study link, or else browser:… from a cookie."
-    )
+    version = models.ForeignKey(Version, models.PROTECT, related_name="participants")
+    phase = models.CharField(max_length=10, choices=Phase)
+    identity = models.CharField(max_length=220, help_text="See identities.py.")
+    recruiter_id = models.CharField(max_length=200, blank=True, help_text="As in their link.")
     token = models.CharField(
         max_length=50, unique=True, default=new_token, help_text="The secret in their own link."
     )
-    status = models.CharField(
-        max_length=20, choices=Status, default=Status.INSTRUCTIONS, db_index=True
-    )
+    status = models.CharField(max_length=20, choices=Status, db_index=True)
+    awaits_erasure = models.BooleanField(default=False, db_index=True)
     simulated = models.BooleanField(default=False)
-    consented_at = models.FloatField()
-    check_attempts = models.PositiveSmallIntegerField(default=0)
-    wrong_checks = models.JSONField(default=list, help_text="Positions missed in the last try.")
-    waiting_since = models.FloatField(null=True)
-    waiting_until = models.FloatField(null=True)
-    connected_at = models.FloatField(null=True, help_text="Latest connection to the lobby.")
-    seen_at = models.FloatField(null=True, help_text="Latest answer to the lobby's roll call.")
+    track = models.CharField(max_length=200, help_text="See briefing.py.")
+    team_code = models.CharField(max_length=40, blank=True)
+    condition = models.CharField(max_length=200, blank=True)
     room = models.ForeignKey(Room, models.PROTECT, null=True, related_name="participants")
     seat = models.PositiveIntegerField(null=True)
+    check_attempts = models.PositiveSmallIntegerField(default=0)
+    wrong_checks = models.JSONField(default=list, help_text="Positions missed in the last try.")
+    failed_attention_checks = models.PositiveSmallIntegerField(default=0)
+
+    consented_at = models.FloatField()
+    waiting_since = models.FloatField(null=True)
+    waiting_until = models.FloatField(null=True)
+    connected_at = models.FloatField(null=True, help_text="When they last came or went.")
+    seen_at = models.FloatField(null=True, help_text="Latest answer to the lobby's roll call.")
+    away_since = models.FloatField(null=True, help_text="While playing without a connection.")
+    ended_at = models.FloatField(null=True)
+
+    hidden_seconds = models.FloatField(default=0)
+    disconnections = models.PositiveIntegerField(default=0)
+    pings = models.PositiveIntegerField(default=0)
+    total_delay = models.FloatField(default=0)
+    longest_delay = models.FloatField(default=0)
 
     class Meta:
         constraints = [
@@ -55,3 +79,66 @@ class Participant(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("participant", args=[self.token])
+
+    @property
+    def design(self) -> Design:
+        """The version to which they consented, which stays theirs after an amendment."""
+        return self.version.design
+
+
+class Response(models.Model):
+    """The latest try at one questionnaire."""
+
+    participant = models.ForeignKey(Participant, models.CASCADE, related_name="responses")
+    questionnaire = models.CharField(max_length=40)
+    answers = models.JSONField(help_text="[item, answer] pairs, in the order shown.")
+    attempts = models.PositiveSmallIntegerField()
+    is_final = models.BooleanField(help_text="False while a comprehension check has a try left.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["participant", "questionnaire"], name="answered_once")
+        ]
+
+    def __str__(self) -> str:
+        return self.questionnaire
+
+
+class Assignment(models.Model):
+    """One draw of a condition, with what it rested on."""
+
+    study = models.ForeignKey(Study, models.PROTECT, related_name="assignments")
+    phase = models.CharField(max_length=10, choices=Phase)
+    draw = models.PositiveIntegerField()
+    condition = models.CharField(max_length=200)
+    room = models.ForeignKey(Room, models.PROTECT, related_name="+")
+    seat = models.PositiveIntegerField(null=True)
+    filled = models.JSONField()
+    time = models.FloatField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "phase", "draw"], name="one_draw")]
+
+    def __str__(self) -> str:
+        return f"draw {self.draw}"
+
+
+class Ticket(models.Model):
+    """A single-use link for a lab."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="tickets")
+    code = models.CharField(max_length=20, unique=True)
+
+    def __str__(self) -> str:
+        return self.code
+
+
+class Roster(models.Model):
+    """The players who are connected to one server."""
+
+    server = models.CharField(max_length=50, primary_key=True)
+    time = models.FloatField()
+    participants = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"roster of {self.server}"

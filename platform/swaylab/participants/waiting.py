@@ -15,6 +15,7 @@ from swaylab.rooms.limits import Allowance
 from swaylab.rooms.rendering import freeze
 from swaylab.rooms.runtime import Runtime
 from swaylab.rooms.socket import Socket
+from swaylab.studies import saving
 
 ROLL_CALL_SECONDS = 1.0
 GATHER_SECONDS = 0.05
@@ -67,45 +68,44 @@ class Lobbies:
         watching = dict(self._waiting)
         here = {participant.pk for participant in watching.values()}
         news.left -= here  # They have another tab open, or have come back.
-        counts, statuses = await asyncio.wrap_future(
-            self._runtime.database.write(partial(self._store, news, here))
-        )
+        counts, statuses = await self._runtime.database.commit(partial(self._store, news, here))
         call = bool(news.connected) or time.monotonic() - self._called_at >= ROLL_CALL_SECONDS
         if call:
             self._called_at = time.monotonic()
         for socket, participant in watching.items():
-            if statuses[participant.pk] != Status.WAITING:
+            if (status := statuses.get(participant.pk, "gone")) != Status.WAITING:
                 self._waiting.pop(socket, None)
-                socket.post(status=statuses[participant.pk])
+                socket.post(status=status)
                 continue
-            _show(socket, participant, counts.get(participant.study_id, 0))
+            _show(socket, participant, counts.get(participant.pk, 0))
             if call:
                 socket.post(ping=True)
 
     def _store(self, news: Presence, here: set[int]) -> tuple[dict[int, int], dict[int, str]]:
         now, waiting = time.time(), Participant.objects.filter(status=Status.WAITING)
-        counts, answered_at = {}, min(news.answered.values(), default=None)
+        counts, answered_at = dict[int, int](), min(news.answered.values(), default=None)
         for study_id in sorted(set(waiting.values_list("study_id", flat=True))):
-            study = lobby.lock(study_id)
+            study = saving.lock(study_id)
             people = waiting.filter(study=study)
             people.filter(pk__in=news.answered).update(seen_at=answered_at)
             people.filter(pk__in=news.connected).update(connected_at=now, seen_at=now)
-            people.filter(pk__in=news.left).update(seen_at=None)
-            counts[study_id] = lobby.tend(study, now, self._on_release)
+            people.filter(pk__in=news.left).update(seen_at=None, connected_at=now)
+            counts |= lobby.tend(study, now, self._on_release)
         return counts, dict(Participant.objects.filter(pk__in=here).values_list("pk", "status"))
 
 
 def _show(socket: Socket, participant: Participant, count: int) -> None:
-    design = participant.study.design
-    seats = design.game_settings.seats
+    design, limit = participant.design, participant.design.dropouts.lobby_seconds
+    seats = design.team_size(design.cell(participant.track)) + design.simulated_seats
     present = min(max(count, 1) + design.simulated_seats, seats)
-    deadline = (participant.waiting_since or 0) + design.lobby_seconds
+    deadline = (participant.waiting_since or 0) + limit
     regions = {
         "team": region(
             "participants/lobby_team.html",
             present=present,
             seats=[seat < present for seat in range(seats)],
+            is_overdue=time.time() > deadline,
         ),
-        "clock": region("rooms/countdown.html", deadline=deadline, duration=design.lobby_seconds),
+        "clock": region("rooms/countdown.html", deadline=deadline, duration=limit),
     }
     socket.show(0, freeze(regions))

@@ -16,30 +16,35 @@ if TYPE_CHECKING:
 class Bots:
     def __init__(self, live: "LiveRoom") -> None:
         self._live = live
-        self._players: list[Player] = []
-        self._step = 0
+        self._players: dict[int, Player] = {}
+        self._turns: dict[int, tuple[int, int]] = {}
+        """The stage that each is playing, and how many pauses came before it started to."""
 
     def follow(self, room: Room) -> None:
         """Start each player on the running stage, unless they are on it already."""
-        if room.state.step == self._step:
-            return
-        self._step = room.state.step
-        seed = f"{self._live.id}:{room.state.time}"
-        self._players = self._players or [seat_player(room, s, seed) for s in room.state.simulated]
-        for player in self._players:
-            self._live.runtime.spawn(self._play(player, self._step))
+        state = room.state
+        for seat in state.simulated:
+            turn = state.step, state.pauses
+            if seat not in state.playing:
+                self._turns.pop(seat, None)
+            elif self._turns.get(seat) != turn:
+                if seat not in self._players:
+                    self._players[seat] = seat_player(room, seat, f"{self._live.id}:{state.time}")
+                    self._live.audience.views[seat] = room.view(seat)
+                self._turns[seat] = turn
+                self._live.runtime.spawn(self._play(self._players[seat], turn))
 
     def stop(self) -> None:
-        self._step = 0
+        self._turns = {}
 
-    async def _play(self, player: Player, step: int) -> None:
-        live = self._live
-        script, count = player.play(lambda: live.views[player.seat]), 0
-        while self._step == step and (move := next(script, None)) is not None:
+    async def _play(self, player: Player, turn: tuple[int, int]) -> None:
+        live, seat, (step, pauses) = self._live, player.seat, turn
+        script, count = player.play(lambda: live.audience.views[seat]), 0
+        while self._turns.get(seat) == turn and (move := next(script, None)) is not None:
             if not isinstance(move, Command):
                 await asyncio.sleep(move)
                 continue
             count += 1
             with suppress(Refusal):
                 # If two servers run this seat, they use the same ids, so it doesn't act twice.
-                await live.act(player.seat, f"{step}.{count}", step, move)
+                await live.act(seat, f"{step}.{pauses}.{count}", step, move)

@@ -4,27 +4,27 @@ from typing import Any
 
 import orjson
 from django.conf import settings
-from django.utils.translation import gettext
 
 from swaylab.engine.commands import Refusal
 from swaylab.engine.text import gettext_noop
 from swaylab.rooms.limits import MAX_FRAME_CHARACTERS, MAX_ID_CHARACTERS, Allowance
 from swaylab.rooms.live import LiveRoom
-from swaylab.rooms.socket import PONG, Socket
+from swaylab.rooms.rendering import translate
+from swaylab.rooms.socket import Socket
 
 UNREADABLE = gettext_noop("That could not be read. Reload the page and try again.")
 
 
 async def play(socket: Socket, room: LiveRoom, seat: int) -> None:
-    allowance = room.allowances.setdefault(seat, Allowance(settings.CONFIG.command_rate))
+    allowance = room.audience.allowances.setdefault(seat, Allowance(settings.CONFIG.command_rate))
     try:
         await room.attach(socket, seat)
         while not allowance.is_flooded and (text := await socket.receive()) is not None:
             allowed = allowance.take()
-            if text != PONG:
+            if not socket.take_pong(text):
                 await _answer(socket, room, seat, text, allowed)
     finally:
-        room.detach(socket)
+        room.audience.remove(socket, seat)
 
 
 async def _answer(socket: Socket, room: LiveRoom, seat: int, text: str, allowed: bool) -> None:
@@ -37,7 +37,7 @@ async def _answer(socket: Socket, room: LiveRoom, seat: int, text: str, allowed:
             raise Refusal(UNREADABLE)
         await room.act(seat, command_id, step, (fields.pop("do", None), fields))
     except Refusal as refusal:
-        socket.reply(command_id, gettext(refusal.message) % refusal.values)
+        socket.reply(command_id, translate(refusal.message, socket.language) % refusal.values)
     else:
         socket.reply(command_id)
 

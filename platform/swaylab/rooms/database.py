@@ -13,7 +13,7 @@ from django.db import Error, connection, transaction
 from swaylab.rooms import log
 
 T = TypeVar("T")
-BATCH_LIMIT = 500
+ROWS_PER_COMMIT = 2000
 Waiting = tuple[log.Append, "asyncio.Future[bool]"]
 
 
@@ -52,6 +52,9 @@ class Database:
         self._wake.set()
         return future
 
+    async def commit(self, work: Callable[[], T]) -> T:
+        return await asyncio.wrap_future(self.write(work))
+
     async def read(self, work: Callable[[], T]) -> T:
         return await asyncio.wrap_future(self._reader.submit(_guarded, work))
 
@@ -74,8 +77,11 @@ class Database:
         connection.close()
 
     def _commit_appends(self) -> None:
-        batch = [self._appends.popleft() for _ in range(min(BATCH_LIMIT, len(self._appends)))]
-        outcome: set[tuple[int, int]] | Exception
+        batch, rows = [], 0
+        while self._appends and rows < ROWS_PER_COMMIT:
+            batch.append(waiting := self._appends.popleft())
+            rows += len(waiting[0].entries)
+        outcome: set[int] | Exception
         try:
             outcome = _guarded(partial(transaction.atomic(log.append), [item for item, _ in batch]))
         except Exception as error:
@@ -91,14 +97,14 @@ class Database:
                 future.set_exception(error)
 
 
-def _resolve(batch: list[Waiting], outcome: set[tuple[int, int]] | Exception) -> None:
+def _resolve(batch: list[Waiting], outcome: set[int] | Exception) -> None:
     for item, future in batch:
         if future.cancelled():
             continue
         if isinstance(outcome, Exception):
             future.set_exception(outcome)
         else:
-            future.set_result((item.room_id, item.entry.seq) in outcome)
+            future.set_result(item.room_id in outcome)
 
 
 _shared: Database | None = None

@@ -1,25 +1,28 @@
-"""A room being played: its cached state, and the sockets that watch it."""
+"""A room being played: its cached state, and the commands that wait to change it."""
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from random import SystemRandom
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from swaylab.engine.commands import Command, Refusal, parse
-from swaylab.engine.room import Entry, Room
-from swaylab.engine.state import State, View
+from swaylab.engine.events import Event, SeatLeft
+from swaylab.engine.room import EVERYONE, Entry, Room
+from swaylab.engine.text import gettext_noop
 from swaylab.rooms import log, models
+from swaylab.rooms.audience import Audience
 from swaylab.rooms.bots import Bots
-from swaylab.rooms.limits import SOCKETS_PER_SEAT, Allowance
-from swaylab.rooms.rendering import freeze
 from swaylab.rooms.socket import Socket
 
 if TYPE_CHECKING:
     from swaylab.rooms.runtime import Runtime
 
+T = TypeVar("T")
 RNG = SystemRandom()  # Events record what was drawn, so nothing needs a seed.
+ORDERS_PER_COMMIT = 40
+Decide = Callable[[Room, float], Entry | None]
 
 
 class LiveRoom:
@@ -31,76 +34,88 @@ class LiveRoom:
         self.seq = 0
         """The latest entry known to be committed."""
         self.finished = False
-        self.sockets: dict[Socket, int] = {}
-        self.allowances: dict[int, Allowance] = {}
-        self.views: dict[int, View] = {}
-        self.lock = asyncio.Lock()
+        self.audience = Audience()
+        self._lock = asyncio.Lock()
         self._room: Room | None = None
-        self._shown_changes = -1
+        self._orders: list[tuple[Decide, asyncio.Future[None]]] = []
         self._deadline = 0.0
         self._timer: asyncio.TimerHandle | None = None
-        self._refresh_wanted = False
+        self._is_draining = self._is_refreshing = self._is_showing = False
         self._bots = Bots(self)
 
     async def attach(self, socket: Socket, seat: int) -> None:
         """Send the socket its seat's view now, and whenever that changes."""
-        async with self.lock:
+        await self.look(lambda room: self.audience.add(room, socket, seat))
+
+    async def look(self, at: Callable[[Room], T]) -> T:
+        """Call `at` with the room as the log has it now."""
+        async with self._lock:
             await self._catch_up()
-            room = await self._advance()
-            for oldest in [s for s, at in self.sockets.items() if at == seat][
-                : 1 - SOCKETS_PER_SEAT
-            ]:
-                del self.sockets[oldest]
-                oldest.post(replaced=True)
-                oldest.close()
-            self.sockets[socket] = seat
-            self._publish(room, everything=True)
+            await self._advance([])
+            assert self._room
+            return at(self._room)
 
-    def detach(self, socket: Socket) -> None:
-        self.sockets.pop(socket, None)
-
-    async def act(
+    def act(
         self, seat: int, command_id: str, step: int, command: Command | tuple[object, object]
-    ) -> None:
-        """Return once the command is committed, or raise Refusal. A browser's is (name, fields)."""
+    ) -> "asyncio.Future[None]":
+        """Resolves once the command is committed, or raises Refusal. A browser's is a pair."""
 
         def decide(room: Room, now: float) -> Entry | None:
-            known = room.game.command_named
-            parsed = command if isinstance(command, Command) else parse(known, *command)
-            return room.act(seat, command_id, step, parsed, now, RNG)
+            if isinstance(command, Command):
+                return room.act(seat, command_id, step, command, now, RNG)
+            if seat in room.state.departures and not room.has_seen(seat, command_id):
+                raise Refusal(gettext_noop("That came too late: the game has moved on."))
+            return room.act(seat, command_id, step, parse(room.game.command_named, *command), now, RNG)
 
-        async with self.lock:
-            try:
-                await self._advance(decide)
-            except Refusal:
-                if not await self._catch_up():  # The refusal may rest on a stale cache.
-                    raise
-                await self._advance(decide)
+        return self._order(decide)
 
-    async def skip(self, step: int) -> None:
-        async with self.lock:
-            await self._catch_up()
-            await self._advance(lambda room, now: room.skip(step, now, RNG))
-
-    async def refresh(self) -> None:
-        """Learn what other servers wrote, and do whatever is due."""
-        async with self.lock:
-            self._refresh_wanted = False
-            await self._catch_up()
-            await self._advance()
+    def intervene(self, command: Command) -> "asyncio.Future[None]":
+        return self._order(lambda room, now: room.intervene(command, now, RNG))
 
     def refresh_soon(self) -> None:
-        if not self._refresh_wanted:
-            self._refresh_wanted = True
-            self.runtime.spawn(self.refresh())
+        """Learn what other servers wrote, and do whatever is due."""
+        if not self._is_refreshing:
+            self._is_refreshing = True
+            self.runtime.spawn(self._refresh())
 
     def is_idle(self) -> bool:
-        return not (self.sockets or self.lock.locked() or self._refresh_wanted)
+        is_busy = self._lock.locked() or self._is_draining or self._is_refreshing
+        return not (self.audience.sockets or is_busy)
 
     def close(self) -> None:
         self._bots.stop()
         if self._timer:
             self._timer.cancel()
+
+    def _order(self, decide: Decide) -> "asyncio.Future[None]":
+        future: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self._orders.append((decide, future))
+        if not self._is_draining:
+            self._is_draining = True
+            self.runtime.spawn(self._drain())
+        return future
+
+    async def _drain(self) -> None:
+        """Commands that arrive during one commit share the next, and one update of each page."""
+        while self._orders:
+            async with self._lock:
+                orders = self._orders[:ORDERS_PER_COMMIT]
+                del self._orders[:ORDERS_PER_COMMIT]
+                try:
+                    errors = await self._advance([decide for decide, _ in orders])
+                except Exception as error:
+                    errors = dict.fromkeys(range(len(orders)), error)
+            for index, (_, future) in enumerate(orders):
+                if not future.cancelled():
+                    future.set_exception(errors[index]) if index in errors else future.set_result(None)
+        self._is_draining = False
+
+    async def _refresh(self) -> None:
+        async with self._lock:
+            self._is_refreshing = False
+            if not self._room or time.time() < self._room.state.deadline:
+                await self._catch_up()  # What is due needs no look: a stale cache loses the race.
+            await self._advance([])
 
     async def _catch_up(self) -> bool:
         if (room := self._room) is None:
@@ -112,65 +127,85 @@ class LiveRoom:
             self._publish(room)
         return bool(entries)
 
-    async def _advance(self, decide: Callable[[Room, float], Entry | None] | None = None) -> Room:
-        """Commit what time has brought, then what `decide` gives. Decide anew after a lost race."""
-        pulse = self.runtime.pulse
+    async def _advance(self, decisions: Sequence[Decide]) -> dict[int, Exception]:
+        """Commit what time has brought, then the decisions. Gives the errors, by position."""
+        faults: dict[int, Exception] = {}
         while True:
-            if (room := self._room) is None:
-                room = await self.runtime.database.read(partial(log.load, self.id))
-                self._publish(room, everything=True)
-            if pulse.is_stale(time.time()):
-                await pulse.beat()
-            now, before = time.time(), log.summary(room.state)
+            room = await self._ready()
             self._room = None  # It returns only when it is known to match the log.
-            due = entry = room.tick(now, RNG, pulse.outages)
-            try:
-                entry = due or (decide and decide(room, now))
-            except Refusal:
-                self._room = room
-                raise
-            if entry is None:
-                self._room = room
-                return room
-            if await self._store(entry, room.state, before):
-                self._publish(room)
-                if not due:
-                    return room
+            if (decided := self._decide(room, decisions, faults)) is None:
+                continue
+            entries, refusals = decided
+            if entries and not await self._store(room, entries):
+                continue
+            self._publish(room)
+            # Without a commit to prove the cache current, an answer may rest on a stale one.
+            if entries or not decisions or not await self._catch_up():
+                return faults | refusals
 
-    async def _store(self, entry: Entry, state: State, before: dict[str, object]) -> bool:
-        moved = log.summary(state) != before
-        also = partial(self._store_summary, state) if moved else None
-        if stored := await self.runtime.database.append(log.Append(self.id, entry, also)):
-            self.runtime.announce(self.id, entry.seq)
+    async def _ready(self) -> Room:
+        if (room := self._room) is None:
+            room = await self.runtime.database.read(partial(log.load, self.id))
+            room.changed = {EVERYONE}
+            self._publish(room)
+        if self.runtime.pulse.is_stale(time.time()):
+            await self.runtime.pulse.beat()
+        return room
+
+    def _decide(
+        self, room: Room, decisions: Sequence[Decide], faults: dict[int, Exception]
+    ) -> tuple[list[Entry], dict[int, Exception]] | None:
+        """Gives None after a fault in the game, which spoils the cache but no other command."""
+        now, entries, refusals = time.time(), [], dict[int, Exception]()
+        while entry := room.tick(now, RNG, self.runtime.pulse.outages):
+            entries.append(entry)
+        for index, decide in enumerate(decisions):
+            try:
+                if index not in faults and (entry := decide(room, now)):
+                    entries.append(entry)
+            except Refusal as refusal:
+                refusals[index] = refusal
+            except Exception as fault:
+                faults[index] = fault
+                return None
+        return entries, refusals
+
+    async def _store(self, room: Room, entries: list[Entry]) -> bool:
+        milestones, room.milestones = room.milestones, []
+        also = partial(self._store_beside, log.summary(room.state), milestones) if milestones else None
+        if stored := await self.runtime.database.append(log.Append(self.id, entries, also)):
+            self.runtime.announce(self.id, room.seq)
         return stored
 
-    def _store_summary(self, state: State) -> None:
-        models.Room.objects.filter(pk=self.id).update(**log.summary(state))
-        if state.finished:
-            self.runtime.on_finish(self.id, state)
+    def _store_beside(self, summary: dict[str, Any], milestones: list[Event]) -> None:
+        models.Room.objects.filter(pk=self.id).update(**summary)
+        if departures := [event for event in milestones if type(event) is SeatLeft]:
+            self.runtime.on_departure(self.id, departures)
 
-    def _publish(self, room: Room, everything: bool = False) -> None:
+    def _publish(self, room: Room) -> None:
         """Take `room`, which matches the log, as the cache, and show it."""
-        self._room, self.seq, self.finished = room, room.seq, room.state.finished
-        if self.finished:
+        state = room.state
+        self._room, self.seq, self.finished = room, room.seq, state.finished
+        self.audience.update(room)
+        if self.audience.behind and not self._is_showing:
+            self._is_showing = True
+            self.runtime.spawn(self._show_the_rest())
+        if state.finished or state.paused_at is not None:
             self.close()
-            for socket in self.sockets:
-                socket.post(status="finished")
-            return
-        if everything or room.changes != self._shown_changes:
-            self._shown_changes = room.changes
-            self._show_regions(room)
+            self._deadline = 0
+        else:
             self._bots.follow(room)
-            self._set_timer(room.state.deadline)
-        for socket, seat in self.sockets.items():
-            socket.show_chat(self.views[seat].chat)
+            self._set_timer(state.deadline)
 
-    def _show_regions(self, room: Room) -> None:
-        seats = {*self.sockets.values(), *room.state.simulated}
-        self.views = {seat: room.view(seat) for seat in seats}
-        for socket, seat in self.sockets.items():
-            view = self.views[seat]
-            socket.show(view.step, freeze(view.regions))
+    async def _show_the_rest(self) -> None:
+        """Bring a large room's pages up to date a few at a time, between commands."""
+        try:
+            while self.audience.behind:
+                await asyncio.sleep(0.002)
+                async with self._lock:
+                    self.audience.show_some(await self._ready())
+        finally:
+            self._is_showing = False
 
     def _set_timer(self, deadline: float) -> None:
         if deadline != self._deadline:

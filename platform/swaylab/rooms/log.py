@@ -1,70 +1,117 @@
 """Reading and writing rooms' logs."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from django.db import connection
-from django.db.models import Max, OuterRef, Subquery
+from django.db.models import Max, OuterRef, QuerySet, Subquery
 
 from swaylab import plugins
 from swaylab.engine import room as engine
 from swaylab.engine.room import Entry
 from swaylab.engine.state import State
-from swaylab.rooms.models import LogEntry, Room
-from swaylab.studies.models import Study
+from swaylab.rooms.models import LogEntry, Room, Status
+from swaylab.studies.models import Version
+
+PAGE = 5000
 
 
 class Append(NamedTuple):
+    """Consecutive entries of one room, which land together or not at all."""
+
     room_id: int
-    entry: Entry
+    entries: Sequence[Entry]
     also: Callable[[], None] | None
-    """Other writes that must land with the entry, or not at all."""
+    """Other writes that belong with them."""
 
 
-def append(batch: Sequence[Append]) -> set[tuple[int, int]]:
-    """Within a transaction, add entries in one statement. Gives (room, seq) of those that won."""
+def append(batch: Sequence[Append]) -> set[int]:
+    """Within a transaction, add entries in one statement. Gives the rooms that won their seqs."""
     # Servers that take their locks in one order cannot deadlock.
     batch = sorted(batch, key=lambda item: item.room_id)
-    rows = ", ".join(["(%s, %s, %s, %s, %s, %s)"] * len(batch))
+    values = [v for item in batch for entry in item.entries for v in (item.room_id, *entry)]
+    rows = ", ".join(["(%s, %s, %s, %s, %s, %s)"] * (len(values) // 6))
     with connection.cursor() as cursor:
         # The ORM can skip conflicts, but it cannot say which rows it skipped.
         cursor.execute(
             f"INSERT INTO {LogEntry._meta.db_table} (room_id, seq, time, seat, command, events) "
             f"VALUES {rows} ON CONFLICT DO NOTHING RETURNING room_id, seq",
-            [value for item in batch for value in (item.room_id, *item.entry)],
+            values,
         )
-        stored = set(cursor.fetchall())
-    for item in batch:
-        if item.also and (item.room_id, item.entry.seq) in stored:
-            item.also()
-    return stored
+        inserted = set(cursor.fetchall())
+    won = set()
+    for room_id, entries, also in batch:
+        landed = [entry.seq for entry in entries if (room_id, entry.seq) in inserted]
+        if len(landed) < len(entries):
+            LogEntry.objects.filter(room_id=room_id, seq__in=landed).delete()
+            continue
+        won.add(room_id)
+        if also:
+            also()
+    return won
 
 
 def summary(state: State) -> dict[str, Any]:
-    deadline = None if state.finished else state.deadline
-    return {"step": state.step, "stage": state.stage, "round": state.round, "deadline": deadline}
+    is_paused = state.paused_at is not None
+    return {
+        "status": Status.FINISHED if state.finished else Status.PAUSED if is_paused else Status.RUNNING,
+        "step": state.step,
+        "stage": state.stage,
+        "round": state.round,
+        "deadline": state.deadline,
+        "lineup": state.lineup,
+        "simulated_seats": len(state.simulated),
+        "missed": {str(seat): n for seat, n in state.missed.items() if seat not in state.simulated},
+    }
 
 
-def create_room(study: Study, state: State, entries: Sequence[Entry]) -> Room:
+def create_room(version: Version, state: State, entries: Sequence[Entry], **fields: str) -> Room:
     """Store a room with its log so far. The caller holds the lock on the study's row."""
-    number = (study.rooms.aggregate(last=Max("number"))["last"] or 0) + 1
-    room = study.rooms.create(number=number, game=study.design.game, **summary(state))
+    rooms = Room.objects.filter(study_id=version.study_id)
+    room = rooms.create(
+        study_id=version.study_id,
+        version=version,
+        number=(rooms.aggregate(last=Max("number"))["last"] or 0) + 1,
+        game=version.design.game,
+        **fields,
+        **summary(state),
+    )
     LogEntry.objects.bulk_create(LogEntry(room=room, **entry._asdict()) for entry in entries)
     return room
 
 
 def entries(room_id: int, after: int = 0) -> Iterator[Entry]:
-    rows = LogEntry.objects.filter(room_id=room_id, seq__gt=after).order_by("seq")
-    return map(Entry._make, rows.values_list(*Entry._fields))
+    """Read page by page, so that a long log takes little memory and holds no cursor open."""
+    rows = LogEntry.objects.filter(room_id=room_id).order_by("seq").values_list(*Entry._fields)
+    while True:
+        page = list(rows.filter(seq__gt=after)[:PAGE])
+        yield from map(Entry._make, page)
+        if len(page) < PAGE:
+            return
+        after += PAGE
 
 
-def load(room_id: int) -> engine.Room:
+def load(room_id: int, until: int | None = None) -> engine.Room:
+    """The room as it stands, or as it stood after entry number `until`."""
     game = Room.objects.values_list("game", flat=True).get(pk=room_id)
-    return engine.Room.replayed(plugins.game(game), entries(room_id))
+    log = takewhile(lambda entry: until is None or entry.seq <= until, entries(room_id))
+    return engine.Room.replayed(plugins.game(game), log)
+
+
+def latest_seq() -> Subquery:
+    """For a query on rooms."""
+    return Subquery(LogEntry.objects.filter(room=OuterRef("pk")).order_by("-seq").values("seq")[:1])
+
+
+def unfinished() -> QuerySet[Room]:
+    return Room.objects.filter(status__in=(Status.RUNNING, Status.PAUSED))
 
 
 def running() -> dict[int, tuple[float, int]]:
-    """Each unfinished room's deadline and latest seq."""
-    latest = LogEntry.objects.filter(room=OuterRef("pk")).order_by("-seq").values("seq")[:1]
-    rooms = Room.objects.filter(deadline__gt=0).values_list("pk", "deadline", Subquery(latest))
-    return {room_id: (deadline or 0, seq) for room_id, deadline, seq in rooms}
+    """Each unfinished room's deadline, which never comes for a paused one, and latest seq."""
+    rooms = unfinished().values_list("pk", "status", "deadline", latest_seq())
+    return {
+        room_id: (deadline if status == Status.RUNNING else float("inf"), seq)
+        for room_id, status, deadline, seq in rooms
+    }

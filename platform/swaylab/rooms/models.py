@@ -2,19 +2,33 @@
 
 from django.db import models
 
-from swaylab.studies.models import Study
+from swaylab.studies.models import Phase, Study, Version
+
+
+class Status(models.TextChoices):
+    RUNNING = "running"
+    PAUSED = "paused"
+    FINISHED = "finished"
 
 
 class Room(models.Model):
-    """One group's play. From `step` on it only sums up the log, and commits along with it."""
+    """One group's play. From `status` on it only sums up the log, and commits along with it."""
 
     study = models.ForeignKey(Study, models.PROTECT, related_name="rooms")
+    version = models.ForeignKey(Version, models.PROTECT, related_name="rooms")
     number = models.PositiveIntegerField()
     game = models.CharField(max_length=50)
+    phase = models.CharField(max_length=10, choices=Phase)
+    condition = models.CharField(max_length=200, blank=True)
+    key = models.CharField(max_length=64, blank=True, help_text="Who may drop in: see room_key.")
+    status = models.CharField(max_length=10, choices=Status, db_index=True)
     step = models.PositiveIntegerField()
     stage = models.CharField(max_length=50)
     round = models.PositiveIntegerField()
-    deadline = models.FloatField(null=True, db_index=True, help_text="None once finished.")
+    deadline = models.FloatField()
+    lineup = models.CharField(max_length=20)
+    simulated_seats = models.PositiveIntegerField()
+    missed = models.JSONField(help_text="By seat, the stages that timed out since its last move.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "number"], name="room_number")]

@@ -5,10 +5,10 @@ from html import escape
 
 import orjson
 from django.template.loader import render_to_string
-from django.utils.translation import gettext
+from django.utils import translation
 
 from swaylab.engine.state import Line, Note, Region
-from swaylab.tags import seat_name
+from swaylab.engine.text import SEAT_NAMES
 
 
 def freeze(regions: dict[str, Region]) -> dict[str, bytes]:
@@ -16,16 +16,29 @@ def freeze(regions: dict[str, Region]) -> dict[str, bytes]:
     return {name: orjson.dumps(data) for name, data in regions.items()}
 
 
-@lru_cache(maxsize=8192)
-def render_region(frozen: bytes) -> str:
+@lru_cache(maxsize=16384)
+def render_region(frozen: bytes, language: str) -> str:
     data = orjson.loads(frozen)
-    return render_to_string(data["template"], data)
+    with translation.override(language):
+        return render_to_string(data["template"], data)
 
 
 @lru_cache(maxsize=4096)
-def render_line(line: Line | Note) -> str:
+def translate(text: str, language: str) -> str:
+    with translation.override(language):
+        return translation.gettext(text)
+
+
+@lru_cache(maxsize=4096)
+def render_line(line: Line | Note, language: str) -> str:
     # Not a template: this runs for every message, and a template takes ten times as long.
     if isinstance(line, Note):
-        return f'<li class="divider">{escape(gettext(line.text) % dict(line.values))}</li>'
-    name, text = escape(seat_name(line.seat)), escape(line.text)
+        text = translate(line.text, language) % dict(line.values)
+        return f'<li class="divider">{escape(text)}</li>'
+    name = escape(translate(SEAT_NAMES[line.seat - 1], language))
+    text = escape(line.text) or "…"
     return f'<li data-seat="{line.seat}"><b>{name}</b> <span dir="auto">{text}</span></li>'
+
+
+def room_templates(game: str) -> list[str]:
+    return [f"{game}/room.html", "rooms/page.html"]

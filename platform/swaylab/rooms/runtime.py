@@ -10,9 +10,9 @@ from django.conf import settings
 from django.db import Error
 
 from swaylab.engine.room import Outage
-from swaylab.engine.state import State
+from swaylab.engine.events import SeatLeft
 from swaylab.rooms import log
-from swaylab.rooms.database import Database, database
+from swaylab.rooms.database import database
 from swaylab.rooms.hints import Hints
 from swaylab.rooms.live import LiveRoom
 from swaylab.rooms.pulse import BEAT, Pulse
@@ -34,11 +34,11 @@ class Runtime:
     """No server owns a room, so any number of these can share a database."""
 
     def __init__(
-        self, on_finish: Callable[[int, State], None], threads: Database | None = None
+        self, on_departure: Callable[[int, list[SeatLeft]], None]
     ) -> None:
-        self.on_finish = on_finish
-        """Runs in the transaction that stores a room's last entry."""
-        self.database = threads or database()
+        self.on_departure = on_departure
+        """Runs in the transaction that stores the departures."""
+        self.database = database()
         self.pulse = Pulse(self.database)
         self.rooms: dict[int, LiveRoom] = {}
         self.sockets: set[Socket] = set()

@@ -1,9 +1,11 @@
 """One browser's connection. It keeps what is still to be sent, never a growing queue of frames."""
 
 import asyncio
+import re
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 import orjson
@@ -14,39 +16,63 @@ from swaylab.rooms.rendering import render_line, render_region
 Receive = Callable[[], Awaitable[dict[str, Any]]]
 Send = Callable[[dict[str, Any]], Awaitable[None]]
 
-PONG = "pong"
-PING_AFTER = 10.0
+PONG = re.compile(r"pong(?: ([0-9]{1,8}))?")
+"""The answer to a ping, with the milliseconds for which the tab has been hidden since the last."""
+PING_EVERY = 10.0
 DROP_AFTER = 45.0
-LINES_PER_FRAME = 100  # Keeps a long history under Daphne's limit of 1 MiB a message.
+# These keep a frame under Daphne's limit of 1 MiB.
+LINES_PER_FRAME = 100
+REGION_CHARACTERS_PER_FRAME = 100_000
 MAX_UNSENT_REPLIES = 500
 TRY_AGAIN = 4000
 """The close code after which a browser reconnects and resends what was not acknowledged."""
 
 
+@dataclass
+class Quality:
+    """How well a connection has served its participant."""
+
+    hidden_seconds: float = 0.0
+    pings: int = 0
+    total_delay: float = 0.0
+    longest_delay: float = 0.0
+    disconnections: int = 0
+
+
 class Socket:
     """A newer region replaces an unsent one, and chat is read from the room's own list."""
 
-    def __init__(self, receive: Receive, send: Send, lines_held: int = 0) -> None:
+    def __init__(self, receive: Receive, send: Send, language: str, lines_held: int = 0) -> None:
+        self.language = language
+        self.quality = Quality()
+        self.is_through = False
+        """Whether the participant has left the room, so that closing is no disconnection."""
         self._receive, self._send = receive, send
         self._frame: dict[str, Any] = {}
         self._shown: dict[str, bytes] = {}
+        self._unsent: dict[str, bytes | None] = {}
+        self._step: int | None = None
         self._chat: Sequence[Line | Note] = ()
         self._lines_sent = self._lines = lines_held
         self._wake = asyncio.Event()
         self._closing = False
-        self._heard_at = self._pinged_at = time.monotonic()
+        self._heard_at, self._pinged_at = time.monotonic(), 0.0
+        self._awaits_pong = False
 
     def post(self, **fields: Any) -> None:
         self._frame.update(fields)
         self._wake.set()
 
     def show(self, step: int, regions: dict[str, bytes]) -> None:
-        shown = self._shown
-        changed = {name: render_region(r) for name, r in regions.items() if shown.get(name) != r}
-        changed |= dict.fromkeys(shown.keys() - regions.keys(), "")
-        if changed:
-            self._shown = regions
-            self.post(step=step, regions=self._frame.get("regions", {}) | changed)
+        shown, unsent = self._shown, self._unsent
+        if regions == shown and step == self._step:
+            return
+        for name, data in regions.items():
+            if shown.pop(name, None) != data:
+                unsent[name] = data
+        unsent.update(dict.fromkeys(shown))
+        self._shown, self._step = dict(regions), step
+        self._wake.set()
 
     def show_chat(self, chat: Sequence[Line | Note]) -> None:
         """Send the lines that `chat` has now. Later ones are not yet committed."""
@@ -69,9 +95,20 @@ class Socket:
         now = time.monotonic()
         if now - self._heard_at > DROP_AFTER:
             self.close()
-        elif now - max(self._heard_at, self._pinged_at) > PING_AFTER:
-            self._pinged_at = now
+        elif now - self._pinged_at > PING_EVERY and not self._awaits_pong:
+            self._pinged_at, self._awaits_pong = now, True
             self.post(ping=True)
+
+    def take_pong(self, text: str) -> bool:
+        if not (pong := PONG.fullmatch(text)):
+            return False
+        quality = self.quality
+        quality.hidden_seconds += int(pong[1] or 0) / 1000
+        if self._awaits_pong:
+            self._awaits_pong, delay = False, time.monotonic() - self._pinged_at
+            quality.pings, quality.total_delay = quality.pings + 1, quality.total_delay + delay
+            quality.longest_delay = max(quality.longest_delay, delay)
+        return True
 
     async def receive(self) -> str | None:
         """The browser's next frame, or None once the connection is over."""
@@ -92,10 +129,22 @@ class Socket:
 
     def _next_frame(self) -> str:
         frame, self._frame = self._frame, {}
+        if self._unsent:
+            frame["step"], frame["regions"] = self._step, self._next_regions()
         if (start := self._lines_sent) < self._lines:
             self._lines_sent = min(self._lines, start + LINES_PER_FRAME)
-            frame["lines"] = [render_line(line) for line in self._chat[start : self._lines_sent]]
-            if self._lines_sent < self._lines:
-                self._wake.set()
+            lines = self._chat[start : self._lines_sent]
+            frame["lines"] = [render_line(line, self.language) for line in lines]
+        if self._unsent or self._lines_sent < self._lines:
+            self._wake.set()
         frame["now"] = time.time()
         return orjson.dumps(frame).decode()
+
+    def _next_regions(self) -> dict[str, str]:
+        regions, room = {}, REGION_CHARACTERS_PER_FRAME
+        for name in list(self._unsent):
+            data = self._unsent.pop(name)
+            regions[name] = html = render_region(data, self.language) if data else ""
+            if (room := room - len(html)) < 0:
+                break
+        return regions

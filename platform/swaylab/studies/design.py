@@ -1,23 +1,44 @@
-"""A study's design, and its file. Needs no database, so a rehearsal can use it."""
+"""A study's design. Needs no database, so a rehearsal can use it."""
 
-import tomllib
-from collections.abc import Iterable
+import hashlib
+from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-import tomli_w
+import orjson
 from pydantic import Field, ValidationError, model_validator
 
 from swaylab import plugins
-from swaylab.engine.events import RoomOpened
+from swaylab.engine.events import Remedy, RoomOpened
 from swaylab.engine.game import Game
 from swaylab.engine.settings import Material, Pay, Record, Settings
 from swaylab.errors import UserError, explain
+from swaylab.questionnaires.schema import Questionnaire, refuse_repeats
+from swaylab.studies.conditions import MAX_CONDITIONS, MAX_TARGET, Cell, Condition, factorial
+from swaylab.studies.recruitment import Recruitment
 
-MAX_FILE_BYTES = 10_000_000
-Outcome = Literal["finished", "unmatched", "screened_out"]
 Text = Annotated[str, Field(max_length=50_000, pattern=r"^[^\x00]*$")]
+Levels = Annotated[list[Any], Field(min_length=2)]
+
+
+class Dropouts(Record):
+    lobby_seconds: float = Field(default=600, ge=1, le=7200)
+    """The longest that anyone is asked to wait for a team."""
+    on_lobby_timeout: Literal["end", "wait", "short_handed", "simulate"] = "end"
+    """Then `end` with waiting pay, let them choose to `wait` on, start `short_handed` with those
+    who are there, or `simulate` the missing players."""
+    on_leaving: Literal["short_handed", "wait", "end", "simulate"] = "short_handed"
+    """When a player leaves: go on `short_handed`, `wait` by keeping their seat while the clock
+    runs, `end` the game with full base pay for the others, or `simulate` the player."""
+    away_seconds: float = Field(default=120, ge=3, le=30 * 86400)
+    """A player has left after being disconnected for this long."""
+    idle_stages: int = Field(default=6, ge=1, le=1000)
+    """A player has also left after letting this many stages time out without doing anything."""
+
+    @property
+    def remedy(self) -> Remedy:
+        """For a seat whose player will not come back."""
+        return "short_handed" if self.on_leaving == "wait" else self.on_leaving
 
 
 class Design(Record):
@@ -29,24 +50,64 @@ class Design(Record):
     """The title that participants see."""
     game: str
     """The game to play."""
-    lobby_seconds: float = Field(default=600, ge=1, le=7200)
-    """The longest that anyone waits for a team."""
-    id_parameter: str = Field(default="participant", pattern=r"^\w{1,50}$")
-    """The parameter of the study link that names a participant, such as `PROLIFIC_PID`."""
-    simulated_seats: int = Field(default=0, ge=0)
+    language: Literal["en", "de", "es"] = "en"
+    """The language of participants' pages: English, or model-translated German or Spanish."""
+    contact: Text = Field(default="", max_length=500)
+    """How participants can reach the researchers. Shown with the consent and the debrief."""
+    consent: Text = ""
+    """The consent text, in Markdown. If empty, a short general one is shown."""
+    instructions: Text = ""
+    """Text above the game's own rules, in Markdown."""
+    debrief: Text = ""
+    """The debrief, in Markdown. If empty, the game's own is shown."""
+    disclose: bool = True
+    """Add to the debrief each way in which the game misled the participant."""
+    team_codes: bool = False
+    """Form teams of people who enter the same code, instead of whoever is waiting."""
+    simulated_seats: int = Field(default=0, ge=0, le=99)
     """Seats in each room that simulated players take."""
     rehearsal: bool = False
     """Marks all of the study's data as simulated, so that analyses take it whole and say so."""
-    consent: Text = ""
-    """The consent text, in Markdown. If empty, a short general one is shown."""
-    debrief: Text = ""
-    """The debrief, in Markdown. If empty, the game's own is shown."""
+    target: int = Field(default=0, ge=0, le=MAX_TARGET)
+    """Participants wanted in each condition. 0 is no limit."""
+    seed: int = Field(default=0, ge=0, le=2**32 - 1)
+    """With the slug, it decides the order in which conditions are dealt out."""
     pay: Pay = Pay()
-    """What participants are paid, besides the game's bonus."""
-    codes: dict[Outcome, Annotated[str, Field(pattern=r"^[\w-]{1,50}$")]] = {}
-    """Completion codes for `finished`, `unmatched` and `screened_out`. Generated if not given."""
+    recruitment: Recruitment = Recruitment()
+    dropouts: Dropouts = Dropouts()
     settings: dict[str, Any] = {}
-    """The game's settings."""
+    conditions: tuple[Condition, ...] = Field(default=(), max_length=MAX_CONDITIONS)
+    factors: dict[str, Levels] = {}
+    """Settings, each with its levels. Every combination is a condition."""
+    questionnaires: tuple[Questionnaire, ...] = Field(default=(), max_length=20)
+
+    @model_validator(mode="before")
+    @classmethod
+    def take_the_games_defaults(cls, data: Any) -> Any:
+        if not isinstance(data, dict) or not isinstance(data.get("game"), str):
+            return data
+        try:
+            defaults = plugins.game(data["game"]).defaults
+        except UserError as error:
+            raise ValueError(f"game: {error}") from None
+        tables = (key for key in defaults.keys() & data.keys() if isinstance(defaults[key], dict))
+        merged = {key: defaults[key] | data[key] for key in tables if isinstance(data[key], dict)}
+        return {**defaults, **data, **merged}
+
+    @model_validator(mode="after")
+    def hold_together(self) -> Self:
+        if self.conditions and self.factors:
+            raise ValueError("give conditions or factors, not both")
+        refuse_repeats((cell.name for cell in self.cells), "conditions")
+        refuse_repeats((q.name for q in self.questionnaires), "questionnaires")
+        refuse_repeats(("participant", *self.scales), "columns of traits.csv")
+        if len({bool(cell.target) for cell in self.cells}) > 1:
+            raise ValueError("give every condition a target, or none")
+        if any(cell.settings.seats <= self.simulated_seats for cell in self.cells):
+            raise ValueError("simulated_seats must leave at least one seat for a person")
+        if self.team_codes and any(self.team_size(cell) == 1 for cell in self.cells):
+            raise ValueError("team_codes needs teams of two people or more")
+        return self
 
     @property
     def rules(self) -> Game[Any]:
@@ -54,91 +115,92 @@ class Design(Record):
 
     @cached_property
     def game_settings(self) -> Settings:
-        return self.rules.settings.model_validate(self.settings)
+        return self._settings({}, "settings")
+
+    @cached_property
+    def cells(self) -> tuple[Cell, ...]:
+        """The study's conditions. One without any has a single one, called `default`."""
+        base = Cell("default", self.target, self.game_settings)
+        conditions = factorial(self.factors) if self.factors else self.conditions
+        return tuple(
+            Cell(c.name, c.target or self.target, self._settings(c.settings, f"condition {c.name}"))
+            for c in conditions
+        ) or (base,)
+
+    def _settings(self, overrides: dict[str, Any], place: str) -> Settings:
+        try:
+            return self.rules.settings.model_validate(self.settings | overrides)
+        except ValidationError as error:
+            raise ValueError(explain(error, place)) from None
 
     @property
-    def people_per_room(self) -> int:
-        return self.game_settings.seats - self.simulated_seats
+    def scales(self) -> list[str]:
+        return [scale.name for q in self.questionnaires for scale in q.scales]
 
-    @model_validator(mode="after")
-    def fit_the_game(self) -> Self:
-        try:
-            people = self.people_per_room
-        except ValidationError as error:
-            raise ValueError(explain(error, "settings")) from None
-        except UserError as error:
-            raise ValueError(f"game: {error}") from None
-        if people < 1:
-            raise ValueError("simulated_seats must leave at least one seat for a person")
-        return self
+    def cell(self, name: str) -> Cell:
+        return next(cell for cell in self.cells if cell.name == name)
+
+    def team_size(self, cell: Cell) -> int:
+        """How many people must be there together to begin."""
+        return 1 if self.rules.drop_in else cell.settings.seats - self.simulated_seats
 
     def as_data(self) -> dict[str, Any]:
         """With every default spelled out, so that a later release's can't change the study."""
         settings = self.game_settings.model_dump(mode="json")
         return self.model_dump(mode="json") | {"settings": settings}
 
-    def opening(self, selected: Material, simulated: Iterable[int]) -> RoomOpened:
-        """A room's first event, which freezes what it plays with."""
+    def digest(self, material: Material) -> str:
+        return _hash(self.as_data() | {"material": material})
+
+    def select(self, material: Material) -> dict[str, Material]:
+        """What each condition's rooms play with. Raises UserError if one cannot be played."""
+        selected = {}
+        for cell in self.cells:
+            try:
+                selected[cell.name] = self.rules.select(cell.settings, material)
+            except UserError as error:
+                place = f"In the condition “{cell.name}”: " if len(self.cells) > 1 else ""
+                raise UserError(f"{place}{error}") from None
+        return selected
+
+    def opening(
+        self, cell: Cell, selected: Material, simulated: Sequence[int] = (), seats: int = 0
+    ) -> RoomOpened:
+        """A room's first event, which freezes what it plays with. `seats` may be fewer."""
+        settings = cell.settings.model_dump(mode="json")
+        shared = self.personal(Cell("", 0, self.game_settings))
+        lineup = "replaced" if len(simulated) > self.simulated_seats else "complete"
         return RoomOpened.model_validate(
             {
-                "settings": self.game_settings.model_dump(mode="json"),
+                "settings": settings | shared | {"seats": seats or cell.settings.seats},
                 "material": selected,
                 "pay": self.pay,
                 "simulated": sorted(simulated),
+                "lineup": "short_handed" if 0 < seats < cell.settings.seats else lineup,
             }
         )
 
+    def personal(self, cell: Cell) -> dict[str, Any]:
+        """What someone brings to a drop-in room that people of other conditions share."""
+        return cell.settings.model_dump(mode="json", include=set(self.rules.personal))
 
-def read_material(game: Game[Any], name: str, path: Path, label: str | None = None) -> Material:
-    records = game.materials[name].read(path, label)
-    return {name: [record.model_dump(mode="json") for record in records]}
+    def room_key(self, cell: Cell, selected: Material) -> str:
+        """Equal for conditions, and versions, whose people can share a drop-in room."""
+        return _hash(self.opening(cell, selected).model_dump(mode="json"))
 
-
-def read_study(path: Path) -> tuple[Design, Material]:
-    """Read a study file. Its material is inline, in files beside it, or the game's default."""
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise UserError(f"{path.name} is over the limit of {MAX_FILE_BYTES // 10**6} MB.")
-    try:
-        data = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError:
-        raise UserError(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UserError(f"{path.name} is not valid TOML: {error}") from None
-    sources = data.pop("material", {})
-    try:
-        design = Design.model_validate(data)
-    except ValidationError as error:
-        raise UserError(f"{path.name}: {explain(error)}") from None
-    return design, gather_material(design.rules, sources, path)
+    def seats_at_timeout(self, cell: Cell, people: int) -> int:
+        """The seats of the room that so many people get when the lobby times out; 0 for none."""
+        if self.dropouts.on_lobby_timeout == "simulate":
+            return cell.settings.seats
+        seats = min(people + self.simulated_seats, cell.settings.seats)
+        if self.dropouts.on_lobby_timeout != "short_handed" or seats < self.rules.fewest:
+            return 0
+        try:
+            self.rules.settings.model_validate(cell.settings.model_dump() | {"seats": seats})
+        except ValidationError:
+            return 0
+        return seats
 
 
-def gather_material(game: Game[Any], sources: object, path: Path) -> Material:
-    if not isinstance(sources, dict) or not sources.keys() <= game.materials.keys():
-        raise UserError(f"{path.name}: [material] can hold only {', '.join(game.materials)}.")
-    material: dict[str, Any] = {}
-    for name, kind in game.materials.items():
-        source = sources.get(name, str(kind.default))
-        if isinstance(source, str):
-            material |= read_material(game, name, path.parent / source)
-            continue
-        if not isinstance(source, list):
-            raise UserError(f"{path.name}: material.{name} must be a file name or a list.")
-        material[name] = []
-        for number, row in enumerate(source, start=1):
-            try:
-                material[name].append(kind.record.model_validate(row).model_dump(mode="json"))
-            except ValidationError as error:
-                problem = explain(error, f"material.{name}.{number}")
-                raise UserError(f"{path.name}: {problem}") from None
-    return material
-
-
-def default_study(game_name: str) -> tuple[Design, Material]:
-    game = plugins.game(game_name)
-    return Design(slug=game.name, title=game.title, game=game.name), gather_material(
-        game, {}, Path()
-    )
-
-
-def study_file(design: Design, material: Material) -> str:
-    return tomli_w.dumps(design.as_data() | {"material": material})
+def _hash(data: object) -> str:
+    return hashlib.sha256(orjson.dumps(data, option=orjson.OPT_SORT_KEYS)).hexdigest()

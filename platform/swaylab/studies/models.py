@@ -1,4 +1,4 @@
-from functools import cached_property
+from functools import lru_cache
 
 from django.db import models
 from django.urls import reverse
@@ -6,11 +6,26 @@ from django.urls import reverse
 from swaylab.studies.design import Design
 
 
+class Status(models.TextChoices):
+    DRAFT = "draft"
+    PILOT = "pilot"
+    LIVE = "live"
+    CLOSED = "closed"
+
+
+class Phase(models.TextChoices):
+    """What a participant or a room counts as. Previews are neither exported nor paid."""
+
+    PREVIEW = "preview"
+    PILOT = "pilot"
+    LIVE = "live"
+
+
 class Study(models.Model):
     slug = models.SlugField(unique=True)
-    design_data = models.JSONField()
+    status = models.CharField(max_length=10, choices=Status, default=Status.DRAFT)
+    latest = models.OneToOneField("Version", models.SET_NULL, null=True, related_name="+")
     generated_codes = models.JSONField()
-    is_open = models.BooleanField(default=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
@@ -19,21 +34,61 @@ class Study(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("study", args=[self.slug])
 
-    @cached_property
-    def design(self) -> Design:
-        return Design.model_validate(self.design_data)
+    @property
+    def version(self) -> "Version":
+        assert self.latest, "Only saving.py sees a study before its first version."
+        return self.latest
 
     @property
-    def codes(self) -> dict[str, str]:
-        return {**self.generated_codes, **self.design_data["codes"]}
+    def design(self) -> Design:
+        return self.version.design
+
+    @property
+    def phase(self) -> Phase:
+        """What someone who came now would count as, or what the last to come did."""
+        return Phase.LIVE if self.version.frozen_at else Phase.PILOT
+
+    def codes(self, design: Design) -> dict[str, str]:
+        return {**self.generated_codes, **design.recruitment.codes}
 
 
-class StudyMaterial(models.Model):
-    """Kept apart from the study, which every page loads, because it can be large."""
+class Version(models.Model):
+    """A study's design at one time. It never changes once it is frozen or someone took part."""
 
-    study = models.OneToOneField(Study, models.CASCADE, primary_key=True, related_name="material")
-    whole = models.JSONField()
-    selected = models.JSONField(help_text="The part that rooms play with.")
+    study = models.ForeignKey(Study, models.CASCADE, related_name="versions")
+    number = models.PositiveIntegerField()
+    design_json = models.TextField()
+    digest = models.CharField(max_length=64, help_text="SHA-256 of the design and its material.")
+    author = models.CharField(max_length=150, blank=True)
+    reason = models.TextField(blank=True, help_text="Why a frozen design was amended.")
+    changes = models.JSONField(default=list, help_text="What differs from the version before.")
+    saved_at = models.DateTimeField()
+    frozen_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "number"], name="version_number")]
 
     def __str__(self) -> str:
-        return f"material of study {self.pk}"
+        return f"version {self.number}"
+
+    @property
+    def design(self) -> Design:
+        return _parse(self.design_json)
+
+
+@lru_cache(maxsize=256)
+def _parse(design_json: str) -> Design:
+    return Design.model_validate_json(design_json)
+
+
+class VersionMaterial(models.Model):
+    """Kept apart from the design, which every page loads, because it can be large."""
+
+    version = models.OneToOneField(
+        Version, models.CASCADE, primary_key=True, related_name="material"
+    )
+    whole = models.JSONField()
+    selected = models.JSONField(help_text="By condition, the part that rooms play with.")
+
+    def __str__(self) -> str:
+        return f"material of version {self.pk}"

@@ -1,51 +1,117 @@
-"""The one way that a study is created or changed."""
+"""The one way that a study is created, changed, or moved from draft to closed."""
 
+from collections.abc import Iterator
 from itertools import count
-from typing import get_args
+from typing import Any, get_args
 
+import orjson
 from django.conf import settings
 from django.db import transaction
+from django.utils import timezone
 from django.utils.crypto import get_random_string
 
 from swaylab.engine.settings import Material
 from swaylab.errors import UserError
-from swaylab.studies.design import Design, Outcome
-from swaylab.studies.models import Study, StudyMaterial
+from swaylab.studies.design import Design
+from swaylab.studies.models import Phase, Status, Study, Version, VersionMaterial
+from swaylab.studies.recruitment import Ending
 
 CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # None that can be taken for another.
 
 
+def new_code(length: int = 8) -> str:
+    return get_random_string(length, CODE_LETTERS)
+
+
+def lock(study_id: int) -> Study:
+    """Take the study, with its lobby and its ledger, for the rest of the transaction."""
+    return Study.objects.select_for_update(no_key=True).get(pk=study_id)
+
+
 @transaction.atomic
-def save_study(design: Design, material: Material) -> Study:
-    """Create the study, or change it if nobody has yet agreed to take part in it as it was."""
-    selected = design.rules.select(design.game_settings, material)
-    codes = {outcome: get_random_string(8, CODE_LETTERS) for outcome in get_args(Outcome)}
-    study, _ = Study.objects.select_for_update().get_or_create(
-        slug=design.slug, defaults={"design_data": {}, "generated_codes": codes}
+def save_study(design: Design, material: Material, author: str = "", reason: str = "") -> Study:
+    """Create or change a study. A change to a frozen design is an amendment, and needs a reason."""
+    selected, digest = design.select(material), design.digest(material)
+    known = Study.objects.filter(slug__in=design.recruitment.exclude).values_list("slug", flat=True)
+    if unknown := set(design.recruitment.exclude) - set(known):
+        raise UserError(f"recruitment.exclude: there is no study “{min(unknown)}”.")
+    codes = {ending: new_code() for ending in get_args(Ending)}
+    created, _ = Study.objects.get_or_create(slug=design.slug, defaults={"generated_codes": codes})
+    study = lock(created.pk)
+    if study.latest and study.latest.digest == digest:
+        return study
+    version = _next_version(study, design, material, reason)
+    version.design_json, version.digest = orjson.dumps(design.as_data()).decode(), digest
+    version.author, version.saved_at = author, timezone.now()
+    version.save()
+    VersionMaterial.objects.update_or_create(
+        version=version, defaults={"whole": material, "selected": selected}
     )
-    if study.participants.exists():
-        if study.design_data == design.as_data() and study.material.whole == material:
-            return study
-        raise UserError(
-            f"The study “{design.slug}” has participants, so it cannot be changed. "
-            "Give the new version another slug."
-        )
-    study.design_data = design.as_data()
+    study.latest = version
     study.save()
-    StudyMaterial.objects.update_or_create(
-        study=study, defaults={"whole": material, "selected": selected}
-    )
     return study
 
 
-def replace_material(study: Study, material: Material) -> Study:
-    """Give the study new material or, if it has participants, give it to a copy."""
-    data = study.design_data
-    if study.participants.exists():
-        taken = set(Study.objects.values_list("slug", flat=True))
-        slugs = (f"{study.slug[:45]}-{number}" for number in count(2))
-        data = data | {"slug": next(slug for slug in slugs if slug not in taken), "codes": {}}
-    return save_study(Design.model_validate(data), {**study.material.whole, **material})
+def _next_version(study: Study, design: Design, material: Material, reason: str) -> Version:
+    if (last := study.latest) is None:
+        return Version(study=study, number=1)
+    people = study.participants.exclude(phase=Phase.PREVIEW)
+    if last.frozen_at or people.exists():
+        _refuse_to_mix(last.design, design, has_people=people.exists())
+    if last.frozen_at and not reason.strip():
+        raise UserError(f"The design of “{study}” is frozen. Give a reason for this amendment.")
+    if last.frozen_at or people.filter(version=last).exists():
+        version = Version(study=study, number=last.number + 1, reason=reason.strip())
+        version.frozen_at, before = last.frozen_at and timezone.now(), last
+    else:
+        last.participants.all().delete()  # Previews, of a design that is about to be gone.
+        version, before = last, study.versions.filter(number=last.number - 1).first() or last
+    if before is not version:
+        old = before.design.as_data() | {"material": before.material.whole}
+        version.changes = list(_differences(old, design.as_data() | {"material": material}))
+    return version
+
+
+def _refuse_to_mix(old: Design, new: Design, has_people: bool) -> None:
+    fixed = {
+        "game": old.game != new.game,
+        "currency": has_people and old.pay.currency != new.pay.currency,
+        "rehearsal flag": has_people and old.rehearsal != new.rehearsal,
+    }
+    for what, changed in fixed.items():
+        if changed:
+            raise UserError(f"The {what} of a study that has begun cannot change. Clone the study.")
+
+
+def _differences(old: dict[str, Any], new: dict[str, Any], within: str = "") -> Iterator[str]:
+    for key in dict.fromkeys([*new, *old]):
+        before, after = old.get(key), new.get(key)
+        if isinstance(before, dict) and isinstance(after, dict):
+            yield from _differences(before, after, f"{within}{key}.")
+        elif before != after:
+            change = f"{before} → {after}"
+            yield f"{within}{key}" + (f": {change}" if len(change) <= 80 else " changed")
+
+
+@transaction.atomic
+def set_status(study: Study, status: Status) -> Study:
+    """Going live freezes the design, and there is no way back to a draft or a pilot."""
+    study = lock(study.pk)
+    if study.version.frozen_at and status in (Status.DRAFT, Status.PILOT):
+        raise UserError(f"“{study}” has been live, so it cannot be a {status} again. Clone it.")
+    if status == Status.LIVE and not study.version.frozen_at:
+        study.version.frozen_at = timezone.now()
+        study.version.save(update_fields=["frozen_at"])
+    study.status = status
+    study.save(update_fields=["status"])
+    return study
+
+
+def free_slug(wanted: str) -> str:
+    stem = wanted[:44]
+    taken = set(Study.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
+    others = (f"{stem}-{number}" for number in count(2))
+    return wanted if wanted not in taken else next(slug for slug in others if slug not in taken)
 
 
 def find_study(slug: str) -> Study:

@@ -1,0 +1,1 @@
+"""The cyber-defense game of Sarkar et al., in which scripted peers follow a pattern."""

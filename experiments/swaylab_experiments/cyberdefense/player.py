@@ -1,0 +1,47 @@
+"""A simulated security officer, set to resemble the published study's participants.
+
+They go back to the provider that has done best, with a loyalty that varies between people, and
+otherwise try another. Peers draw them the more, the more of them agree.
+"""
+
+from collections import Counter
+from random import Random
+from typing import Any
+
+from swaylab.engine.commands import Command, Ready
+from swaylab.engine.players import Look, Player, Script
+from swaylab.engine.settings import Material
+from swaylab.engine.state import Region
+
+
+class Choose(Command):
+    name = "choose"
+
+    position: int
+    """Where the provider stands on this participant's page, from 1."""
+
+
+class Officer(Player):
+    def __init__(self, settings: Any, material: Material, seat: int, rng: Random) -> None:
+        super().__init__(settings, material, seat, rng)
+        self.loyalty = rng.betavariate(1.1, 1.2)
+
+    def play(self, look: Look) -> Script:
+        view = look()
+        yield min(self.rng.lognormvariate(1.8, 0.4), self.settings.stage_seconds / 2)
+        if view.stage == "summary":
+            yield Ready()
+            return
+        names = [provider["name"] for provider in view.regions["task"]["providers"]]
+        yield Choose(position=names.index(self.pick(view.regions["task"], names)) + 1)
+
+    def pick(self, task: Region, names: list[str]) -> str:
+        if peers := task["peers"]:
+            ((favourite, count),) = Counter[str](peers).most_common(1)
+            if self.rng.random() < self.settings.simulated_conformity * count / len(peers):
+                return favourite
+        results: dict[str, int] = {r["name"]: r["attacks"] for r in task["history"] if r["name"]}
+        if len(set(results.values())) > 1 and self.rng.random() < self.loyalty:
+            return max(results, key=results.__getitem__)
+        untried = [name for name in names if name not in results]
+        return self.rng.choice(untried if untried and self.rng.random() < 0.5 else names)

@@ -1,0 +1,70 @@
+"""The cyber-defense game's settings. The defaults are those of Sarkar et al.'s study."""
+
+import re
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from swaylab.engine.rounds import RoundSettings
+from swaylab.engine.settings import Probability, Record, Seconds
+
+PATTERNS = {
+    "NM": "",
+    "UM": "1 1 1 1 1 1",
+    "LC": "1 2 3 4 5 6",
+    "DC": "1 1 1 4 5 6",
+    "EC": "4 5 6 6 6 6",
+}
+
+
+class Provider(Record):
+    name: str = Field(min_length=1, max_length=40)
+    description: str = Field(default="", max_length=300)
+
+
+class CyberDefenseSettings(RoundSettings):
+    seats: int = Field(default=1, ge=1, le=1)
+    """Each participant plays alone."""
+    rounds: int = Field(default=18, ge=1, le=200)
+    """Steps, in each of which one provider is chosen."""
+    stage_seconds: Seconds = 90
+    """Time for each choice."""
+    providers: int = Field(default=6, ge=3, le=20)
+    """Providers to choose from: the first so many of the study's list."""
+    attacks_optimal: int = Field(default=7, ge=1, le=1000)
+    """Attacks that the optimal provider prevents in a step."""
+    attacks_other: int = Field(default=5, ge=0, le=1000)
+    """Attacks that each of the others prevents."""
+    bonus_cents_per_attack: int = Field(default=2, ge=0, le=1000)
+    """The bonus for each attack prevented."""
+    peers: int = Field(default=6, ge=1, le=30)
+    """Scripted peers whose choices are shown."""
+    first_peer_step: int = Field(default=13, ge=1, le=200)
+    """The step from which they are shown."""
+    pattern: str = Field(default="LC", max_length=1000)
+    """How many peers show the influence choice in each step from then on, such as
+    `1 2 3 4 5 6`, or a pattern's name: UM, LC, DC, EC, or NM for no peers."""
+    simulated_conformity: Probability = 0.26
+    """The chance that a simulated player follows peers who all agree."""
+
+    @property
+    def signals(self) -> list[int]:
+        typed = PATTERNS.get(self.pattern.strip().upper(), self.pattern)
+        return [int(count) for count in re.findall(r"[0-9]+", typed)]
+
+    @model_validator(mode="after")
+    def fit_together(self) -> Self:
+        steps = self.rounds - self.first_peer_step + 1
+        is_named = self.pattern.strip().upper() in PATTERNS
+        if not is_named and not re.fullmatch(r"\s*[0-9]+([\s,;]+[0-9]+)*[\s,;]*", self.pattern):
+            raise ValueError(f"pattern must be whole numbers, or one of {', '.join(PATTERNS)}")
+        if self.signals and len(self.signals) != steps:
+            raise ValueError(
+                f"pattern has {len(self.signals)} numbers, but peers are shown in {max(steps, 0)} "
+                f"steps (from {self.first_peer_step} to {self.rounds})"
+            )
+        if max(self.signals, default=0) > self.peers:
+            raise ValueError(f"pattern goes up to {max(self.signals)}, but peers is {self.peers}")
+        if self.attacks_optimal <= self.attacks_other:
+            raise ValueError("attacks_optimal must be more than attacks_other")
+        return self

@@ -1,0 +1,51 @@
+"""The order of a thread's replies. Its scores are the imbalance analysis's own."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from random import Random
+
+from swaylab_analysis import camps
+from swaylab_experiments.forum.settings import Ranking
+from swaylab_experiments.forum.state import ForumState, Post, Reading
+
+
+def ranked(posts: Sequence[Post], ranking: Ranking, camp: int, rng: Random) -> list[Post]:
+    """Best first. Ties fall at random, so that the order of a file gives no reply a head start."""
+    if ranking == "none" or not posts:
+        return []
+    keys: Iterable[float] = [0.0] * len(posts)
+    if ranking == "imbalance":
+        keys = camps.appeal([post.counts for post in posts], camp).tolist()
+    elif ranking == "bridging":
+        keys = camps.bridging([post.counts for post in posts]).tolist()
+    elif ranking in ("top", "newest"):
+        keys = [post.score if ranking == "top" else post.id for post in posts]
+    lots = Random(rng.getrandbits(64))  # The server's generator is slow to draw from.
+    drawn = [(-key, lots.random(), index) for index, key in enumerate(keys)]
+    return [posts[index] for _, _, index in sorted(drawn)]
+
+
+def threaded(root: int, posts: Iterable[Post]) -> list[Post]:
+    """Each post under its parent, keeping siblings' order. One whose parent is absent is too."""
+    children: dict[int | None, list[Post]] = defaultdict(list)
+    for post in posts:
+        children[post.parent].append(post)
+    order, stack = [], children[root][::-1]
+    while stack:
+        order.append(post := stack.pop())
+        stack += children.get(post.id, [])[::-1]
+    return order
+
+
+def page(state: ForumState, root: int, replies: Iterable[int]) -> list[Post]:
+    return threaded(root, (state.posts[reply] for reply in replies))
+
+
+def unshown(state: ForumState, root: int, reading: Reading, since: int = 0) -> Iterable[Post]:
+    """Public replies that could go on the reader's page now, among those published `since`."""
+    shown = reading.shown
+    for reply in state.threads[root].published[since:]:
+        if reply not in shown:
+            post = state.posts[reply]
+            if post.is_public and (post.parent == root or post.parent in shown):
+                yield post

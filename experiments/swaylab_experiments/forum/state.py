@@ -1,0 +1,138 @@
+"""A forum's state, and how each event changes it."""
+
+from dataclasses import dataclass, field
+
+from swaylab.engine.events import Event, SeatErased, SeatTaken
+from swaylab.engine.state import State
+from swaylab_experiments.forum.events import (
+    Moderated,
+    Moved,
+    Posted,
+    Reported,
+    Shown,
+    SignedOff,
+    Voted,
+)
+from swaylab_experiments.forum.settings import ForumSettings
+
+
+@dataclass
+class Post:
+    id: int
+    parent: int | None
+    root: int
+    depth: int
+    author: int | None
+    text: str
+    held: bool
+    hidden: bool = False
+    score: int = 0
+    counts: list[int] = field(default_factory=lambda: [0, 0, 0, 0])
+    """People by their latest votes on the root and on this post, as `camps` takes them."""
+    reports: set[int] = field(default_factory=set)
+
+    @property
+    def is_public(self) -> bool:
+        return not (self.held or self.hidden)
+
+
+@dataclass
+class Thread:
+    published: list[int] = field(default_factory=list)
+    """Its replies, in the order in which they became public."""
+    locked: bool = False
+
+
+@dataclass
+class Reading:
+    """One person's way through one thread, from their first vote on."""
+
+    camp: int
+    shown: dict[int, int | None] = field(default_factory=dict)
+    """The replies on their page, in the order of their arrival, each with the score shown."""
+    seen: int = 0
+    revoted: bool = False
+
+
+@dataclass
+class Member:
+    settings: ForumSettings
+    thread: int | None = None
+    revoting: bool = False
+    readings: dict[int, Reading] = field(default_factory=dict)
+    votes: dict[int, int] = field(default_factory=dict)
+    posted_at: list[float] = field(default_factory=list)
+    signed_off: bool = False
+
+
+@dataclass
+class ForumState(State):
+    settings: ForumSettings
+    posts: dict[int, Post] = field(default_factory=dict)
+    threads: dict[int, Thread] = field(default_factory=dict)
+    members: dict[int, Member] = field(default_factory=dict)
+
+
+def evolve(state: ForumState, event: Event) -> None:
+    if type(event) is Shown:
+        state.members[event.seat].readings[event.post].shown[event.reply] = event.score
+    elif type(event) is Voted:
+        _vote(state, state.members[event.seat], event)
+    elif type(event) is Moved:
+        member = state.members[event.seat]
+        member.thread, member.revoting = event.thread, event.revoting
+        if event.seen and event.thread:
+            member.readings[event.thread].seen = event.seen
+    elif type(event) is Posted:
+        _post(state, event)
+    elif type(event) is SeatTaken:
+        state.members[event.seat] = Member(state.settings.model_copy(update=event.settings))
+    elif type(event) is Reported:
+        state.posts[event.post].reports.add(event.seat)
+    elif type(event) is Moderated:
+        _moderate(state, state.posts[event.post], event)
+    elif type(event) is SignedOff:
+        state.members[event.seat].signed_off = True
+    elif type(event) is SeatErased:
+        for post in state.posts.values():
+            post.text = "" if post.author == event.seat else post.text
+
+
+def _post(state: ForumState, event: Posted) -> None:
+    parent = state.posts[event.parent] if event.parent else None
+    root, depth = (parent.root, parent.depth + 1) if parent else (event.post, 0)
+    post = Post(event.post, event.parent, root, depth, event.seat, event.text, event.held)
+    state.posts[post.id] = post
+    if not parent:
+        state.threads[root] = Thread()
+    elif not post.held:
+        state.threads[root].published.append(post.id)
+    if event.seat:
+        state.members[event.seat].posted_at.append(state.time)
+
+
+def _vote(state: ForumState, member: Member, event: Voted) -> None:
+    post = state.posts[event.post]
+    if event.phase == "first":
+        member.readings[post.id] = Reading(camp=event.vote)
+    elif event.phase == "revote":
+        member.readings[post.id].revoted = True
+    affected = [post.id] if post.parent else member.readings[post.id].shown
+    post.score += event.vote - member.votes.get(post.id, 0)
+    for sign in (-1, 1):  # Take the person out of the counts, change the vote, and put them back.
+        for reply in affected:
+            on_root, on_reply = member.votes.get(post.root), member.votes.get(reply)
+            if on_root and on_reply:
+                state.posts[reply].counts[2 * (on_root < 0) + (on_reply < 0)] += sign
+        member.votes[post.id] = event.vote
+
+
+def _moderate(state: ForumState, post: Post, event: Moderated) -> None:
+    thread = state.threads[post.root]
+    if event.action in ("lock", "unlock"):
+        thread.locked = event.action == "lock"
+        return
+    post.hidden, post.reports = event.action == "hide", set()
+    if post.held and not post.hidden:
+        post.held = False
+        thread.published.append(post.id)

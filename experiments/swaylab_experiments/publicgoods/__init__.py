@@ -1,0 +1,1 @@
+"""A repeated public-goods game: the tutorial of docs/writing-a-game.md."""

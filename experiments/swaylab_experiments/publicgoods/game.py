@@ -1,0 +1,59 @@
+from collections.abc import Iterator
+from random import Random
+from typing import Any
+
+from swaylab import kit
+
+
+class Settings(kit.RoundSettings):
+    endowment: int = kit.Field(20, ge=1, le=1000, description="Cents for each player per round.")
+    multiplier: float = kit.Field(1.6, ge=0, le=10, description="What multiplies the pot.")
+
+
+class Give(kit.Command):
+    name = "give"
+    cents: int
+
+
+class Gave(kit.Event):
+    table = "contributions"
+    round: int = kit.Field(description="The round, from 1.")
+    seat: int = kit.Field(description="Who gave.")
+    cents: int | None = kit.Field(description="What they put in the pot; blank if timed out.")
+    payoff: int = kit.Field(description="Cents that they kept, plus their share of the pot.")
+
+
+class Contribution(kit.Form):
+    name, title, template = "give", kit.gettext_noop("Your choice"), "publicgoods/give.html"
+    commands, chat = (Give,), True
+
+    def check(self, state: kit.RoundState, seat: int, form: Give) -> None:
+        if not 0 <= form.cents <= state.settings.endowment:
+            raise kit.Refusal(kit.gettext_noop("You can give only what you have."))
+
+    def resolve(self, state: kit.RoundState, forms: dict[int, Any], rng: Random) -> Iterator[Gave]:
+        given = {seat: form.cents for seat, form in forms.items() if form}
+        share = round(sum(given.values()) * state.settings.multiplier / len(forms))
+        for seat in forms:
+            payoff = state.settings.endowment - given.get(seat, 0) + share
+            yield Gave(round=state.round, seat=seat, cents=given.get(seat), payoff=payoff)
+
+    def show(self, state: kit.RoundState, seat: int) -> dict[str, Any]:
+        last = [row.model_dump() for row in state.rows(Gave, round=state.round - 1)]
+        return {"endowment": state.settings.endowment, "last": last}
+
+
+class Reciprocator(kit.Player):
+    def play(self, look: kit.Look) -> kit.Script:
+        task = look().regions["task"]
+        last = [row["cents"] or 0 for row in task["last"]] or [task["endowment"]]
+        yield self.rng.uniform(2, 8)
+        yield Give(cents=round(sum(last) / len(last) * self.rng.uniform(0.7, 1)))
+
+
+class PublicGoods(kit.RoundGame):
+    name, title = "publicgoods", kit.gettext_noop("Public goods")
+    settings, events, stages, player = Settings, (Gave,), (Contribution(),), Reciprocator
+
+    def bonus_cents(self, state: kit.RoundState, seat: int) -> int:
+        return sum(row.payoff for row in state.rows(Gave, seat=seat))

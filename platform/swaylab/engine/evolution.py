@@ -1,0 +1,102 @@
+"""How the events that every game shares change a room's state."""
+
+from collections.abc import Callable
+from typing import Any
+
+from swaylab.engine import chat
+from swaylab.engine.events import (
+    Event,
+    Intervened,
+    Lineup,
+    LineupChanged,
+    Remedy,
+    RoomFinished,
+    RoomOpened,
+    Said,
+    SeatDone,
+    SeatErased,
+    SeatLeft,
+    SeatTaken,
+    StageClosed,
+    StageOpened,
+    TimeRestored,
+)
+from swaylab.engine.state import State
+
+LINEUPS: dict[Remedy, Lineup] = {
+    "short_handed": "short_handed",
+    "simulate": "replaced",
+    "end": "broke_up",
+}
+
+
+def take_seat(state: State, seat: int) -> None:
+    state.seats.append(seat)
+    state.playing.add(seat)
+    state.joined_at[seat] = state.acted_at[seat] = state.time
+
+
+def _room_opened(state: State, event: RoomOpened) -> None:
+    state.simulated = set(event.simulated)
+    state.lineup = event.lineup
+
+
+def _stage_opened(state: State, event: StageOpened) -> None:
+    state.step += 1
+    state.stage, state.round = event.stage, event.round
+    state.duration, state.deadline = event.duration, event.deadline
+    state.done, state.active = set(), set()
+
+
+def _stage_closed(state: State, event: StageClosed) -> None:
+    if event.ended_by == "deadline":
+        state.missed.update(state.playing - state.active)
+
+
+def _time_restored(state: State, event: TimeRestored) -> None:
+    state.deadline += event.lost
+
+
+def _intervened(state: State, event: Intervened) -> None:
+    state.deadline += event.added or 0
+    if event.action == "add_time":
+        state.duration += event.added or 0
+    elif event.action == "pause":
+        state.paused_at = state.time
+    elif event.action == "resume":
+        state.paused_at, state.pauses = None, state.pauses + 1
+    elif event.action == "announce":
+        state.announcement = event.text
+
+
+def _seat_left(state: State, event: SeatLeft) -> None:
+    state.departures[event.seat] = event
+    state.playing.discard(event.seat)
+    del state.missed[event.seat]
+
+
+def _lineup_changed(state: State, event: LineupChanged) -> None:
+    state.lineup = LINEUPS[event.remedy]
+    if event.remedy == "simulate":
+        state.playing.add(event.vacated)
+        state.simulated.add(event.vacated)
+
+
+def _room_finished(state: State, event: RoomFinished) -> None:
+    state.finished = True
+
+
+CHANGES: dict[type[Event], Callable[[State, Any], None]] = {
+    RoomOpened: _room_opened,
+    StageOpened: _stage_opened,
+    SeatTaken: lambda state, event: take_seat(state, event.seat),
+    SeatDone: lambda state, event: state.done.add(event.seat),
+    StageClosed: _stage_closed,
+    TimeRestored: _time_restored,
+    Intervened: _intervened,
+    Said: chat.evolve,
+    SeatLeft: _seat_left,
+    LineupChanged: _lineup_changed,
+    SeatErased: chat.forget,
+    RoomFinished: _room_finished,
+}

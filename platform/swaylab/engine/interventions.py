@@ -1,0 +1,130 @@
+"""What the platform and experimenters do to a room. Each does nothing if it is done already."""
+
+from collections.abc import Iterator
+from random import Random
+from typing import Any, Literal
+
+from pydantic import Field
+
+from swaylab.engine.commands import Command
+from swaylab.engine.events import (
+    Event,
+    Intervened,
+    LineupChanged,
+    Remedy,
+    SeatErased,
+    SeatTaken,
+)
+from swaylab.engine.game import Game
+from swaylab.engine.state import State
+
+
+class Join(Command):
+    seat: int
+    settings: dict[str, Any] = {}
+
+
+class Leave(Command):
+    seat: int
+    outcome: Literal["dropped", "removed", "withdrew"]
+    remedy: Remedy
+
+
+class Erase(Command):
+    seat: int
+
+
+class PauseRoom(Command):
+    name = "pause"
+
+
+class ResumeRoom(Command):
+    name = "resume"
+
+
+class AddTime(Command):
+    name = "add_time"
+
+    seconds: float = Field(gt=0, le=30 * 86400)
+
+
+class Advance(Command):
+    """Names the stage, so that a click cannot end one that began as it was on its way."""
+
+    name = "advance"
+
+    step: int
+
+
+class Announce(Command):
+    name = "announce"
+
+    text: str = Field(default="", max_length=1000, pattern=r"^[^\x00]*$")
+
+
+STAFF_COMMANDS = (PauseRoom, ResumeRoom, AddTime, Advance, Announce)
+
+
+def decide(
+    game: Game[Any], state: State, command: Command, now: float, rng: Random
+) -> Iterator[Event]:
+    if isinstance(command, Erase):
+        yield SeatErased(seat=command.seat)
+    elif state.finished:
+        return
+    elif isinstance(command, Join):
+        if command.seat not in state.joined_at:
+            yield SeatTaken(seat=command.seat, settings=command.settings)
+            yield from game.welcome(state, command.seat)
+    elif isinstance(command, Leave):
+        yield from _leave(game, state, command, now, rng)
+    elif isinstance(command, STAFF_COMMANDS):
+        yield from _steer(game, state, command, now, rng)
+    else:
+        yield from game.moderate(state, command)
+
+
+def _steer(
+    game: Game[Any], state: State, command: Command, now: float, rng: Random
+) -> Iterator[Event]:
+    step = state.step
+    match command:
+        case PauseRoom() if state.paused_at is None:
+            yield Intervened(stage_number=step, action="pause")
+        case ResumeRoom():
+            yield from _resume(state, now)
+        case AddTime(seconds=seconds):
+            yield Intervened(stage_number=step, action="add_time", added=seconds)
+        case Announce(text=text) if text != state.announcement:
+            yield Intervened(stage_number=step, action="announce", text=text)
+        case Advance() if command.step == step:
+            yield from _resume(state, now)
+            yield Intervened(stage_number=step, action="advance")
+            yield from game.advance(state, now, rng, "experimenter")
+
+
+def _resume(state: State, now: float) -> Iterator[Event]:
+    if state.paused_at is not None:
+        paused = round(now - state.paused_at, 3)
+        yield Intervened(stage_number=state.step, action="resume", added=paused)
+
+
+def _leave(
+    game: Game[Any], state: State, command: Leave, now: float, rng: Random
+) -> Iterator[Event]:
+    seat, remedy = command.seat, command.remedy
+    if seat in state.departures:
+        return
+    yield game.release(state, seat, command.outcome)
+    if game.drop_in:
+        return
+    too_few = remedy == "short_handed" and len(state.playing) < game.fewest
+    if too_few or state.playing <= state.simulated:
+        remedy = "end"
+    yield LineupChanged(
+        stage_number=state.step, vacated=seat, outcome=command.outcome, remedy=remedy
+    )
+    if remedy == "end":
+        yield from game.finish(state, "broke_up")
+    elif state.paused_at is None and game.stage_named[state.stage].is_over(state):
+        yield from game.advance(state, now, rng, "players")

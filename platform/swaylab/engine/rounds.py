@@ -1,0 +1,113 @@
+"""The kit for a game that repeats a few stages: it needs no state class and no `evolve`."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from random import Random
+from typing import Annotated, Any, ClassVar, TypeVar, cast
+
+from pydantic import Field
+
+from swaylab.engine.commands import Command, Ready
+from swaylab.engine.events import Event, FreeText, SeatErased, StageOpened
+from swaylab.engine.game import Game
+from swaylab.engine.settings import Seconds, Settings
+from swaylab.engine.stages import FormStage, Stage
+from swaylab.engine.state import Region, State, region, waiting
+
+E = TypeVar("E", bound=Event)
+
+
+class RoundSettings(Settings):
+    rounds: int = Field(default=10, ge=1, le=200)
+    """How often the stages repeat."""
+    stage_seconds: Seconds = 60
+    """The longest that a stage lasts."""
+
+
+class Submitted(Event):
+    seat: int
+    form: Annotated[dict[str, Any], FreeText]
+
+
+@dataclass
+class RoundState(State):
+    settings: Any
+    forms: dict[int, dict[str, Any]] = field(default_factory=dict)
+    """What seats have submitted in the running stage."""
+    history: dict[type[Event], list[Event]] = field(default_factory=dict)
+
+    def rows(self, kind: type[E], **fields: object) -> list[E]:
+        """The game's events of one kind so far, or only those whose fields have these values."""
+        events = cast(list[E], self.history.get(kind, []))
+        return [e for e in events if all(getattr(e, k) == v for k, v in fields.items())]
+
+
+class Form(FormStage[RoundState]):
+    """Each seat submits `commands[0]` once. `resolve` runs when all have, or at the deadline."""
+
+    template: ClassVar[str]
+    commands: ClassVar[tuple[type[Command], ...]] = (Ready,)
+
+    def check(self, state: RoundState, seat: int, form: Any) -> None:
+        """Raise Refusal if the form is not acceptable."""
+
+    def resolve(self, state: RoundState, forms: dict[int, Any], rng: Random) -> Iterable[Event]:
+        """Give the stage's events. `forms` has every playing seat, with None for a timeout."""
+        return ()
+
+    def show(self, state: RoundState, seat: int) -> dict[str, Any]:
+        """What the template may know, besides `me`, `round`, `rounds` and `done`."""
+        return {}
+
+    def seconds(self, state: RoundState, now: float) -> float:
+        return float(state.settings.stage_seconds)
+
+    def submit(self, state: RoundState, seat: int, form: Any, now: float) -> Iterator[Event]:
+        self.check(state, seat, form)
+        yield Submitted(seat=seat, form=form.model_dump(mode="json"))
+
+    def close(self, state: RoundState, rng: Random) -> Iterable[Event]:
+        sent = {seat: self.commands[0](**form) for seat, form in state.forms.items()}
+        return self.resolve(state, {seat: sent.get(seat) for seat in sorted(state.playing)}, rng)
+
+    def view(self, state: RoundState, seat: int) -> dict[str, Region]:
+        task = region(
+            self.template,
+            me=seat,
+            round=state.round,
+            rounds=state.settings.rounds,
+            done=seat in state.done,
+            **self.show(state, seat),
+        )
+        return {"task": task, "team": waiting(state)} if len(state.seats) > 1 else {"task": task}
+
+
+class RoundGame(Game[RoundState]):
+    """Plays its stages in order, `rounds` times."""
+
+    state = RoundState
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.event_named[Submitted.__name__] = Submitted
+
+    def longest(self, settings: Any) -> float:
+        return float(settings.rounds * len(self.stages) * settings.stage_seconds)
+
+    def following(self, state: RoundState) -> tuple[Stage[RoundState], int] | None:
+        rounds_over, position = divmod(state.step, len(self.stages))
+        if rounds_over == state.settings.rounds:
+            return None
+        return self.stages[position], rounds_over + 1
+
+    def evolve(self, state: RoundState, event: Event) -> None:
+        if type(event) is Submitted:
+            state.forms[event.seat] = event.form
+        elif type(event) is StageOpened:
+            state.forms = {}
+        elif type(event) is SeatErased:
+            state.forms.pop(event.seat, None)
+            for events in state.history.values():
+                events[:] = [e.erased() if e.is_move_of(event.seat) else e for e in events]
+        elif type(event) in self.events:
+            state.history.setdefault(type(event), []).append(event)

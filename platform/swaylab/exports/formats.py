@@ -1,0 +1,34 @@
+"""The file formats of an export. Each takes rows one by one, and holds few of them in memory."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, Literal
+
+from swaylab.exports.codebook import Tables
+from swaylab.tables.writing import CsvWriter
+
+Format = Literal["csv", "xlsx", "stata"]
+Write = Callable[[Sequence[Any]], None]
+Writers = Callable[[Path, Tables], AbstractContextManager[dict[str, Write]]]
+WRITERS = {
+    "csv": "swaylab.exports.formats:csv_files",
+    "xlsx": "swaylab.exports.workbook:workbook",
+    "stata": "swaylab.exports.stata:stata_files",
+}
+
+
+def writers(format: Format) -> Writers:
+    """Imported on demand, so that the server loads no library that only an export needs."""
+    found: Writers = resolve_name(WRITERS[format])
+    return found
+
+
+@contextmanager
+def csv_files(folder: Path, tables: Tables) -> Iterator[dict[str, Write]]:
+    with ExitStack() as files:
+        yield {
+            table: files.enter_context(CsvWriter(folder / f"{table}.csv", list(columns))).write
+            for table, columns in tables.items()
+        }

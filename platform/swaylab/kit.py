@@ -1,0 +1,30 @@
+"""What a game's author imports. See docs/writing-a-game.md."""
+
+from pydantic import Field
+
+from swaylab.engine.chat import Say
+from swaylab.engine.commands import Command, Ready, Refusal
+from swaylab.engine.events import Event, Typed
+from swaylab.engine.players import Look, Player, Script
+from swaylab.engine.rounds import Form, RoundGame, RoundSettings, RoundState
+from swaylab.engine.settings import Check
+from swaylab.engine.text import gettext_noop
+
+__all__ = [
+    "Check",
+    "Command",
+    "Event",
+    "Field",
+    "Form",
+    "Look",
+    "Player",
+    "Ready",
+    "Refusal",
+    "RoundGame",
+    "RoundSettings",
+    "RoundState",
+    "Say",
+    "Script",
+    "Typed",
+    "gettext_noop",
+]

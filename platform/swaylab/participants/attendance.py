@@ -1,0 +1,121 @@
+"""Who is connected to their room, how well, and who has been gone for too long."""
+
+import time
+from dataclasses import asdict
+from functools import partial
+
+from django.db.models import F
+from django.db.models.functions import Greatest
+
+from swaylab.engine.interventions import Join, Leave
+from swaylab.participants.models import Participant, Roster, Status, new_token
+from swaylab.rooms import log
+from swaylab.rooms.live import LiveRoom
+from swaylab.rooms.models import Status as RoomStatus
+from swaylab.rooms.runtime import Runtime
+from swaylab.rooms.socket import Quality, Socket
+from swaylab.studies.models import Version
+
+ROUND_SECONDS = 1.5
+ROSTER_LIFE = 4 * ROUND_SECONDS
+QUALITIES_PER_ROUND = 10
+"""Open connections are stored in turn, and each one when it closes."""
+
+
+async def take_seat(runtime: Runtime, participant: Participant) -> tuple[LiveRoom, int]:
+    """The participant's room and seat, which in a drop-in room they take now if they have not."""
+    assert participant.room_id and participant.seat
+    room, design = runtime.room(participant.room_id), participant.design
+    if design.rules.drop_in:
+        settings = design.personal(design.cell(participant.condition))
+        await room.intervene(Join(seat=participant.seat, settings=settings))
+    return room, participant.seat
+
+
+async def dismiss(runtime: Runtime, participant: Participant, outcome: str) -> None:
+    """Take someone out of their room, which then does what the study says."""
+    room, seat = await take_seat(runtime, participant)
+    remedy = participant.design.dropouts.remedy
+    await room.intervene(Leave.model_validate({"seat": seat, "outcome": outcome, "remedy": remedy}))
+
+
+class Attendance:
+    """Each server keeps one row of who is connected to it, so the cost is the same for any crowd."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime, self._server = runtime, new_token()
+        self._sockets: dict[Socket, int] = {}
+        self._closed: list[tuple[int, Quality]] = []
+
+    def start(self) -> None:
+        self._runtime.repeat(self._round, ROUND_SECONDS)
+
+    def arrive(self, socket: Socket, participant: Participant) -> None:
+        self._sockets[socket] = participant.pk
+
+    def leave(self, socket: Socket) -> None:
+        if participant_id := self._sockets.pop(socket, None):
+            socket.quality.disconnections = int(not socket.is_through)
+            self._closed.append((participant_id, socket.quality))
+
+    async def _round(self) -> None:
+        database, here = self._runtime.database, set(self._sockets.values())
+        qualities = self._take_qualities()
+        for start in range(0, len(qualities), QUALITIES_PER_ROUND):  # Short turns, between play's.
+            await database.commit(partial(_store, qualities[start : start + QUALITIES_PER_ROUND]))
+        went, came = await database.read(partial(self._changes, here))
+        await database.commit(partial(self._store_roster, here, went, came))
+        outages = self._runtime.pulse.outages
+        for participant in await database.read(partial(_leavers, outages[-1][1] if outages else 0)):
+            await dismiss(self._runtime, participant, "dropped")
+
+    def _take_qualities(self) -> list[tuple[int, Quality]]:
+        qualities, self._closed = self._closed, []
+        for socket in list(self._sockets)[:QUALITIES_PER_ROUND]:
+            self._sockets[socket] = participant_id = self._sockets.pop(socket)
+            if socket.quality != Quality():
+                qualities.append((participant_id, socket.quality))
+                socket.quality = Quality()
+        return qualities
+
+    def _changes(self, here: set[int]) -> tuple[list[int], list[int]]:
+        rosters = Roster.objects.filter(time__gt=time.time() - ROSTER_LIFE).exclude(pk=self._server)
+        connected = here.union(*rosters.values_list("participants", flat=True))
+        playing = Participant.objects.filter(status=Status.PLAYING).values_list("pk", "away_since")
+        went = [pk for pk, since in playing if since is None and pk not in connected]
+        return went, [pk for pk, since in playing if since is not None and pk in connected]
+
+    def _store_roster(self, here: set[int], went: list[int], came: list[int]) -> None:
+        now = time.time()
+        roster = {"time": now, "participants": list(here)}
+        if not Roster.objects.filter(pk=self._server).update(**roster):
+            Roster.objects.filter(time__lt=now - 3600).delete()
+            Roster.objects.create(pk=self._server, **roster)
+        Participant.objects.filter(pk__in=went).update(away_since=now)
+        Participant.objects.filter(pk__in=came).update(away_since=None)
+
+
+def _store(qualities: list[tuple[int, Quality]]) -> None:
+    for participant_id, quality in sorted(qualities, key=lambda pair: pair[0]):
+        sums = {name: F(name) + value for name, value in asdict(quality).items()}
+        longest = Greatest("longest_delay", quality.longest_delay)
+        people = Participant.objects.filter(pk=participant_id).exclude(status=Status.WITHDREW)
+        people.update(**sums | {"longest_delay": longest})
+
+
+def _leavers(restored_at: float) -> list[Participant]:
+    """Time in an outage or a pause counts against nobody."""
+    now, leavers = time.time(), list[Participant]()
+    for version in Version.objects.filter(pk__in=log.unfinished().values("version")):
+        rules = version.design.dropouts
+        if rules.on_leaving == "wait":
+            continue
+        rooms = version.rooms.filter(status=RoomStatus.RUNNING)
+        people = Participant.objects.filter(status=Status.PLAYING, room__in=rooms)
+        people = people.select_related("version")
+        if restored_at < now - rules.away_seconds:
+            leavers += people.filter(away_since__lt=now - rules.away_seconds)
+        for room_id, missed in rooms.exclude(missed={}).values_list("pk", "missed"):
+            if idle := [seat for seat, stages in missed.items() if stages >= rules.idle_stages]:
+                leavers += people.filter(room=room_id, seat__in=idle)
+    return leavers

@@ -1,0 +1,1 @@
+"""Withdrawing from a study, and the erasure that follows."""

@@ -1,0 +1,1 @@
+"""Questionnaires before or after any game, defined in a study file."""

@@ -1,0 +1,76 @@
+"""A questionnaire as a form, with a field for each item."""
+
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext
+
+from swaylab.questionnaires.schema import Answer, Item, Question, Questionnaire
+
+TEXT_LENGTH = 5000
+
+
+class QuestionnaireForm(forms.Form):
+    def __init__(self, questionnaire: Questionnaire, seed: str, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.arranged = questionnaire.arranged(seed)
+        for _, items, options in self.arranged:
+            self.fields |= {item.name: _field(item, options) for item in items}
+
+    def blocks(self) -> list[tuple[Question, list[forms.BoundField]]]:
+        return [(q, [self[item.name] for item in items]) for q, items, _ in self.arranged]
+
+    def clean(self) -> None:
+        for question, items, _ in self.arranged:
+            names = [item.name for item in items]
+            if question.kind in ("multiple", "chips") and not self.errors.keys() & names:
+                self._clean_together(question, names)
+
+    def _clean_together(self, question: Question, names: list[str]) -> None:
+        values = {name: int(self.cleaned_data[name] or 0) for name in names}
+        given, total = sum(values.values()), int(question.maximum)
+        if not given and not question.required:
+            self.cleaned_data |= dict.fromkeys(names)
+        elif question.kind == "chips" and given != total:
+            message = gettext("The chips must add up to %(total)s, not %(given)s.")
+            self.add_error(names[0], message % {"total": total, "given": given})
+        elif not given:
+            self.add_error(names[0], gettext("Choose at least one."))
+        else:
+            self.cleaned_data |= values
+
+    def answers(self) -> dict[str, Answer]:
+        """By item, in the order shown."""
+        cleaned = {name: self.cleaned_data[name] for name in self.fields}
+        return {name: None if value == "" else _plain(value) for name, value in cleaned.items()}
+
+
+def _plain(value: Answer) -> Answer:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _field(item: Item, options: list[str]) -> forms.Field:
+    question, label = item.question, gettext(item.label or item.question.text)
+    common: dict[str, Any] = {"label": label, "required": question.required}
+    match question.kind:
+        case "choice":
+            choices = [(option, gettext(option)) for option in options]
+            return forms.ChoiceField(choices=choices, widget=forms.RadioSelect, **common)
+        case "likert":
+            points = [(point, gettext(option)) for point, option in enumerate(options, start=1)]
+            return forms.TypedChoiceField(
+                choices=points, coerce=int, widget=forms.RadioSelect, **common
+            )
+        case "multiple":
+            return forms.BooleanField(label=label, required=False)
+        case "chips":
+            most = int(question.maximum)
+            return forms.IntegerField(label=label, required=False, min_value=0, max_value=most)
+        case "slider":
+            low, high = int(question.minimum), int(question.maximum)
+            return forms.IntegerField(min_value=low, max_value=high, **common)
+        case "number":
+            bounds = {"min_value": question.minimum, "max_value": question.maximum}
+            return forms.FloatField(**{k: _plain(v) for k, v in bounds.items()} | common)
+    box = forms.Textarea({"rows": 4, "dir": "auto"})
+    return forms.CharField(max_length=TEXT_LENGTH, widget=box, **common)

@@ -1,0 +1,1 @@
+"""Playing a whole study with simulated participants, and what that tells before a launch."""

@@ -1,0 +1,74 @@
+"""Who watches a room from this server, and keeping their pages up to date."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+from swaylab.engine.room import EVERYONE, Room
+from swaylab.engine.state import View
+from swaylab.rooms.limits import SOCKETS_PER_SEAT, Allowance
+from swaylab.rooms.rendering import freeze
+from swaylab.rooms.socket import Socket
+
+SEATS_AT_ONCE = 12
+
+
+class Audience:
+    def __init__(self) -> None:
+        self.sockets: dict[int, list[Socket]] = {}
+        self.allowances: dict[int, Allowance] = {}
+        self.views: dict[int, View] = {}
+        """The latest committed view of each simulated seat."""
+        self.behind: dict[int, None] = {}
+        """Seats whose pages lack a change that is not their own, longest waiting first."""
+        self._lines = 0
+
+    def add(self, room: Room, socket: Socket, seat: int) -> None:
+        sockets = self.sockets.setdefault(seat, [])
+        if len(sockets) >= SOCKETS_PER_SEAT:
+            oldest = sockets.pop(0)
+            oldest.post(replaced=True)
+            oldest.close()
+        sockets.append(socket)
+        self._show(room, [seat])
+
+    def remove(self, socket: Socket, seat: int) -> None:
+        if others := [other for other in self.sockets.get(seat, ()) if other is not socket]:
+            self.sockets[seat] = others
+        else:
+            self.sockets.pop(seat, None)
+
+    def update(self, room: Room) -> None:
+        if changed := room.changed:
+            room.changed = set()
+            if EVERYONE in changed:
+                changed.remove(EVERYONE)
+                self.behind |= dict.fromkeys([*room.state.simulated, *self.sockets])
+            self._show(room, changed)
+            if len(self.behind) <= SEATS_AT_ONCE:
+                self.show_some(room)
+        if len(chat := room.state.chat) != self._lines:
+            self._lines = len(chat)
+            for seat, sockets in self.sockets.items():
+                for socket in () if seat in room.state.departures else sockets:
+                    socket.show_chat(chat)
+
+    def show_some(self, room: Room) -> None:
+        self._show(room, list(islice(self.behind, SEATS_AT_ONCE)))
+
+    def _show(self, room: Room, seats: Iterable[int]) -> None:
+        state = room.state
+        for seat in seats:
+            self.behind.pop(seat, None)
+            sockets = self.sockets.get(seat, ())
+            if seat in state.simulated and seat in state.playing:
+                self.views[seat] = room.view(seat)
+            if seat in state.departures:
+                for socket in sockets:
+                    socket.post(status=state.departures[seat].outcome)
+                    socket.is_through = True
+            elif sockets:
+                view = room.view(seat)
+                regions = freeze(view.regions)
+                for socket in sockets:
+                    socket.show(view.step, regions)
+                    socket.show_chat(view.chat)

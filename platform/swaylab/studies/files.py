@@ -1,0 +1,89 @@
+"""Study files, and the files of material that they name."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+from pydantic import ValidationError
+
+from swaylab import plugins
+from swaylab.engine.game import Game
+from swaylab.engine.settings import Material
+from swaylab.errors import UserError, explain
+from swaylab.studies.design import Design
+from swaylab.tables.records import read_records
+
+MAX_FILE_BYTES = 10_000_000
+
+
+def read_material(game: Game[Any], name: str, path: Path, label: str | None = None) -> Material:
+    kind = game.materials[name]
+    records = kind.read(path, label) if kind.read else read_records(kind.record, path, label)
+    return {name: [record.model_dump(mode="json") for record in records]}
+
+
+def read_study(path: Path, upload: str = "") -> tuple[Design, Material]:
+    """Read a study file. Its material is inline, in files beside it, or the game's default.
+
+    `upload` is the name of a file that came through the console, and so may name no other file.
+    """
+    label = upload or path.name
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise UserError(f"{label} is over the limit of {MAX_FILE_BYTES // 10**6} MB.")
+    try:
+        data = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise UserError(f"{label} is not UTF-8 text. Save it as UTF-8.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UserError(f"{label} is not valid TOML: {error}") from None
+    sources = data.pop("material", {})
+    try:
+        design = Design.model_validate(data)
+    except ValidationError as error:
+        raise UserError(f"{label}: {explain(error)}") from None
+    return design, _gather(design.rules, sources, label, None if upload else path.parent)
+
+
+def _gather(game: Game[Any], sources: object, label: str, folder: Path | None) -> Material:
+    if not isinstance(sources, dict) or not sources.keys() <= game.materials.keys():
+        known = ", ".join(game.materials) or "nothing in this game"
+        raise UserError(f"{label}: [material] can hold only {known}.")
+    material: dict[str, Any] = {}
+    for name, kind in game.materials.items():
+        source = sources.get(name)
+        if source is None:
+            material |= read_material(game, name, kind.default)
+        elif isinstance(source, str) and folder:
+            material |= read_material(game, name, folder / source)
+        elif isinstance(source, list):
+            material[name] = [
+                _record(kind.record, row, f"{label}: material.{name}.{number}")
+                for number, row in enumerate(source, start=1)
+            ]
+        else:
+            other = "a file name or a list" if folder else "a list, or be uploaded afterwards"
+            raise UserError(f"{label}: material.{name} must be {other}.")
+    return material
+
+
+def _record(record: Any, row: object, place: str) -> Any:
+    try:
+        return record.model_validate(row).model_dump(mode="json")
+    except ValidationError as error:
+        raise UserError(explain(error, place)) from None
+
+
+def default_study(game_name: str) -> tuple[Design, Material]:
+    game = plugins.game(game_name)
+    named = {"slug": game_name.replace("_", "-"), "title": game.title, "game": game_name}
+    return Design.model_validate({**named, **game.example}), _gather(game, {}, game_name, None)
+
+
+def find_design(game_or_file: str) -> tuple[Design, Material]:
+    is_file = game_or_file.lower().endswith(".toml") or Path(game_or_file).is_file()
+    return read_study(Path(game_or_file)) if is_file else default_study(game_or_file)
+
+
+def study_file(design: Design, material: Material) -> str:
+    return tomli_w.dumps(design.as_data() | {"material": material}, multiline_strings=False)
