@@ -1,0 +1,103 @@
+"""Read and check cascades on a follower network, or the choices of a game."""
+
+from collections import Counter
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+
+from swaylab.analyses import Progress
+from swaylab.errors import UserError
+from swaylab.tables.reading import Table, read_table
+from swaylab_analysis import columns
+from swaylab_analysis.catalog.diffusion import DiffusionOptions
+from swaylab_analysis.diffusion import pheme
+from swaylab_analysis.diffusion.cleaning import Oddity
+from swaylab_analysis.diffusion.network import (
+    Network,
+    NetworkSource,
+    build_network,
+    ids,
+    read_edges,
+)
+from swaylab_analysis.diffusion.times import read_times
+from swaylab_analysis.poi import dataset as games
+from swaylab_analysis.provenance import Provenance, read_provenance
+
+FOLLOWS, CASCADES = "follows.csv", "cascades.csv"
+INPUTS = (FOLLOWS, CASCADES, *games.INPUTS)
+_COLUMNS = ["cascade", "user", "time"]
+
+
+@dataclass(frozen=True, eq=False)
+class Cascades:
+    """A network with everybody who appears anywhere, and each user's first adoption."""
+
+    network: Network
+    adoptions: pd.DataFrame
+    """cascade, user, time; in order of cascade and time"""
+    oddities: Counter[Oddity]
+    provenance: Provenance
+
+
+def load(
+    source: str | PathLike[str],
+    options: DiffusionOptions | None = None,
+    progress: Progress = lambda step: None,
+) -> Cascades | games.Games:
+    """Read whichever kind of data the folder holds. Raises UserError for bad input."""
+    folder, options = Path(source), options or DiffusionOptions()
+    provenance = read_provenance(folder)
+    if (folder / games.CHOICES).exists() and not (folder / CASCADES).exists():
+        return games.load(folder, first_peer_step=options.first_peer_step)
+    if (folder / CASCADES).exists() or (folder / FOLLOWS).exists():
+        adoptions, found = _read_adoptions(read_table(folder / CASCADES, _COLUMNS))
+        progress(f"Reading {FOLLOWS}")
+        edges, _ = read_edges(folder / FOLLOWS)
+    elif pheme.thread_folders(folder):
+        edges, adoptions, found = pheme.read_event(folder, options.threads, progress)
+    else:
+        raise UserError(
+            f"{folder} has no {games.CHOICES}, no {FOLLOWS} with {CASCADES}, and no PHEME threads. "
+            "For PHEME, give the folder of one event, such as charliehebdo."
+        )
+    progress("Building the network")
+    return _clean(edges, [], adoptions, found, provenance)
+
+
+def from_tables(follows: NetworkSource, cascades: pd.DataFrame) -> Cascades:
+    """Check a table of follower and followee, or a networkx graph, and one of cascades."""
+    adoptions, found = _read_adoptions(columns.from_frame(cascades, "cascades", _COLUMNS))
+    return _clean(*read_edges(follows), adoptions, found, Provenance("cascades"))
+
+
+def _read_adoptions(table: Table) -> tuple[pd.DataFrame, Counter[Oddity]]:
+    times, dates = read_times(table, "time")
+    rows = pd.DataFrame({name: ids(table, name) for name in ("cascade", "user")})
+    return rows.assign(time=times), Counter({Oddity.DATE: dates})
+
+
+def _clean(
+    edges: pd.DataFrame,
+    lone: list[str],
+    rows: pd.DataFrame,
+    found: Counter[Oddity],
+    provenance: Provenance,
+) -> Cascades:
+    users = rows.user.drop_duplicates()
+    network = build_network(edges, [*lone, *users])
+    timed = rows.dropna(subset="time")
+    adoptions = timed.sort_values(["cascade", "time", "user"]).drop_duplicates(["cascade", "user"])
+    in_graph = users.isin(edges.follower) | users.isin(edges.followee) | users.isin(lone)
+    counts = {
+        Oddity.SELF_LOOP: network.self_loops,
+        Oddity.REPEATED_EDGE: network.repeated_edges,
+        Oddity.OUTSIDE_GRAPH: int((~in_graph).sum()),
+        Oddity.UNSORTED: int((timed.groupby("cascade").time.diff() < 0).sum()),
+        Oddity.NO_TIME: len(rows) - len(timed),
+        Oddity.REPEATED_ADOPTION: len(timed) - len(adoptions),
+    }
+    return Cascades(
+        network, adoptions.reset_index(drop=True), Counter({**found, **counts}), provenance
+    )

@@ -1,0 +1,164 @@
+"""The report's figures, among them the paper's Figs. 11 and 12."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+
+from swaylab.analyses import Progress
+from swaylab_analysis.diffusion.analysis import DiffusionResult
+from swaylab_analysis.diffusion.dataset import Cascades
+from swaylab_analysis.diffusion.network import degree_table
+from swaylab_analysis.diffusion.scoring import MOST_EXPOSURES, SCORE
+from swaylab_analysis.report import Figure, Gallery, KeyRow
+from swaylab_analysis.report.drawing import canvas, swatch, to_svg
+from swaylab_analysis.report.intervals import interval_figure
+from swaylab_analysis.report.lines import line_figure
+from swaylab_analysis.report.palette import ACCENT, BORDER, INK, MUTED, SEAT_LOOKS, Look
+
+_LOOKS = {
+    "null": SEAT_LOOKS["Gold"],
+    "any_exposure": SEAT_LOOKS["Teal"],
+    "bm": Look(ACCENT, "o"),
+    "aem": SEAT_LOOKS["Orange"],
+    "observed": Look(INK, "^"),
+}
+_DIRECTIONS = {"follows": Look(ACCENT, "o"), "followers": SEAT_LOOKS["Orange"]}
+_AS_LINES = {"model": "series", "step": "x", "mean": "estimate"}
+_LARGEST_CASCADES = 3
+# Fewer adoptions than this say little about a rate.
+_FEWEST_EXPECTED = 5
+
+
+def galleries(result: DiffusionResult, progress: Progress) -> Iterator[Gallery]:
+    """Those that the data can't fill are empty, and the page leaves them out."""
+    runs = "Bands hold the middle 95% of runs. They leave out the uncertainty of the fit."
+    parts = {
+        "Held-out forecasts": (
+            "Each is made one step ahead, by a model fitted to other data.",
+            _fit,
+        ),
+        "The rest of each cascade": (f"Simulated from its first part. {runs}", _replays),
+        "The scenario": (runs, _scenario),
+        "Degrees (the paper's Fig. 11)": ("Users with a degree of 0 are not drawn.", _networks),
+    }
+    for title, (introduction, draw) in parts.items():
+        progress(f"Drawing: {title}")
+        yield Gallery(title, introduction, list(draw(result)))
+
+
+def _fit(result: DiffusionResult) -> Iterator[Figure]:
+    gaps, bands, rates = result.model_differences, result.calibration, result.adoption_by_exposures
+    if gaps is None or bands is None or rates is None:
+        return
+    rows = gaps[gaps.against == "null"].rename(columns={"difference": "estimate"})
+    rows = rows.assign(label=rows.model.str.replace("_with_classes", ", classes"), series=SCORE)
+    rows["label"] = rows.label.str.replace("any_exposure,", "any exp.,")
+    axis, caption = "Log-likelihood per adoption", "Lines are 95% intervals. Higher is better."
+    yield interval_figure("Gain over null", rows, {SCORE: _LOOKS["bm"]}, axis, caption)
+
+    rates = rates.rename(columns={"model": "series", "exposures": "x"})
+    seen = rates[rates.series == "null"].assign(
+        series="observed", predicted_rate=rates.observed_rate
+    )
+    rows = pd.concat([rates, seen]).rename(columns={"predicted_rate": "estimate"})
+    caption = f"{MOST_EXPOSURES} stands for that many or more. " * int(
+        rows.x.max() == MOST_EXPOSURES
+    )
+    caption += f"The rarest count occurred in {rows.opportunities.min():,} of the people's steps."
+    labels = ("Peers who had adopted", "Adopted in the step")
+    yield line_figure("Adoption by exposure", rows, _LOOKS, labels, caption, shares=True)
+    yield from _calibration(bands)
+
+
+def _calibration(bands: pd.DataFrame) -> Iterator[Figure]:
+    enough = bands[["predicted", "observed"]].max(axis="columns") >= _FEWEST_EXPECTED
+    bands = bands[enough & (bands.observed > 0) & bands.model.isin(_LOOKS)]
+    if bands.empty:
+        return
+    rates = bands[["predicted_rate", "observed_rate"]].to_numpy()
+    ends = (min(rates.min() / 1.5, 0.08), 1.2)
+    with canvas(3.6, 2.6, left=0.8) as axes:
+        axes.plot(ends, ends, color=MUTED, linewidth=0.8, linestyle=":")
+        points = bands.rename(
+            columns={"model": "series", "predicted_rate": "x", "observed_rate": "y"}
+        )
+        key = _scatter_on_logs(axes, points, _LOOKS)
+        axes.set(xlim=ends, ylim=ends, xlabel="Forecast chance", ylabel="Observed rate")
+        svg = to_svg(axes, "Observed rates of adoption against the forecast chances")
+    caption = (
+        "A well calibrated model lies on the dotted line. Groups with no adoption, or with fewer "
+        f"than {_FEWEST_EXPECTED} seen and expected, are only in calibration.csv."
+    )
+    yield Figure("Calibration", svg, caption, key)
+
+
+def _replays(result: DiffusionResult) -> Iterator[Figure]:
+    if result.trajectories is None or result.cascade_trajectories is None:
+        return
+    each = result.cascade_trajectories
+    sizes = each.groupby("cascade")["observed"].max()
+    if len(sizes) > 1:
+        yield _trajectory(f"All {len(sizes):,} simulated cascades together", result.trajectories)
+    for name in sizes.nlargest(_LARGEST_CASCADES).index:
+        yield _trajectory(f"Cascade {name}", each[each.cascade == name])
+    if result.true_diffusion_rate is not None:
+        yield line_figure(
+            "The paper's mode (Fig. 12)",
+            result.true_diffusion_rate.rename(columns=_AS_LINES),
+            _LOOKS,
+            ("Simulated step", "True diffusion rate"),
+            "The share of a cascade's sharers whom the simulation adds to those already seen. Only "
+            "real sharers may share here, so this can't be wrong and is no test of a model.",
+            shares=True,
+        )
+
+
+def _trajectory(title: str, course: pd.DataFrame) -> Figure:
+    seen = course[course.model == "null"]
+    seen = seen.assign(model="observed", mean=seen.observed, low=seen.observed, high=seen.observed)
+    rows = pd.concat([course, seen]).rename(columns=_AS_LINES)
+    return line_figure(title, rows, _LOOKS, ("Step", "Adopters"))
+
+
+def _scenario(result: DiffusionResult) -> Iterator[Figure]:
+    if result.scenario is None:
+        return
+    for name, rows in result.scenario.trajectories.groupby("model", sort=False):
+        looks = {"with the seeds": _LOOKS[str(name)], "without": Look(MUTED, "X")}
+        rows = rows.assign(model=rows.seeded.map(dict(zip((True, False), looks, strict=True))))
+        title, labels = f"{name!s} on {result.scenario.setting.name}", ("Step", "Adopters")
+        yield line_figure(title, rows.rename(columns=_AS_LINES), looks, labels, shares=True)
+
+
+def _networks(result: DiffusionResult) -> Iterator[Figure]:
+    own = result.data.network if isinstance(result.data, Cascades) else None
+    other = result.scenario.setting.network if result.scenario else None
+    networks = {
+        "The cascades' network": own,
+        "The scenario's network": None if other is own else other,
+    }
+    for title, network in networks.items():
+        if network and network.followers.nnz:
+            rows = degree_table(network).set_axis(["series", "x", "y"], axis="columns")
+            with canvas(3.6, 2.3, left=0.8) as axes:
+                key = _scatter_on_logs(axes, rows[rows.x > 0], _DIRECTIONS)
+                axes.set(xlabel="Degree", ylabel="Users")
+                axes.set_xlim(0.8, max(12, 1.3 * rows.x.max()))
+                axes.set_ylim(0.7, max(12, 1.5 * rows.y.max()))
+                svg = to_svg(axes, f"{title}: users by how many they follow and are followed by")
+            yield Figure(title, svg, key=key)
+
+
+def _scatter_on_logs(axes: Axes, points: pd.DataFrame, looks: dict[str, Look]) -> list[KeyRow]:
+    drawn = {name: look for name, look in looks.items() if (points.series == name).any()}
+    for name, look in drawn.items():
+        own = points[points.series == name]
+        axes.loglog(own.x, own.y, look.marker, color=look.colour, alpha=0.8, markersize=4)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(LogLocator(numticks=6))
+        axis.set_minor_locator(NullLocator())
+        axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
+    axes.grid(color=BORDER)
+    return [KeyRow(swatch(look), name) for name, look in drawn.items()]

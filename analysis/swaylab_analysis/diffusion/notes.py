@@ -1,0 +1,129 @@
+"""The report's closing sections: what was left out, the method and the limits."""
+
+from collections.abc import Iterator
+
+from swaylab_analysis.diffusion.analysis import DiffusionResult
+from swaylab_analysis.diffusion.models import MAX_EXPONENT
+from swaylab_analysis.poi.dataset import Games
+from swaylab_analysis.poi.notes import omissions
+from swaylab_analysis.report import Notes
+from swaylab_analysis.report.wording import count, listing
+from swaylab_analysis.resampling import MIN_ROOMS, RESAMPLES
+
+
+def notes(result: DiffusionResult) -> list[Notes]:
+    """The three sections, in order."""
+    return [
+        Notes("Left out", list(_omissions(result)) or ["Nothing was left out."]),
+        Notes("Method", list(_method(result))),
+        Notes("Limits", list(_limits(result))),
+    ]
+
+
+def _omissions(result: DiffusionResult) -> Iterator[str]:
+    if isinstance(result.data, Games):
+        yield from omissions(result.data)
+    if result.cleaning is not None:
+        for row in result.cleaning[result.cleaning["count"] > 0].to_dict("records"):
+            yield f"{row['what']}: {row['count']:,}. {row['handling']}"
+    if result.cascade_forecasts is not None:
+        most = result.options.simulated_cascades
+        if result.cascade_forecasts.cascade.nunique() == most < result.dataset.cascades.item():
+            yield f"The simulations cover {count(most, 'cascade')}, drawn at random."
+        if result.true_diffusion_rate is None:
+            yield "The paper's mode was not run: the cascades' first parts hold only their seeds."
+    if result.scenario and result.options.network:
+        network = result.scenario.setting.network
+        yield (
+            f"From the scenario's network, {count(network.self_loops, 'self-loop')} and "
+            f"{count(network.repeated_edges, 'repeated edge')} were dropped."
+        )
+
+
+def _method(result: DiffusionResult) -> Iterator[str]:
+    options = result.options
+    if isinstance(result.data, Games):
+        yield (
+            "The data are the game's steps with peers. Exposure is the number of signals, and a "
+            "participant may take the influence choice and leave it again."
+        )
+    else:
+        cut = (
+            "with equally many adoptions" if options.binning == "equal-count" else "of equal length"
+        )
+        yield (
+            f"A cascade's seeds are those at its earliest time. The rest is cut into at most "
+            f"{options.bins} steps {cut}. Everybody else is at risk until they adopt, and is "
+            "exposed by those they follow who adopted in an earlier step."
+        )
+    yield (
+        "The log-odds of adopting are linear in: nothing (null), having any exposure "
+        "(any_exposure), the exposures (bm, Eq. 10), or the exposures scaled up after a jump and "
+        f"down after none (aem, Eq. 11, with the exponent kept within ±{MAX_EXPONENT:g}). Equation "
+        "and figure numbers are from Sarkar et al.'s study of patterns of influence."
+    )
+    if result.model_differences is None:
+        return
+    held = "cascades" if result.by_cascade else "people"
+    why = "" if result.by_cascade or isinstance(result.data, Games) else _FEW_CASCADES
+    yield (
+        f"The {held} were dealt into at most {options.folds} groups, and each was forecast by "
+        f"models fitted to the others.{why} Intervals are the middle 95% of {RESAMPLES:,} "
+        f"resamples of {held} (seed {options.seed})."
+    )
+    yield (
+        f"Each person belongs to one latent class, fitted by EM from {count(options.starts, 'start')}"
+        ". A class was added while it raised the held-out score by more than a standard error. "
+        "The baselines were also given classes, so that no model wins only by having them."
+    )
+    yield (
+        f"Every simulation has {count(options.runs, 'run')}. Each run draws the users' classes, and "
+        "adoption in each step is a draw with the model's chance."
+    )
+    if result.true_diffusion_rate is not None:
+        yield (
+            "The paper's mode instead fits on the first part of each cascade, lets only its "
+            "eventual sharers share, gives each their likeliest class, and has them adopt when the "
+            "chance exceeds 0.5 after normal noise."
+        )
+
+
+def _limits(result: DiffusionResult) -> Iterator[str]:
+    if result.classes is None:
+        return
+    if extreme := list(result.classes.model[result.classes.extreme].unique()):
+        yield (
+            f"In {listing(extreme)}, some class practically never or always adopts at some "
+            "exposure. Its large intercept or slope means only that, and its size is arbitrary."
+        )
+    if unfinished := list(result.classes.model[~result.classes.converged].unique()):
+        yield f"EM was still improving when it was stopped for {listing(unfinished)}."
+    yield (
+        "Classes and σ were chosen on the same held-out data that score them, which slightly "
+        "favours the models with more to choose. Classes are a device for fitting, not proven "
+        "kinds of people, and EM may miss the best fit."
+    )
+    if isinstance(result.data, Games):
+        yield (
+            "The scenario assumes that people answer real neighbours as they did scripted peers, "
+            "and go on doing so for longer than the game lasted. It shows what the model implies, "
+            "and is no forecast. The models also ignore a participant's own last choice."
+        )
+        return
+    yield (
+        "Exposure was observed, not assigned. Friends who are alike, or who see the same news, "
+        "look just like influence."
+    )
+    yield (
+        "If the graph holds only edges among those who took part, as PHEME's does, those who were "
+        "exposed and never took part are missing. That inflates every effect of exposure."
+    )
+    yield (
+        "Steps are cut with knowledge of the whole cascade, unless one width is given for all. So "
+        "the simulations are not forecasts that could have been made at the time."
+    )
+    if not result.by_cascade:
+        yield "People in one cascade are not independent, so the intervals run too narrow."
+
+
+_FEW_CASCADES = f" Holding out whole cascades takes at least {MIN_ROOMS} of them."

@@ -1,0 +1,134 @@
+"""Score models on held-out data, and choose their classes and σ by that score."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from swaylab.analyses import Progress
+from swaylab_analysis.arrays import Floats, Integers
+from swaylab_analysis.catalog.diffusion import DiffusionOptions
+from swaylab_analysis.diffusion.em import Evidence, Likelihood
+from swaylab_analysis.diffusion.histories import Counts, Histories, tally
+from swaylab_analysis.diffusion.models import Mixture, Model, posterior
+from swaylab_analysis.report.wording import count
+from swaylab_analysis.resampling import MIN_ROOMS
+
+SIGMAS = (0.1, 0.25, 0.5, 1.0)
+BASELINES = {"null": "null_with_classes", "any_exposure": "any_exposure_with_classes"}
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """Held-out histories, as distinct pairs of a path and a profile in the training data."""
+
+    training: Evidence
+    profiles: Integers
+    paths: Integers
+    by_unit: Counts
+    """(units, pairs): how often each cascade or person has each pair."""
+
+    def score(self, mixture: Mixture) -> Floats:
+        """Each unit's log-likelihood, given what training says about its people's classes."""
+        histories = self.training.histories
+        by_path = histories.counts @ mixture.log_chances(
+            mixture.model.pressure(*histories.cells[:2])
+        )
+        joint = self.training.log_memberships(mixture)[self.profiles] + by_path[self.paths]
+        return np.asarray(self.by_unit @ posterior(joint)[1])
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """The units are whole cascades or, where those are too few, people."""
+
+    by_cascade: bool
+    fold_of: Integers
+    """(cascades, people): the fold in which each history is held out."""
+    folds: list[Fold]
+    adoptions: Floats
+    """Each unit's."""
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A model with some number of classes: its fit in each fold, and each unit's held-out score."""
+
+    model: Model
+    classes: int
+    mixtures: list[Mixture]
+    scores: Floats
+
+
+def split_histories(histories: Histories, folds: int, seed: int, progress: Progress) -> Split:
+    """Deal the units into folds at random."""
+    shape = histories.paths.shape
+    by_cascade = shape[0] >= MIN_ROOMS
+    unit_of = np.indices(shape, sparse=True)[0 if by_cascade else 1]
+    units = unit_of.size
+    fold_of = np.broadcast_to(
+        np.random.default_rng(seed).permutation(units)[unit_of] % folds, shape
+    )
+    parts = []
+    for fold in range(min(folds, units)):
+        progress(f"Holding out part {fold + 1}")
+        held = fold_of == fold
+        training = Evidence.of(histories, ~held)
+        profile = np.broadcast_to(training.profile, shape)[held]
+        pair, keys = pd.factorize(profile * len(histories.outcomes) + histories.paths[held])
+        by_unit = tally(np.broadcast_to(unit_of, shape)[held], pair, (units, len(keys)))
+        parts.append(Fold(training, *np.divmod(keys, len(histories.outcomes)), by_unit))
+    by_path = (histories.outcomes == 1).sum(axis=1)
+    adoptions = np.sum([part.by_unit @ by_path[part.paths] for part in parts], axis=0, dtype=float)
+    return Split(by_cascade, fold_of, parts, adoptions)
+
+
+def compare(
+    split: Split, options: DiffusionOptions, progress: Progress
+) -> tuple[dict[str, Candidate], list[Candidate]]:
+    """The chosen candidate under each name of the comparison, and all that were tried.
+
+    The baselines also appear with classes, so that bm and aem get no credit merely for allowing
+    people to differ.
+    """
+    sigmas = SIGMAS if options.sigma is None else (options.sigma,)
+    models = [Model("null"), Model("any_exposure"), Model("bm"), *(Model("aem", s) for s in sigmas)]
+    chosen: dict[str, Candidate] = {}
+    tried: list[Candidate] = []
+    for model in models:
+        best, ladder = _add_classes(model, split, options, progress)
+        tried += ladder
+        if model.name in BASELINES:
+            chosen[model.name] = ladder[0]
+            if options.max_classes > 1:
+                chosen[BASELINES[model.name]] = best
+        elif model.name not in chosen or best.scores.sum() > chosen[model.name].scores.sum():
+            chosen[model.name] = best
+    return chosen, tried
+
+
+def _add_classes(
+    model: Model, split: Split, options: DiffusionOptions, progress: Progress
+) -> tuple[Candidate, list[Candidate]]:
+    """Add classes for as long as each clearly improves the held-out score."""
+    likelihoods = [Likelihood(model, fold.training) for fold in split.folds]
+    rng = np.random.default_rng(options.seed)
+    ladder: list[Candidate] = []
+    for classes in range(1, options.max_classes + 1):
+        mixtures, scores = [], np.zeros(len(split.adoptions))
+        for number, (fold, likelihood) in enumerate(zip(split.folds, likelihoods, strict=True), 1):
+            name = f"aem, σ = {model.sigma:g}," if model.name == "aem" else model.name
+            progress(f"Fitting {name} with {count(classes, 'class', 'classes')}, part {number}")
+            mixtures.append(likelihood.fit(classes, options.starts, rng).mixture)
+            scores += fold.score(mixtures[-1])
+        ladder.append(Candidate(model, classes, mixtures, scores))
+        if classes > 1 and not _clear_gain(ladder[-2:]):
+            return ladder[-2], ladder
+    return ladder[-1], ladder
+
+
+def _clear_gain(pair: Sequence[Candidate]) -> bool:
+    """More than one standard error of the units' gains, and more than a trifle in all."""
+    gains = pair[1].scores - pair[0].scores
+    return bool(gains.sum() > max(1, gains.std(ddof=1) * np.sqrt(len(gains))))
