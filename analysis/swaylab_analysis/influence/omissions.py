@@ -11,7 +11,7 @@ COLUMNS = ["what", "room", "round", "seat", "reason"]
 class Omission(Enum):
     """A kind of thing, and the reason for leaving it out."""
 
-    SIMULATED_ROOM = "room", "had simulated players"
+    SIMULATED_ROOM = "room", "had simulated players or belonged to a pilot"
     ROOM_TOO_SMALL = "room", "had fewer than 2 members in the tables"
     ROOM_TOO_LARGE = "room", "had more than 10 members"
     ABSENT_REPORT = "report", "never came in"

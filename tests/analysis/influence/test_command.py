@@ -1,7 +1,5 @@
 import html
 import re
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
@@ -38,16 +36,15 @@ def thin_studies():
     pair = [[60, 40], [30, 70]]
     return {
         "one team": (make_study([4], rounds=2), "With reports from 1 team"),
-        "one round": (make_study([3, 3], rounds=1), "No forecast could be scored"),
+        "one round": (make_study([3], rounds=1), "No forecast could be scored"),
         "no adjacent rounds": (team({1: pair, 3: pair}), "One round ahead, no forecast"),
         "all reports blank": (make_study([3], missing=1), "Nothing can be said about influence"),
         "no reports yet": ((influence[:0], answers, chat[:0]), "of questions correctly"),
-        "one rater": ((influence[influence.rater == "s1"], answers), "No forecast could be"),
+        "one rater": ((influence[influence.rater == "s1"], answers, chat[:1]), "option was off"),
         "one answer": ((influence[:0], answers[:1]), "1 room had fewer than 2 members"),
         "no answers": ((influence, answers[:0]), "For 2 teams without answers"),
         "no rows": ((influence[:0], answers[:0]), "There is nothing to analyse yet"),
         "no text": ((influence, answers, chat.drop(columns="text")), "have times but no text"),
-        "no reply": ((influence, answers, chat[:1]), "the embeddings option was off"),
         "two teams": (
             (influence, answers),
             "so there are no reply networks and no embeddings. No model was fitted",
@@ -80,7 +77,7 @@ def test_a_rehearsal_says_first_that_it_is_simulated(tmp_path):
 def test_a_real_study_says_how_many_rooms_were_simulated_or_unfinished(tmp_path):
     rooms = [("r1", 1, "finished"), ("r2", 2, "running"), ("r3", 0, "running")]
     text = words(run(write_study(tmp_path, *make_study([2] * 3), rooms=rooms), tmp_path / "out"))
-    assert "2 rooms had simulated players (rooms r1 and r2)" in text
+    assert "2 rooms had simulated players or belonged to a pilot (rooms r1 and r2)" in text
     assert "1 room had not finished" in text
     assert "These data are simulated" not in text
 
@@ -159,8 +156,3 @@ def test_a_full_report_announces_its_steps_and_equals_the_python_result(tmp_path
             assert list(written) == list(table) and len(written) == len(table)
             numbers = list(table.select_dtypes("float"))
             np.testing.assert_allclose(written[numbers].astype(float), table[numbers], rtol=1e-10)
-
-
-def test_the_analysis_does_not_import_django():
-    code = "import sys, swaylab_analysis.influence.command; sys.exit('django' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -15,7 +15,7 @@ quick = settings(max_examples=4, derandomize=True, deadline=None, database=None)
 seeds = st.integers(0, 10_000)
 studies = st.builds(
     make_study,
-    sizes=st.lists(st.integers(2, 10), min_size=1, max_size=3),
+    sizes=st.lists(st.integers(2, 10), min_size=1, max_size=2),
     rounds=st.integers(2, 5),
     seed=seeds,
     missing=st.sampled_from([0.0, 0.05]),

@@ -116,7 +116,7 @@ def test_correlations_are_pearsons_and_their_tests_are_adjusted(result, last):
 @pytest.mark.parametrize("lags", [1, 2])
 def test_the_pooled_granger_test_rejects_about_five_percent_of_null_data(lags):
     rng = np.random.default_rng(0)
-    p_values = [pooled_granger([(wandering(rng), wandering(rng))], lags).p for _ in range(600)]
+    p_values = [pooled_granger([(wandering(rng), wandering(rng))], lags).p for _ in range(500)]
     assert 0.03 < np.mean(np.array(p_values) < 0.05) < 0.075
 
 

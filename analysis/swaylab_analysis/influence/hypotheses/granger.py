@@ -111,10 +111,11 @@ def _lagged(cause: Floats, effect: Floats, lags: int) -> Floats:
 
 def _rates(pairs: Sequence[Pair], lags: int, rng: np.random.Generator) -> dict[str, float]:
     real = np.concatenate([member_granger(*pair, lags).ravel() for pair in pairs])
+    tested = int(np.isfinite(real).sum())
     each = sum(cause.shape[0] * cause.shape[2] ** 2 for cause, _ in pairs)
-    shuffles = min(MAX_SHUFFLES, math.ceil(STRANGERS / max(each, 1)))
+    shuffles = min(MAX_SHUFFLES, math.ceil(STRANGERS / each)) if tested else 0
     shuffled = np.concatenate([np.empty(0), *_with_strangers([*pairs] * shuffles, lags, rng)])
-    rates: dict[str, float] = {"members": int(np.isfinite(real).sum())}
+    rates: dict[str, float] = {"members": tested}
     return rates | _significant("significant", real) | _significant("shuffled", shuffled)
 
 
