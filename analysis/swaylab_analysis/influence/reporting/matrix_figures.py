@@ -41,11 +41,11 @@ def matrix_gallery(result: InfluenceResult, progress: Progress) -> Gallery:
         figures.append(_team_figure(own, room))
     return Gallery(
         "Who influenced whom",
-        "Each heat map is one round, of up to nine, with a row for each rater and a column for each member who "
-        "was rated, in the order of the key. Grey is an even share, full blue twice that or more, "
-        "and full orange nothing. A missing report is blank. In the networks, an arrow points to "
-        "a member who got more than an even share from the rater, and widens with the excess."
-        + remark,
+        "Each heat map is one round, of up to nine, with a row for each rater and a column for "
+        "each member who was rated, in the order of the key. Grey is an even share, full blue "
+        "twice that or more, and full orange nothing. A missing report is blank. In the networks, "
+        "an arrow points to a member who got more than an even share from the rater, and widens "
+        "with the excess." + remark,
         figures,
         compact=True,
     )
