@@ -12,7 +12,7 @@ class DiffusionOptions(GameOptions):
     """The most latent classes to try. Held-out data choose how many are kept."""
     sigma: float | None = Field(default=None, ge=0, le=5)
     """How much a jump in exposure amplifies it in aem. Left blank, held-out data choose."""
-    starts: int = Field(default=10, ge=1, le=100)
+    starts: int = Field(default=8, ge=1, le=100)
     """Random starting points for each fit with several classes."""
     folds: int = Field(default=5, ge=2, le=20)
     """Groups of cascades or people. Each is forecast by models fitted to the others."""
@@ -54,7 +54,7 @@ class DiffusionOptions(GameOptions):
 
 ANALYSIS = Analysis(
     title="Diffusion",
-    summary="How exposure to peers drives adoption, and how far a choice would spread in a network.",
+    summary="How exposure to peers drives adoption, and how a choice would spread in a network.",
     function="swaylab_analysis.diffusion.command:run",
     inputs="choices.csv, or follows.csv and cascades.csv, or the threads of one PHEME event",
     options=DiffusionOptions,

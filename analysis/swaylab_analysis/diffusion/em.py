@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import expit, log_expit, logit, softmax
+from scipy.special import expit, log_expit, logit
 
 from swaylab_analysis.arrays import Floats, Integers, Mask
 from swaylab_analysis.diffusion.histories import Counts, Histories, distinct_rows, tally
@@ -58,7 +58,7 @@ class Fit:
 
 
 class Likelihood:
-    """One model on one body of evidence. Parameters are (3, classes): log share, intercept, slope."""
+    """A model on some evidence. Parameters are (3, classes): log share, intercept and slope."""
 
     def __init__(self, model: Model, evidence: Evidence) -> None:
         self.model = model
@@ -71,23 +71,37 @@ class Likelihood:
         self.people = np.bincount(which[evidence.profile]).astype(np.float64)
         self.counts = counts[first].astype(np.float64)
         self.by_cell = self.counts.T
-        self.stayed, self.adopted = np.split(self.by_cell @ self.people, 2)
+        self.stayed, self.adopted = np.split(np.asarray(self.by_cell @ self.people), 2)
         # Where pressure never varies, its slope can't be told from the intercept and stays 0.
         self.sloped = np.count_nonzero(self.stayed + self.adopted) > 1
 
     def fit(self, classes: int, starts: int, rng: np.random.Generator) -> Fit:
-        """Run a few cycles from each start, then the best of them to the end."""
+        """The best fit found with this many classes."""
+        return next(islice(self.fits(starts, rng), classes - 1, None))
+
+    def fits(self, starts: int, rng: np.random.Generator) -> Iterator[Fit]:
+        """With one class, two, and so on. Each start gets a few cycles, and the best the rest.
+
+        Every other start adds a small class to the fit before, since a rare class is seldom found
+        by scattering all of them.
+        """
         rate = (self.adopted.sum() + 0.5) / (self.adopted.sum() + self.stayed.sum() + 1)
-        climb = self.climb(np.array([[0], [logit(rate)], [0]]))
-        steps = list(islice(climb, _MAX_CYCLES))
-        if classes > 1:
-            climbs = [self.climb(self._scatter(steps[-1][1], classes, rng)) for _ in range(starts)]
-            trials = [(list(islice(climb, _TRIAL_CYCLES)), climb) for climb in climbs]
-            steps, climb = max(trials, key=lambda trial: trial[0][-1][0])
-            steps += islice(climb, _MAX_CYCLES)
-        best = steps[-1][1]
-        mixture = self._mixture(best[:, np.argsort(-best[0], kind="stable")])
-        return Fit(mixture, [value for value, _ in steps], next(climb, None) is None)
+        pooled, fit = self._best_of([np.array([[0], [logit(rate)], [0]])])
+        last = pooled
+        while True:
+            yield fit
+            points = [self._scatter(pooled, last.shape[1] + 1, rng) for _ in range(starts)]
+            for point in points[::2]:
+                point[:, :-1], point[0, -1] = last, rng.uniform(-6, -1)
+            last, fit = self._best_of(points)
+
+    def _best_of(self, points: list[Floats]) -> tuple[Floats, Fit]:
+        trials = [(list(islice(climb, _TRIAL_CYCLES)), climb) for climb in map(self.climb, points)]
+        steps, climb = max(trials, key=lambda trial: trial[0][-1][0])
+        steps += islice(climb, _MAX_CYCLES)
+        best = steps[-1][1][:, np.argsort(-steps[-1][1][0], kind="stable")]
+        trace = [value for value, _ in steps]
+        return best, Fit(self._mixture(best), trace, next(climb, None) is None)
 
     def climb(self, parameters: Floats) -> Iterator[tuple[float, Floats]]:
         """Each cycle's log-likelihood and parameters, until they stop improving.
@@ -114,7 +128,7 @@ class Likelihood:
         joint = self.counts @ mixture.log_chances(self.pressure) + np.log(mixture.shares)
         membership, total = posterior(joint)
         members = membership * self.people[:, None]
-        expected = self.by_cell @ members
+        expected = np.asarray(self.by_cell @ members)
         log_shares = np.log(np.maximum(self.people @ membership / self.people.sum(), 1e-300))
         levels = len(self.pressure)
         line = self._improve(parameters[1:], expected[:levels], expected[levels:])
@@ -148,8 +162,10 @@ class Likelihood:
 
     def _scatter(self, pooled: Floats, classes: int, rng: np.random.Generator) -> Floats:
         typical = (self.adopted @ self.pressure + 1) / (self.adopted.sum() + 1)
-        spread = np.array([[0.7], [1.5], [self.sloped * (abs(pooled[2, 0]) + 0.5 / typical) / 2]])
-        return np.clip(pooled + spread * rng.standard_normal((3, classes)), -BOUND, BOUND)
+        spread = np.array([[0.7], [2], [self.sloped * (abs(pooled[2, 0]) + 0.5 / typical) / 2]])
+        point: Floats = pooled + spread * rng.standard_normal((3, classes))
+        return point.clip(-BOUND, BOUND)
 
     def _mixture(self, parameters: Floats) -> Mixture:
-        return Mixture(self.model, softmax(parameters[0]), parameters[1], parameters[2])
+        shares = np.exp(parameters[0])
+        return Mixture(self.model, shares / shares.sum(), parameters[1], parameters[2])

@@ -16,6 +16,7 @@ from swaylab_analysis.report.drawing import canvas, swatch, to_svg
 from swaylab_analysis.report.intervals import interval_figure
 from swaylab_analysis.report.lines import line_figure
 from swaylab_analysis.report.palette import ACCENT, BORDER, INK, MUTED, SEAT_LOOKS, Look
+from swaylab_analysis.report.wording import count
 
 _LOOKS = {
     "null": SEAT_LOOKS["Gold"],
@@ -66,7 +67,7 @@ def _fit(result: DiffusionResult) -> Iterator[Figure]:
     caption = f"{MOST_EXPOSURES} stands for that many or more. " * int(
         rows.x.max() == MOST_EXPOSURES
     )
-    caption += f"The rarest count occurred in {rows.opportunities.min():,} of the people's steps."
+    caption += f"The rarest count was met {count(rows.opportunities.min(), 'time')}."
     labels = ("Peers who had adopted", "Adopted in the step")
     yield line_figure("Adoption by exposure", rows, _LOOKS, labels, caption, shares=True)
     yield from _calibration(bands)

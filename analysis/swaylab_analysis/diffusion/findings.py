@@ -98,12 +98,15 @@ def _comparisons(result: DiffusionResult, gaps: pd.DataFrame, best: str) -> Iter
     yield Finding(
         gap(best, simple).verdict(
             "The number of peers mattered, beyond having any.",
-            "Asking only whether any peer had adopted beat both of the paper's models.",
+            "Asking only whether any peer had adopted did better than counting them.",
             "It is unclear whether counting peers beats asking only whether any has adopted.",
         ),
         f"The paper's models count the peers who have adopted. The better one, {best}, scored "
-        f"{gap(best, simple)} against {simple}.",
+        f"{gap(best, simple)} against {simple}. They take the log-odds to rise evenly with each "
+        "peer; the figure of adoption by exposure shows the real shape.",
     )
+    sizes = {len(result.mixtures[name].shares) for name in MODELS}
+    unlike = " They also differ in their number of classes." * (len(sizes) > 1)
     yield Finding(
         gap("aem", "bm").verdict(
             "A sudden rise in exposure counted for more than a steady one.",
@@ -111,7 +114,7 @@ def _comparisons(result: DiffusionResult, gaps: pd.DataFrame, best: str) -> Iter
             "It is unclear whether a sudden rise in exposure counts for more.",
         ),
         f"The augmented model aem, with σ = {result.mixtures['aem'].model.sigma:g}, scored "
-        f"{gap('aem', 'bm')} against the base model bm.",
+        f"{gap('aem', 'bm')} against the base model bm.{unlike}",
     )
 
 
@@ -146,7 +149,7 @@ def _replays(result: DiffusionResult, best: str) -> Iterator[Finding]:
     if math.isnan(own.recall):
         return
     detail = (
-        f"With everybody at risk after the first {result.options.observed:.0%} of the steps, {best} "
+        f"With everybody at risk after {result.options.observed:.0%} of the steps, {best} "
         f"simulated a mean of {own.simulated:,.0f} further adoptions, against {own.observed:,.0f} "
         f"real ones. Its recall was {share('recall')} and its precision {share('precision')}; null "
         f"had {number(null.recall, '.1%')} and {number(null.precision, '.1%')}."
@@ -165,9 +168,10 @@ def _scenario(result: DiffusionResult, scenario: Scenario, best: str) -> Finding
     rule = "Adoption lasts" if scenario.lasting else "All but the seeds choose anew in each step"
     detail = (
         f"This is {best} on {count(len(setting.network.users), 'user')} with "
-        f"{count(len(setting.seeds), 'seed')} (not counted), after {count(steps, 'step')}. {rule}. The middle 95% "
-        f"of runs gave {seeded.low:.1%} to {seeded.high:.1%}. Without any seeds the mean was "
-        f"{unseeded['mean']:.1%} ({unseeded.low:.1%} to {unseeded.high:.1%})."
+        f"{count(len(setting.seeds), 'seed')} (not counted), after {count(steps, 'step')}. "
+        f"{rule}. The middle 95% of runs gave {seeded.low:.1%} to {seeded.high:.1%}. "
+        f"Without any seeds the mean was {unseeded['mean']:.1%} "
+        f"({unseeded.low:.1%} to {unseeded.high:.1%})."
     )
     most = result.exposure_range[1]
     if beyond := int((setting.network.followee_counts > most).sum()):

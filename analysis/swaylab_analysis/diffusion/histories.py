@@ -64,7 +64,7 @@ def distinct_rows(matrix: "Integers | Counts") -> tuple[Integers, Integers]:
     Rows are told apart by a 64-bit sum with fixed random weights, which wraps around. That takes
     linear time on sparse rows too, and a clash is far less likely than a fault of the hardware.
     """
-    weights = np.random.default_rng(0).integers(-(2**63), 2**63 - 1, matrix.shape[1])
+    weights = np.random.default_rng(0).integers(-(2**63), 2**63 - 1, size=(matrix.shape[1],))
     _, first, which = np.unique(matrix @ weights, return_index=True, return_inverse=True)
     return first, which
 
@@ -88,7 +88,7 @@ def cascade_histories(
 ) -> Histories:
     """Everybody but the seeds is at risk until they adopt.
 
-    With `sharers_until`, only a cascade's eventual sharers are, and only in that share of its steps.
+    With `sharers_until`, only a cascade's eventual sharers are, for that share of its steps.
     """
     if len(network.users) * len(lines) > MAX_USERS_TIMES_CASCADES:
         raise UserError(

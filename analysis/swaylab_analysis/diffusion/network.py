@@ -119,7 +119,7 @@ def _block_ties(size: int, degree: int, blocks: int, rng: np.random.Generator) -
     away = home + (rng.random(ties) < BETWEEN_BLOCKS) * rng.integers(1, blocks, ties)
     bounds = np.arange(blocks + 1) * size // blocks
     block = np.column_stack([home, away % blocks])
-    return rng.integers(bounds[block], bounds[block + 1])
+    return np.asarray(rng.integers(bounds[block], bounds[block + 1]))
 
 
 def _from_codes(users: "pd.Index[str]", follower: Integers, followee: Integers) -> Network:

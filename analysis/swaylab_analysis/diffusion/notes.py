@@ -72,19 +72,20 @@ def _method(result: DiffusionResult) -> Iterator[str]:
         f"resamples of {held} (seed {options.seed})."
     )
     yield (
-        f"Each person belongs to one latent class, fitted by EM from {count(options.starts, 'start')}"
-        ". A class was added while it raised the held-out score by more than a standard error. "
-        "The baselines were also given classes, so that no model wins only by having them."
+        "Each person belongs to one latent class. The classes are fitted by EM from "
+        f"{count(options.starts, 'start')}, and one was added while that raised the held-out score "
+        "by more than a standard error. The baselines were also given classes, so that no model "
+        "wins only by having them."
     )
     yield (
-        f"Every simulation has {count(options.runs, 'run')}. Each run draws the users' classes, and "
-        "adoption in each step is a draw with the model's chance."
+        f"Every simulation has {count(options.runs, 'run')}. Each run draws the users' classes, "
+        "and adoption in each step is a draw with the model's chance."
     )
     if result.true_diffusion_rate is not None:
         yield (
-            "The paper's mode instead fits on the first part of each cascade, lets only its "
-            "eventual sharers share, gives each their likeliest class, and has them adopt when the "
-            "chance exceeds 0.5 after normal noise."
+            "The paper's mode instead fits to those who shared in the first part of each cascade, "
+            "lets only its eventual sharers share, gives each their likeliest class, and has them "
+            "adopt when the chance exceeds 0.5 after normal noise."
         )
 
 

@@ -37,7 +37,7 @@ def honest_mode(
     options: DiffusionOptions,
     progress: Progress,
 ) -> Replays:
-    """Everybody is at risk, adoption is a Bernoulli draw, and no model has seen what it simulates."""
+    """Everybody is at risk, adoption is a Bernoulli draw, and each cascade is held out."""
     rng, picked = np.random.default_rng(options.seed), _sample(len(lines), options)
     width = max(line.length for line in lines) + 1
     outcomes, courses, pooled = [], [], []
@@ -71,7 +71,7 @@ def honest_mode(
 
 
 def simulation_comparison(forecasts: pd.DataFrame, seed: int) -> pd.DataFrame:
-    """Precision and recall of the simulated adopters, and how often the band held the true count."""
+    """Precision and recall of simulated adopters, and how often the band held the real count."""
     rows = []
     for name, own in forecasts.groupby("model", sort=False):
         inside = own.observed.between(own.low, own.high)
@@ -94,17 +94,19 @@ def paper_mode(
 ) -> Iterator[pd.DataFrame]:
     """Fig. 12: each model's true diffusion rate, as a mean over cascades.
 
-    Only a cascade's eventual sharers are at risk, both in the fit to its first part and after it.
-    Yields nothing if those first parts hold no adoption to learn from.
+    As in its sections 6.4 and 6.6, the fit is to those who shared in a cascade's first part, and
+    only its eventual sharers are at risk after it. Yields nothing if there is nobody to fit to.
     """
     histories = cascade_histories(network, lines, progress, sharers_until=options.observed)
-    if not (histories.outcomes == 1).any():
+    shared_early = (histories.outcomes == 1).any(axis=1)[histories.paths]
+    if not shared_early.any():
         return
+    early = Evidence.of(histories, shared_early)
     evidence, rng = Evidence.of(histories), np.random.default_rng(options.seed)
     picked = [lines[number] for number in _sample(len(lines), options)]
     for name, candidate in chosen.items():
         progress(f"Fitting {name} in the paper's mode")
-        fit = Likelihood(candidate.model, evidence).fit(candidate.classes, options.starts, rng)
+        fit = Likelihood(candidate.model, early).fit(candidate.classes, options.starts, rng)
         likeliest = evidence.log_memberships(fit.mixture).argmax(axis=1)[evidence.profile]
         rates, head_start = np.zeros((options.runs, options.steps + 1)), 0.0
         for place, line in enumerate(picked, 1):
@@ -136,7 +138,7 @@ def _held_out_classes(
 
     Where people rather than cascades are held out, the folds' classes stand side by side.
     """
-    folds = np.flatnonzero(np.bincount(split.fold_of[cascade]))
+    folds = np.flatnonzero(np.bincount(split.fold_of[cascade])).tolist()
     memberships = np.zeros((split.fold_of.shape[1], len(folds), candidate.classes))
     for place, fold in enumerate(folds):
         training, users = split.folds[fold].training, split.fold_of[cascade] == fold
@@ -164,7 +166,8 @@ def _log_chance_so_far(
 def _whole_course(seen: Integers, known: int, simulated: Integers) -> Integers:
     """What was seen, then each run, held level once a short cascade has ended."""
     padding = (known, len(seen) - known - simulated.shape[1])
-    return np.pad(simulated, ((0, 0), padding), mode="edge") + np.minimum(seen, seen[known])
+    so_far: Integers = np.minimum(seen, seen[known])
+    return np.pad(simulated, ((0, 0), padding), mode="edge") + so_far
 
 
 def _course(runs: Floats | Integers, seen: Floats | Integers) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from swaylab_analysis.report import Column, Table
 _MODEL = Column("model", "Model")
 _SCORED = [_MODEL, Column("classes", "Classes", ".0f"), Column("sigma", "σ", "g")]
 _SCORED += [Column(SCORE, "Score", ".3f")]
-_MATCHES = [Column("precision", "Precision", ".1%"), Column("recall", "Recall", ".1%")]
+_MATCHES = [Column("precision", "Precision", ".2%"), Column("recall", "Recall", ".2%")]
 
 _TABLES: dict[str, tuple[str, str, list[Column]]] = {
     "model_comparison": (

@@ -40,7 +40,7 @@ class Scenario:
     trajectories: pd.DataFrame
     """model, seeded, step, mean, low, high: the share of adopters among those who are no seeds"""
     users: pd.DataFrame
-    """user, follows, followers, seed, and for each model the chance of being an adopter at the end"""
+    """user, follows, followers, seed, and each model's chance of ending as an adopter"""
 
 
 def simulate(

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import expit, log_expit, logit
 
 from swaylab.analyses import Progress
-from swaylab_analysis.arrays import Floats, divide
+from swaylab_analysis.arrays import Floats, Integers, divide
 from swaylab_analysis.diffusion.histories import NOT_AT_RISK
 from swaylab_analysis.diffusion.models import Mixture, posterior
 from swaylab_analysis.diffusion.selection import Candidate, Fold, Split
@@ -36,7 +36,9 @@ def forecasts(split: Split, chosen: Mapping[str, Candidate], progress: Progress)
 
 def calibration(steps: pd.DataFrame, by: str) -> pd.DataFrame:
     """Forecast and observed rates for each "band" or number of "exposures"."""
-    table = steps.groupby(["model", by])[_SUMS[:3]].sum().loc[steps.model.unique()].reset_index()
+    table: pd.DataFrame = (
+        steps.groupby(["model", by])[_SUMS[:3]].sum().loc[steps.model.unique()].reset_index()
+    )
     table["predicted_rate"] = table.predicted / table.opportunities
     table["observed_rate"] = table.observed / table.opportunities
     return table
@@ -102,7 +104,7 @@ def _steps(fold: Fold, mixture: Mixture) -> Iterator[Floats]:
     exposures, previous, cell = histories.cells
     logits = mixture.logits(mixture.model.pressure(exposures, previous))
     belief = fold.training.log_memberships(mixture)[fold.profiles]
-    repeats = fold.by_unit.sum(axis=0)
+    repeats: Integers = fold.by_unit.sum(axis=0)
     for step in range(cell.shape[1]):
         live = np.flatnonzero(histories.outcomes[fold.paths, step] != NOT_AT_RISK)
         here, adopted = cell[fold.paths[live], step], histories.outcomes[fold.paths[live], step]

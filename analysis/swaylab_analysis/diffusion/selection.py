@@ -35,7 +35,9 @@ class Fold:
         by_path = histories.counts @ mixture.log_chances(
             mixture.model.pressure(*histories.cells[:2])
         )
-        joint = self.training.log_memberships(mixture)[self.profiles] + by_path[self.paths]
+        joint = (
+            self.training.log_memberships(mixture)[self.profiles] + np.asarray(by_path)[self.paths]
+        )
         return np.asarray(self.by_unit @ posterior(joint)[1])
 
 
@@ -65,7 +67,7 @@ def split_histories(histories: Histories, folds: int, seed: int, progress: Progr
     """Deal the units into folds at random."""
     shape = histories.paths.shape
     by_cascade = shape[0] >= MIN_ROOMS
-    unit_of = np.indices(shape, sparse=True)[0 if by_cascade else 1]
+    unit_of: Integers = np.indices(shape, sparse=True)[0 if by_cascade else 1]
     units = unit_of.size
     fold_of = np.broadcast_to(
         np.random.default_rng(seed).permutation(units)[unit_of] % folds, shape
@@ -112,15 +114,15 @@ def _add_classes(
     model: Model, split: Split, options: DiffusionOptions, progress: Progress
 ) -> tuple[Candidate, list[Candidate]]:
     """Add classes for as long as each clearly improves the held-out score."""
-    likelihoods = [Likelihood(model, fold.training) for fold in split.folds]
     rng = np.random.default_rng(options.seed)
+    searches = [Likelihood(model, fold.training).fits(options.starts, rng) for fold in split.folds]
     ladder: list[Candidate] = []
     for classes in range(1, options.max_classes + 1):
         mixtures, scores = [], np.zeros(len(split.adoptions))
-        for number, (fold, likelihood) in enumerate(zip(split.folds, likelihoods, strict=True), 1):
+        for number, (fold, search) in enumerate(zip(split.folds, searches, strict=True), 1):
             name = f"aem, σ = {model.sigma:g}," if model.name == "aem" else model.name
             progress(f"Fitting {name} with {count(classes, 'class', 'classes')}, part {number}")
-            mixtures.append(likelihood.fit(classes, options.starts, rng).mixture)
+            mixtures.append(next(search).mixture)
             scores += fold.score(mixtures[-1])
         ladder.append(Candidate(model, classes, mixtures, scores))
         if classes > 1 and not _clear_gain(ladder[-2:]):

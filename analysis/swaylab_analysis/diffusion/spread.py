@@ -179,7 +179,7 @@ def _repeated(
         if step % 20 == 0:
             tick()
         adopting[world.adopters] = 1
-        exposures = world.followers.T @ adopting
+        exposures = np.asarray(world.followers.T @ adopting)
         logits = intercept + slope * mixture.model.pressure(exposures, previous)
         chance = ndtr(logits) if world.probit else expit(logits)
         adopting, previous = (rng.random(logits.shape) < chance).astype(np.int32), exposures

@@ -25,7 +25,9 @@ def read_times(table: Table, column: str) -> tuple[Floats, int]:
     given = texts.notna()
     if not given.any() or not _DATE.search(texts[given].iloc[0]):
         return columns.numbers(table, column), 0
-    readings = [_seconds(texts, layout) for layout in _layouts(texts[given].iloc[0])]
+    # pandas would also read a bare year, and "now".
+    dates = texts.where(texts.str.contains(_DATE, na=False))
+    readings = [_seconds(dates, layout) for layout in _layouts(texts[given].iloc[0])]
     best = max(readings, key=lambda seconds: np.count_nonzero(~np.isnan(seconds)))
     unread = given & np.isnan(best)
     columns.refuse(table, column, unread, f"is not a date, or not spelled like the rest. {_ADVICE}")
@@ -49,4 +51,4 @@ def _layouts(first: str) -> list[str]:
 
 def _seconds(texts: "pd.Series[str]", layout: str) -> Floats:
     moments = pd.to_datetime(texts, format=layout, utc=True, errors="coerce")
-    return (moments - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy(np.float64)
+    return np.asarray((moments - pd.Timestamp(0, tz="UTC")).dt.total_seconds(), np.float64)

@@ -13,7 +13,7 @@ def patterns(games: Games) -> pd.DataFrame:
 
 
 def by_step(games: Games) -> pd.DataFrame:
-    """Adoption (Fig. 7), optimal choices, the first-switch hazard and the success ratio (Fig. 9)."""
+    """Adoption (Fig. 7), optimal choices, the hazard and the success ratio (Fig. 9)."""
     made, rows = games.choices.dropna(subset="choice"), _with_switches(games)
     measures = {
         "adoption": (made, "adopted"),

@@ -9,6 +9,7 @@ from swaylab_analysis.catalog.poi import PoiOptions
 from swaylab_analysis.ordering import in_natural_order
 from swaylab_analysis.poi import adoption, comparisons, growth, outcomes
 from swaylab_analysis.poi.dataset import SIMULATED, Games
+from swaylab_analysis.poi.demographics import demographics_table
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +21,8 @@ class PoiResult:
     primary_test: comparisons.Anova
     completion: pd.DataFrame
     """condition, started, complete, left_out, timeouts"""
+    demographics: pd.DataFrame
+    """question, answer, participants, share; no rows without an export's questionnaire"""
     attacks: pd.DataFrame
     """condition, participants, mean, sd, low, high"""
     patterns: pd.DataFrame
@@ -33,7 +36,8 @@ class PoiResult:
     anova: pd.DataFrame
     """outcome, phase, provider, f, df_between, df_within, p_value, eta_squared, p_holm"""
     pairwise_tests: pd.DataFrame
-    """outcome, phase, provider, condition, against, difference, low, high, t, df, p_value, p_holm"""
+    """outcome, phase, provider, condition, against, difference, low, high, t, df, p_value,
+    p_holm"""
     adoption_by_step: pd.DataFrame
     """measure, condition, step, estimate, low, high, hits, observations"""
     adoption_by_signals: pd.DataFrame
@@ -74,6 +78,7 @@ def analyze(
         options=options,
         primary_test=comparisons.adoption_test(shares.share, shares.condition),
         completion=_completion(games),
+        demographics=demographics_table(games.demographics, choices),
         attacks=ordered(outcomes.attacks_by_condition(attacks)),
         patterns=ordered(adoption.patterns(games)),
         influence_choices=ordered(outcomes.influence_choices(choices)),

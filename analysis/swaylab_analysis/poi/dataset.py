@@ -1,6 +1,6 @@
 """Read and check the choices of a cyber-defense study."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
@@ -12,10 +12,11 @@ from swaylab.tables.numerals import MISSING
 from swaylab.tables.reading import Table, read_table
 from swaylab_analysis import columns
 from swaylab_analysis.ordering import in_natural_order
+from swaylab_analysis.poi.demographics import RESPONSES, read_demographics
 from swaylab_analysis.provenance import MANIFEST, ROOMS, Provenance, read_provenance
 
 CHOICES = "choices.csv"
-INPUTS = (CHOICES, ROOMS, MANIFEST)
+INPUTS = (CHOICES, RESPONSES, ROOMS, MANIFEST)
 MAX_STEP, MAX_SIGNALS, MAX_CONDITIONS, MAX_PROVIDERS = 500, 1000, 30, 30
 
 SIMULATED = "came from a pilot or a simulated player"
@@ -25,6 +26,7 @@ SILENT = "had no choice at any step with peers"
 
 _PROVIDERS = ["choice", "optimal", "influence_choice"]
 _REQUIRED = ["participant", "condition", "step", *_PROVIDERS, "signals"]
+_ORIGIN = ["room", "version"]
 _TRUTH = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 
 
@@ -40,6 +42,8 @@ class Games:
     """participant, condition, steps, reason"""
     repeated_rows: int
     provenance: Provenance
+    demographics: pd.DataFrame | None = None
+    """participant, question, answer; only from an export"""
 
     @property
     def conditions(self) -> list[str]:
@@ -61,25 +65,37 @@ def load(
     Without `first_peer_step` or a `social` column, peers start at the first step with any signal.
     """
     if isinstance(source, pd.DataFrame):
-        provenance, table = Provenance("choices"), columns.from_frame(source, "choices", _REQUIRED)
-    else:
-        provenance = read_provenance(Path(source))
-        table = read_table(Path(source) / CHOICES, _REQUIRED)
+        table = columns.from_frame(source, "choices", _REQUIRED)
+        return _games(table, first_peer_step, Provenance("choices"), frozenset())
+    folder = Path(source)
+    provenance = read_provenance(folder)
+    table = read_table(folder / CHOICES, _REQUIRED)
+    games = _games(table, first_peer_step, provenance, _abandoned_rooms(folder))
+    return replace(games, demographics=read_demographics(folder) if provenance.is_export else None)
+
+
+def _games(
+    table: Table, first_peer_step: int | None, provenance: Provenance, abandoned: frozenset[str]
+) -> Games:
     rows = _read_rows(table)
     rows["social"] = _social(table, rows, first_peer_step)
-    rooms = columns.labels(table, "room") if "room" in table.columns else None
-    if rooms is None and provenance.excluded_rooms:
+    if "room" not in table.columns and provenance.excluded_rooms:
         raise UserError(f"{table.name}: a room column is needed to leave out simulated players.")
     repeated = columns.repeated_rows(table, rows, ["participant", "step"])
-    rows["room"] = rooms
-    rows = rows[~repeated]
-    reason = _reasons(rows, provenance)
-    kept = rows[reason.isna()].drop(columns="room")
+    origin = {name: table.column(name) if name in table.columns else "" for name in _ORIGIN}
+    rows = rows.assign(**origin)[~repeated]
+    reason = _reasons(rows, provenance, abandoned)
+    kept = rows[reason.isna()].drop(columns=_ORIGIN)
     lost = rows.assign(reason=reason).dropna(subset="reason").groupby("participant", sort=False)
     left_out = lost.agg(
         condition=("condition", "first"), steps=("step", "size"), reason=("reason", "first")
     )
     return Games(_with_outcome(kept), left_out.reset_index(), int(repeated.sum()), provenance)
+
+
+def _abandoned_rooms(folder: Path) -> frozenset[str]:
+    rooms = read_table(folder / ROOMS, ["room"]).records() if (folder / ROOMS).exists() else ()
+    return frozenset(room["room"] for _, room in rooms if room.get("lineup") == "broke_up")
 
 
 def _read_rows(table: Table) -> pd.DataFrame:
@@ -122,8 +138,10 @@ def _providers(table: Table) -> pd.DataFrame:
     chosen = providers.choice.dropna()
     named = pd.concat([providers.optimal, providers.influence_choice]).unique()
     if len(chosen) > MAX_PROVIDERS and not chosen.isin(named).any():
-        cause = "and every other choice is missing from optimal and influence_choice; use one id"
-        columns.refuse(table, "choice", providers.choice.notna(), f"{cause} for each provider")
+        raise UserError(
+            f"{table.name}: no choice appears under optimal or influence_choice in any row. "
+            "All three columns must name the providers in the same way."
+        )
     return providers[_PROVIDERS]
 
 
@@ -141,22 +159,29 @@ def _social(table: Table, rows: pd.DataFrame, first_peer_step: int | None) -> "p
     if first_peer_step is not None:
         return rows.step >= first_peer_step
     if "social" not in table.columns:
-        return rows.step >= rows.step[rows.signals > 0].min()
+        return rows.step >= float(rows.step[rows.signals > 0].min())
     social = pd.Series([_TRUTH.get(text.lower()) for text in table.column("social")], dtype=object)
     columns.refuse(table, "social", social.isna(), "is not true or false")
     return social.astype(bool)
 
 
-def _reasons(rows: pd.DataFrame, provenance: Provenance) -> "pd.Series[str]":
-    """Why each row's game is left out, or NaN. A later reason in this list takes precedence."""
+def _reasons(
+    rows: pd.DataFrame, provenance: Provenance, abandoned: frozenset[str]
+) -> "pd.Series[str]":
+    """Why each row's game is left out, or NaN. A later reason in the list takes precedence."""
     simulated = rows.room.isin(provenance.excluded_rooms)
-    steps = rows.step.mask(simulated).groupby(rows.condition)
-    length = steps.transform("max") - steps.transform("min") + 1
+    running = rows.room.isin(provenance.running_rooms)
+    # The length is a setting, so it is that of the longest game that is not known to be cut short.
+    ended = rows.step.mask(simulated | running | rows.room.isin(abandoned))
+    steps = ended.groupby([rows.condition, rows.version])
+    length = (steps.transform("max") - steps.transform("min") + 1).fillna(np.inf)
     games = rows.assign(answered=rows.social & rows.choice.notna()).groupby("participant")
+    reached_peers = games.social.transform("any")
+    stopped_early = ~reached_peers & (rows.social.any() and not provenance.is_export)
     reasons = {
-        SILENT: games.social.transform("any") & ~games.answered.transform("any"),
-        INCOMPLETE: games.step.transform("size") < length,
-        RUNNING: rows.room.isin(provenance.running_rooms),
+        SILENT: reached_peers & ~games.answered.transform("any"),
+        INCOMPLETE: (games.step.transform("size") < length) | stopped_early,
+        RUNNING: running,
         SIMULATED: simulated,
     }
     reason = pd.Series(np.nan, index=rows.index, dtype=str)
@@ -166,7 +191,9 @@ def _reasons(rows: pd.DataFrame, provenance: Provenance) -> "pd.Series[str]":
 
 
 def _with_outcome(rows: pd.DataFrame) -> pd.DataFrame:
-    rank = pd.Index(in_natural_order(rows.participant.unique())).get_indexer(rows.participant)
+    rank = pd.Index(in_natural_order(rows.participant.unique())).get_indexer(
+        pd.Index(rows.participant)
+    )
     rows = rows.iloc[np.lexsort((rows.step, rank))].reset_index(drop=True)
     known = rows.choice.notna() & rows.influence_choice.notna()
     return rows.assign(

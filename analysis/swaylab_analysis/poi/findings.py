@@ -10,7 +10,7 @@ from swaylab_analysis.poi.analysis import PoiResult
 from swaylab_analysis.poi.growth import POOLED, Status
 from swaylab_analysis.poi.outcomes import ALONE, WHOLE_GAME, WITH_PEERS
 from swaylab_analysis.report import Finding
-from swaylab_analysis.report.wording import count, interval, listing, number, p_value
+from swaylab_analysis.report.wording import count, interval, listing, p_value
 
 LEVEL = 0.05
 _MOST_PAIRS = 4
@@ -111,9 +111,10 @@ def _signals(result: PoiResult) -> Iterator[Finding]:
     if row.status not in (Status.OK, Status.SINGULAR):
         yield Finding(
             "The effect of one more peer can't be estimated.",
-            f"The model pooled over patterns is flagged: {row.status}. The method says what that means.",
+            f"The model pooled over patterns is flagged: {row.status}. See the method.",
         )
         return
+    caveat = "" if row.status == Status.OK else " (a singular fit)"
     odds, low, high = np.exp([row.estimate, row.low, row.high])
     headline = "It is unclear whether the number of peers mattered."
     if row.p_value < LEVEL:
@@ -122,7 +123,7 @@ def _signals(result: PoiResult) -> Iterator[Finding]:
         headline,
         "At the same step, each further peer who showed the influence choice multiplied a "
         f"participant's odds of taking it by {odds:.2f}{interval(low, high, '.2f')}. This is "
-        f"from the growth model pooled over patterns{' (a singular fit)' * (row.status != Status.OK)}.",
+        f"from the growth model pooled over patterns{caveat}.",
     )
 
 
@@ -157,7 +158,7 @@ def _attacks(result: PoiResult) -> Iterator[Finding]:
         return
     test, means = tests.iloc[0], result.attacks.sort_values("mean")
     ends = [
-        f"{number(row['mean'], '.1f')}{interval(row['low'], row['high'], '.1f')} in {row['condition']}"
+        f"{row['mean']:.1f}{interval(row['low'], row['high'], '.1f')} in {row['condition']}"
         for row in means.iloc[[0, -1]].to_dict("records")
     ]
     claim = "attacks prevented differed between the conditions."

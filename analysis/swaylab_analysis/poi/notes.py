@@ -47,9 +47,10 @@ def omissions(games: Games) -> Iterator[str]:
             "of every share and model, and is never filled in."
         )
     if len(lacking := choices[choices.influence_choice.isna()].drop_duplicates("participant")):
+        where = listing(in_natural_order(lacking.condition))
         yield (
-            f"{count(len(lacking), 'participant')} in {listing(in_natural_order(lacking.condition))} "
-            "had no influence choice, so nothing about adoption includes them."
+            f"{count(len(lacking), 'participant')} in {where} had no influence choice, "
+            "so nothing about adoption includes them."
         )
 
 
@@ -64,6 +65,8 @@ def _design(result: PoiResult) -> Iterator[str]:
         designs.setdefault(f"{count(rows.step.nunique(), 'step')}, with {peers}", []).append(
             condition
         )
+        if len(rows.groupby("participant").social.agg(["size", "sum"]).drop_duplicates()) > 1:
+            yield f"Games in {condition} differed in their steps, and are pooled all the same."
     for design, conditions in designs.items():
         yield f"Games in {listing(conditions)} had {design}."
     yield "In a condition that shows no peers, “with peers” means the same steps, as a baseline."

@@ -23,7 +23,8 @@ def attacks_by_condition(attacks: pd.DataFrame) -> pd.DataFrame:
     """The paper's Table 2, with Student's interval for each mean."""
     table = attacks.groupby("condition").value.agg(participants="size", mean="mean", sd="std")
     margin = stdtrit(table.participants - 1, 0.975) * table.sd / np.sqrt(table.participants)
-    return table.assign(low=table["mean"] - margin, high=table["mean"] + margin).reset_index()
+    table["low"], table["high"] = table["mean"] - margin, table["mean"] + margin
+    return table.reset_index()
 
 
 def choice_tables(choices: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:

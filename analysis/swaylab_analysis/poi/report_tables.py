@@ -32,6 +32,7 @@ def report_tables(result: PoiResult) -> list[Table]:
         _growth(result),
         _anova(result),
         _pairs(result),
+        _demographics(result),
         *(Table(name, *about, getattr(result, name)) for name, about in _FILES_ONLY.items()),
     ]
 
@@ -41,10 +42,18 @@ def _completion(result: PoiResult) -> Table:
     return Table(
         "completion",
         "Games",
-        "Only complete games are analysed. Timeouts are the steps without a choice in those.",
+        "A game has started once it has a step in the data. Only complete games are analysed, and "
+        "timeouts are their steps without a choice.",
         result.completion,
         [_CONDITION, *(Column(c, c.replace("_", " ").capitalize(), ",.0f") for c in counts)],
     )
+
+
+def _demographics(result: PoiResult) -> Table:
+    shown = [Column("question", "Question"), Column("answer", "Answer")]
+    shown += [Column("participants", "Participants", ",.0f"), Column("share", "Share", ".0%")]
+    about = "The demographics of those with a complete game."
+    return Table("demographics", "Who took part", about, result.demographics, shown)
 
 
 def _attacks(result: PoiResult) -> Table:
@@ -99,7 +108,7 @@ def _pairs(result: PoiResult) -> Table:
         "pairwise_tests",
         "Tests between pairs of conditions",
         "Student's t-tests. The p-values are corrected by Holm's method within each outcome and "
-        "phase; the intervals are not. The file also has each provider (the paper's Tables 5 to 7).",
+        "phase; the intervals are not. Each provider follows, as in the paper's Tables 5 to 7.",
         pairs.sort_values("phase", ascending=False, kind="stable").sort_values(
             "outcome", key=lambda outcome: outcome == "provider", kind="stable"
         ),

@@ -1,0 +1,33 @@
+"""Who took part, from an export's demographics questionnaire (the paper's section 7.1)."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from swaylab.tables.reading import read_table
+
+RESPONSES = "responses.csv"
+ANSWERS = ["participant", "question", "answer"]
+_AGES = {0: "25 or under", 26: "26–35", 36: "36–45", 46: "46–55", 56: "56–65", 66: "66 or over"}
+
+
+def read_demographics(folder: Path) -> pd.DataFrame | None:
+    """Each participant's answers, with ages in bands. None without the file."""
+    if not (folder / RESPONSES).exists():
+        return None
+    table = read_table(folder / RESPONSES, [*ANSWERS, "questionnaire"])
+    rows = pd.DataFrame({name: table.column(name) for name in [*ANSWERS, "questionnaire"]})
+    rows = rows[rows.questionnaire == "demographics"]
+    ages = pd.to_numeric(rows.answer.where(rows.question == "age"), errors="coerce")
+    bands = pd.cut(ages, [*_AGES, np.inf], right=False, labels=list(_AGES.values())).astype(object)
+    return rows.assign(answer=bands.fillna(rows.answer).replace("", "no answer"))[ANSWERS]
+
+
+def demographics_table(answers: pd.DataFrame | None, choices: pd.DataFrame) -> pd.DataFrame:
+    """How many of those with a complete game gave each answer."""
+    rows = pd.DataFrame(columns=ANSWERS) if answers is None else answers
+    rows = rows[rows.participant.isin(choices.participant)]
+    table = rows.groupby(ANSWERS[1:]).size().rename("participants").reset_index()
+    table["share"] = table.participants / table.groupby("question").participants.transform("sum")
+    return table
