@@ -24,7 +24,7 @@ STUDIES = 10_000
 def write_forum(folder: Path, kind: str, posts: int, votes: int) -> None:
     """Each post replies to any earlier one, and each voter keeps to a range of 200 posts.
 
-    An export has the same votes with the four other columns that a study records.
+    An export has the same votes with the ten other columns that a study records.
     """
     rng = np.random.default_rng(0)
     voter = np.arange(votes) // VOTES_PER_VOTER
@@ -36,8 +36,10 @@ def write_forum(folder: Path, kind: str, posts: int, votes: int) -> None:
     )
     names = ["voter", "post", "vote", "time"]
     if kind == "export":
-        names += ["room", "condition", "seat", "phase"]
-        rows = ((*row, 1, "imbalance", row[0], "free") for row in rows)
+        same = {"room": 1, "condition": "imbalance", "phase": "free", "lineup": "complete"}
+        same |= {"version": 1, "pilot": 0, "simulated": 0}
+        names += ["participant", "seat", "seconds", *same]
+        rows = ((*row, row[0], row[0], row[3], *same.values()) for row in rows)
     write_csv(folder / "votes.csv", names, rows)
     listed = ((n, rng.integers(n) if n else None, f"Post {n}") for n in range(posts))
     name = "comments.csv" if kind == "polis" else "posts.csv"

@@ -9,7 +9,7 @@ from swaylab.tables.reading import Table
 from swaylab_analysis import columns
 from swaylab_analysis.arrays import Floats
 
-_DATE = re.compile(r"\d+[-/.]\w+[-/.]\d+\b.*[:]|\d+[-/]\w+[-/]\d+")
+_DATE = re.compile(r".*\d:\d|\d+[-/]\w+[-/]\d+|\d+\.\d+\.\d{4}$|\d+ [A-Za-z]")
 _ADVICE = "is neither a number nor a date with the year first, such as 2024-05-31 14:30:00"
 
 

@@ -32,7 +32,7 @@ _NOT_MEASURES = {
     *("room", "seat", "condition", "version", "simulated", "pilot", "seconds", "timestamp"),
     *("class", "semester", "lockdown"),
 }
-_NUMERAL = re.compile(r"[+\-−]?[\d.,]+")
+_NUMERAL = re.compile(r"[+\-−]?[\d.,．]+([eE][+\-]?\d+)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,12 +154,12 @@ def _ratings(table: Table, rater: str) -> pd.DataFrame:
 
 
 def _measures(table: Table) -> dict[str, Floats]:
-    """The other columns that mostly hold numbers. A stray word in one of them is refused."""
+    """The other columns that are at least half numbers. A stray word in one is refused."""
     measures = {}
     for name in table.columns:
         texts = [text for text in table.cells[name] if text.lower() not in MISSING]
         numerals = sum(bool(_NUMERAL.fullmatch(text)) for text in texts)
-        if name not in _NOT_MEASURES and numerals > len(texts) / 2:
+        if name not in _NOT_MEASURES and numerals >= max(1, len(texts) / 2):
             measures[name] = columns.numbers(table, name)
     return measures
 

@@ -25,7 +25,8 @@ def test_a_planted_persuasive_reply_shows_in_the_revotes_and_is_named(tmp_path):
     planted = posts[posts.parent.isin(posts.post[posts.parent.isna()])].groupby("parent").post.min()
     movers = pd.read_csv(tmp_path / "movers.csv").query("camp == 'up'")
     assert set(planted) <= set(movers.reply[movers.post.isin(planted.index)])
-    assert pd.read_csv(tmp_path / "informed.csv").reply[0] in set(planted)
+    informed = pd.read_csv(tmp_path / "informed.csv", index_col="reply").loc[planted]
+    assert (informed.difference_high < 0).all()
 
 
 def test_without_one_the_rankings_do_not_differ(tmp_path):

@@ -73,7 +73,7 @@ def test_an_export_gives_traits_genders_and_titles_without_simulated_rooms(tmp_p
         ({"group_ratings": f"{JOINT}|g,a,good"}, "'good' is not a number"),
         ({"members": "group,participant|g,"}, "a blank does not identify a participant"),
         ({"members": None}, "members.csv: there is no such file"),
-        ({"traits": "participant,calm|x,1|y,2|z,high"}, "line 4, column calm"),
+        ({"traits": "participant,calm|x,1E+00|z,high"}, "line 3, column calm"),
         ({"traits": "participant,calm|x,1|x,2"}, "different values for participant 'x'"),
         ({"items": "item,title|b,One|b,Two"}, "item 'b' has more than one title"),
         ({"members": "group,participant|g,p1|g,p2"}, "write ids the same way"),
