@@ -10,7 +10,7 @@ class PowerOptions(PlanOptions):
     participants: int | None = Field(default=None, ge=2, le=MAX_PARTICIPANTS)
     """The largest study on the curve. Left blank, it follows the targets or the game."""
     studies: int | None = Field(default=None, ge=10, le=5000)
-    """Studies to simulate. More give a narrower error. Left blank, as many as half a minute holds."""
+    """Studies to simulate. More narrow the error. Left blank, about half a minute's worth."""
     power: float = Field(default=0.8, ge=0.5, le=0.99)
     """The power to find the sample size and the budget for."""
 

@@ -32,6 +32,15 @@ def interval(low: float, high: float, number_format: str) -> str:
     return f" (95% interval {number(low, number_format)} to {number(high, number_format)})"
 
 
+def duration(seconds: float) -> str:
+    """For example "45 seconds", "12 minutes" or "3.5 hours"."""
+    if seconds < 120:
+        return count(round(seconds), "second")
+    if seconds < 2 * 3600:
+        return count(round(seconds / 60), "minute")
+    return f"{seconds / 3600:.1f} hours" if seconds < 3 * 86400 else f"{seconds / 86400:,.1f} days"
+
+
 def p_value(value: float) -> str:
     """For example "p = 0.012" or "p < 0.001"."""
     return "p < 0.001" if value < 0.001 else f"p = {number(value, '.3f')}"
@@ -40,7 +49,7 @@ def p_value(value: float) -> str:
 def room_notes(provenance: Provenance) -> list[str]:
     """Sentences about the rooms that were left out, and those that had not finished."""
     kinds = {
-        "had simulated players, and so no part in this analysis": provenance.excluded_rooms,
+        "had simulated players or belonged to a pilot, and so no part in this analysis": provenance.excluded_rooms,
         "had not finished, and counted with the data so far": provenance.running_rooms,
     }
     return [

@@ -5,14 +5,20 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from swaylab.engine.commands import Command, Refusal
+from swaylab.engine.commands import Refusal
 from swaylab.engine.events import Event
 from swaylab.engine.rounds import Form, RoundGame, RoundState
-from swaylab.engine.settings import Check, Material, MaterialKind
+from swaylab.engine.settings import Check, Material, MaterialKind, PrimaryOutcome
 from swaylab.engine.stages import Stage
 from swaylab.engine.text import gettext_noop
 from swaylab.errors import UserError
-from swaylab_experiments.cyberdefense.events import Chose, PeerShown, PeersOrdered, ProviderPlaced, Role
+from swaylab_experiments.cyberdefense.events import (
+    Chose,
+    PeerShown,
+    PeersOrdered,
+    ProviderPlaced,
+    Role,
+)
 from swaylab_experiments.cyberdefense.player import Choose, Officer
 from swaylab_experiments.cyberdefense.settings import PATTERNS, CyberDefenseSettings, Provider
 
@@ -114,6 +120,16 @@ class CyberDefense(RoundGame):
     events = (ProviderPlaced, PeersOrdered, PeerShown, Chose)
     player = Officer
     analyses = ("poi", "diffusion")
+    primary = PrimaryOutcome(
+        hypothesis="adoption of the peers' choice differs between conditions",
+        test="a one-way ANOVA on each participant's share of adoptions, which needs complete games "
+        "in two conditions or more",
+        effect="simulated_conformity",
+        usual_effect=0.26,
+        function="swaylab_analysis.power.outcomes.adoption:sample",
+        tables=("choices",),
+        participants=360,
+    )
     fewest = 1
     materials = {
         "providers": MaterialKind(

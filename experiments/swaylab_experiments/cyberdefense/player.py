@@ -24,7 +24,7 @@ class Choose(Command):
 class Officer(Player):
     def __init__(self, settings: Any, material: Material, seat: int, rng: Random) -> None:
         super().__init__(settings, material, seat, rng)
-        self.loyalty = rng.betavariate(1.1, 1.2)
+        self.loyalty = rng.betavariate(0.4, 0.58)
 
     def play(self, look: Look) -> Script:
         view = look()

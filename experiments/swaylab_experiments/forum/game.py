@@ -8,7 +8,7 @@ from typing import get_args
 from swaylab.engine.commands import Refusal
 from swaylab.engine.events import Event
 from swaylab.engine.game import Game
-from swaylab.engine.settings import Check, Material, MaterialKind
+from swaylab.engine.settings import Check, Material, MaterialKind, PrimaryOutcome
 from swaylab.engine.stages import Stage
 from swaylab.engine.state import Region
 from swaylab.engine.text import gettext_noop
@@ -46,6 +46,16 @@ class Forum(Game[ForumState]):
     events = EVENTS
     player = Reader
     analyses = ("imbalance",)
+    primary = PrimaryOutcome(
+        hypothesis="the rate of changed votes differs between rankings",
+        test="a chi-squared test with errors clustered by participant, which needs re-votes from "
+        "five people in each of two rankings or more",
+        effect="simulated_persuasion",
+        usual_effect=0.4,
+        function="swaylab_analysis.power.outcomes.changed_votes:sample",
+        tables=("posts", "votes", "voters"),
+        participants=360,
+    )
     fewest = 1
     drop_in = True
     personal = ("ranking", "show_tallies")
@@ -77,8 +87,13 @@ class Forum(Game[ForumState]):
             if depths[post] > settings.max_depth:
                 raise UserError(f"Seed post “{post}” nests deeper than {settings.max_depth}.")
             seeds.append({"post": numbers[post], "parent": numbers[parent], "text": seed["text"]})
-        if not 0 < sum(not seed["parent"] for seed in seeds) <= MAX_THREADS or len(seeds) > MAX_POSTS:
-            raise UserError(f"A forum has 1 to {MAX_THREADS} threads, and up to {MAX_POSTS:,} posts.")
+        if (
+            not 0 < sum(not seed["parent"] for seed in seeds) <= MAX_THREADS
+            or len(seeds) > MAX_POSTS
+        ):
+            raise UserError(
+                f"A forum has 1 to {MAX_THREADS} threads, and up to {MAX_POSTS:,} posts."
+            )
         return {"posts": seeds}
 
     def checks(self, settings: ForumSettings) -> tuple[Check, ...]:

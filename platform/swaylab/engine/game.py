@@ -19,7 +19,7 @@ from swaylab.engine.events import (
     StageOpened,
 )
 from swaylab.engine.players import Player
-from swaylab.engine.settings import Check, Material, MaterialKind, Settings
+from swaylab.engine.settings import Check, Material, MaterialKind, PrimaryOutcome, Settings
 from swaylab.engine.stages import S, Stage
 from swaylab.engine.state import Region, View, region
 from swaylab.engine.text import gettext_noop
@@ -36,6 +36,8 @@ class Game(ABC, Generic[S]):
     player: ClassVar[type[Player]]
     analyses: ClassVar[tuple[str, ...]] = ()
     """The kinds of analysis that can read this game's export."""
+    primary: ClassVar[PrimaryOutcome | None] = None
+    """Without one there is no power analysis."""
     fewest: ClassVar[int] = 2
     """The fewest players with whom a room can go on."""
     drop_in: ClassVar[bool] = False
@@ -101,7 +103,7 @@ class Game(ABC, Generic[S]):
         """What an experimenter who watches the room sees, besides a seat's view."""
         return None
 
-    def evolve(self, state: S, event: Event) -> None:  # noqa: B027
+    def evolve(self, state: S, event: Event) -> None:
         """Apply an event to the game's own fields. The engine has applied it to the shared ones."""
 
     def decide(

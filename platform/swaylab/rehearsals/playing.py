@@ -1,15 +1,11 @@
-"""Rehearsing a study on a virtual clock, from arrivals to pay. Needs no database."""
+"""Rehearsing a study on a virtual clock, from consent to pay. Needs no database."""
 
 import math
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from heapq import heappop, heappush
-from itertools import accumulate
 from random import Random
-
-import orjson
 
 from swaylab.engine.commands import Command
 from swaylab.engine.interventions import Join, Leave
@@ -17,17 +13,12 @@ from swaylab.engine.rehearsal import play
 from swaylab.engine.room import Entry, Room
 from swaylab.engine.settings import Material
 from swaylab.errors import UserError
-from swaylab.exports.records import (
-    AssignmentRow,
-    Edition,
-    ParticipantRow,
-    Person,
-    RoomLog,
-    StudyData,
-    timestamp,
-)
+from swaylab.exports.records import Edition, ParticipantRow, Person, RoomLog, StudyData, timestamp
+from swaylab.questionnaires.schema import Filled
 from swaylab.questionnaires.simulated import fill
-from swaylab.studies.conditions import Cell, next_cell
+from swaylab.rehearsals.absence import Absence, with_absences
+from swaylab.rehearsals.places import Places
+from swaylab.rehearsals.seating import DropIn, Lobby, Party, Visitor, patience
 from swaylab.studies.design import Design
 
 START = datetime(2000, 1, 1, tzinfo=UTC).timestamp()  # Fixed, so that a seed gives the same files.
@@ -37,196 +28,183 @@ DROP_IN_GAP = 20.0
 
 
 @dataclass
-class Visitor:
-    number: int
-    arrival: float
-    cell: Cell | None = None
-    seat: int = 0
-
-
-@dataclass
 class Rehearsal:
-    """Without a rate of arrivals, everyone is there from the start."""
+    """Play it once, through `data` or `rooms`. Without a rate, everyone is there from the start."""
 
     design: Design
     material: Material
     participants: int
+    """The most people who consent. A study that is full turns the rest away at its link."""
     seed: int = 0
     arrivals_per_minute: float | None = None
     dropout: float = 0.0
-    """The chance that a participant leaves at some moment of their game."""
+    """The chance that a participant walks away at some moment of their game."""
     start: float = START
+    seconds_before: float = 0.0
+    """From consent to the lobby."""
+    seconds_after: float = 0.0
+    """From the end of a finished game to the last page."""
+    stop_at_targets: bool = True
+    """If not, targets only give the proportions in which conditions are dealt out."""
 
     def __post_init__(self) -> None:
-        design = self.design
+        design, rate = self.design, self.arrivals_per_minute
         size = min(map(design.team_size, design.cells))
         if not size <= self.participants <= MAX_PARTICIPANTS:
             raise UserError(
-                f"A room takes {size} participants, so a rehearsal needs {size} to "
-                f"{MAX_PARTICIPANTS:,}, not {self.participants}."
+                f"A rehearsal needs {size} to {MAX_PARTICIPANTS:,} participants, since a room "
+                f"takes {size}, and not {self.participants:,}."
             )
-        rate = self.arrivals_per_minute
         if not 0 <= self.dropout <= 1 or not (rate is None or 0.001 <= rate < math.inf):
             raise UserError("The dropout rate must be 0 to 1, and the arrival rate 0.001 or more.")
+        scale = 1 if self.stop_at_targets else self.participants
+        cells = [cell._replace(target=cell.target * scale) for cell in design.cells]
         self._selected, self._rng = design.select(self.material), Random(f"crowd:{self.seed}")
-        self._filled: Counter[str] = Counter()
-        self._freed: list[tuple[float, str]] = []
-        self._unseated: list[Person] = []
-        self._assignments: list[AssignmentRow] = []
-        self._rooms = 0
+        self._places = Places(cells, f"{design.slug}:{design.seed}:{self.seed}")
+        seating = DropIn if design.rules.drop_in else Lobby
+        self._seating = seating(design, self._selected, self._places)
+        self.leavers: set[int] = set()
+        """The participants who walked away. One whose seat was kept may count as finished."""
 
-    def data(self) -> StudyData:
-        """Rooms are played as they are read."""
+    def data(self, logs: Iterable[RoomLog] | None = None) -> StudyData:
+        """Rooms are played as they are read. Give their `logs` to look at them on the way."""
         design = self.design.model_copy(update={"rehearsal": True})
         facts = {"version": 1, "sha256": design.digest(self.material)}
-        logs = (log for _, log in self.rooms())
+        logs = logs or (log for _, log in self.rooms())
         editions = [Edition(design, self.material, facts)]
-        return StudyData(editions, logs, self._unseated, self._assignments)
+        return StudyData(editions, logs, self.unseated(), self._places.assignments)
 
     def rooms(self) -> Iterator[tuple[Room, RoomLog]]:
-        rate, drop_in = self.arrivals_per_minute, self.design.rules.drop_in
-        steady = min(DROP_IN_GAP, self._longest() / 2 / self.participants) if drop_in else 0
-        gaps = (self._rng.expovariate(rate / 60) if rate else steady for _ in range(self.participants))
-        visitors = [Visitor(n, time) for n, time in enumerate(accumulate(gaps), start=1)]
-        return self._drop_in(visitors) if drop_in else self._lobby(visitors)
+        return map(self._play, self._parties())
 
-    def _longest(self) -> float:
-        return min(self.design.rules.longest(cell.settings) for cell in self.design.cells)
-
-    def _lobby(self, visitors: list[Visitor]) -> Iterator[tuple[Room, RoomLog]]:
-        """A condition is drawn as its team begins to gather, because it may decide the size."""
-        rules, waiting = self.design.dropouts, list[Visitor]()
-        for visitor in (*visitors, Visitor(0, math.inf)):
-            patient = rules.on_lobby_timeout == "wait" and visitor.number
-            while waiting and not patient and waiting[0].arrival + rules.lobby_seconds < visitor.arrival:
-                yield from self._time_out(waiting, waiting[0].arrival + rules.lobby_seconds)
-            if not visitor.number:
-                return
-            waiting.append(visitor)
-            if (cell := self._draw(visitor.arrival)) is None:
-                self._release(waiting.pop(), visitor.arrival)
-            elif len(waiting) >= (size := self.design.team_size(cell)):
-                yield self._play_team(cell, waiting[:size], visitor.arrival)
-                del waiting[:size]
-
-    def _time_out(self, waiting: list[Visitor], now: float) -> Iterator[tuple[Room, RoomLog]]:
-        cell = self._draw(now)
-        if cell and (seats := self.design.seats_at_timeout(cell, len(waiting))):
-            yield self._play_team(cell, waiting[: self.design.team_size(cell)], now, seats)
-            del waiting[: self.design.team_size(cell)]
-        else:
-            self._release(waiting.pop(0), now)
-
-    def _drop_in(self, visitors: list[Visitor]) -> Iterator[tuple[Room, RoomLog]]:
-        design, crowds, current = self.design, [], dict[str, tuple[int, list[Visitor]]]()
-        for visitor in visitors:
-            if (cell := self._draw(visitor.arrival)) is None:
-                self._release(visitor, visitor.arrival)
-                continue
-            key = design.room_key(cell, self._selected[cell.name])
-            number, crowd = current.get(key, (0, []))
-            is_full = design.simulated_seats + len(crowd) >= cell.settings.seats
-            if not crowd or is_full or visitor.arrival >= crowd[0].arrival + self._longest():
-                number, crowd = current[key] = len(crowds) + 1, []
-                crowds.append(crowd)
-            visitor.cell, visitor.seat = cell, design.simulated_seats + len(crowd) + 1
-            crowd.append(visitor)
-            self._assign(cell, number, 1, visitor.arrival, visitor.seat)
-        for crowd in crowds:
-            assert crowd[0].cell
-            bots = range(1, design.simulated_seats + 1)
-            yield self._play(crowd[0].cell, crowd, bots, crowd[0].arrival)
-
-    def _draw(self, now: float) -> Cell | None:
-        while self._freed and self._freed[0][0] <= now:
-            self._filled[heappop(self._freed)[1]] -= 1
-        seed = f"{self.design.slug}:{self.design.seed}:{self.seed}"
-        return next_cell(self.design.cells, self._filled, seed, len(self._assignments) + 1)
-
-    def _assign(self, cell: Cell, room: int, people: int, now: float, seat: int | None) -> None:
-        self._assignments.append(
-            AssignmentRow(
-                draw=len(self._assignments) + 1,
-                pilot=False,
-                condition=cell.name,
-                room=room,
-                seat=seat,
-                filled=orjson.dumps(dict(self._filled)).decode(),
-                assigned_at=timestamp(self.start + now),
+    def unseated(self) -> Iterator[Person]:
+        """Those who got no room. Read it after the rooms."""
+        for visitor, now in self._seating.released:
+            yield self._person(
+                visitor,
+                now,
+                status="unmatched",
+                lobby_seconds=round(now - visitor.ready, 3),
+                waiting_cents=self.design.pay.waiting_cents,
             )
-        )
-        self._filled[cell.name] += people
 
-    def _play_team(
-        self, cell: Cell, team: list[Visitor], now: float, seats: int = 0
-    ) -> tuple[Room, RoomLog]:
-        self._assign(cell, self._rooms + 1, len(team), now, None)
-        for seat, visitor in enumerate(team, start=1):
-            visitor.cell, visitor.seat = cell, seat
-        bots = range(len(team) + 1, (seats or cell.settings.seats) + 1)
-        return self._play(cell, team, bots, now, seats)
+    def _parties(self) -> Iterator[Party]:
+        now, reading = self.start, deque[Visitor]()
+        for number in range(1, self.participants + 1):
+            now += self._gap(number)
+            yield from self._pass_time(reading, now)
+            while self._places.is_full(now) and (freed := self._places.next_freed) is not None:
+                now = freed + self._gap(number)
+                yield from self._pass_time(reading, now)
+            if self._places.is_full(now):
+                break
+            leaves = self._rng.random() < self.dropout
+            reading.append(Visitor(number, now, now + self.seconds_before, leaves))
+        yield from self._pass_time(reading, math.inf)
 
-    def _play(
-        self, cell: Cell, people: list[Visitor], bots: Sequence[int], now: float, seats: int = 0
-    ) -> tuple[Room, RoomLog]:
-        self._rooms += 1
-        design, seed = self.design, f"{self.seed}:{self._rooms - 1}"
-        opening = design.opening(cell, self._selected[cell.name], bots, seats)
+    def _gap(self, number: int) -> float:
+        """Seconds to the next consent. People who share a team code have arranged to meet."""
+        design = self.design
+        if self.arrivals_per_minute:
+            together = design.team_size(design.cells[0]) if design.team_codes else 1
+            rate = self.arrivals_per_minute / 60 / together
+            return 0 if (number - 1) % together else self._rng.expovariate(rate)
+        if not design.rules.drop_in:
+            return 0
+        shortest = min(design.rules.longest(cell.settings) for cell in design.cells)
+        return min(DROP_IN_GAP, shortest / 2 / self.participants)
+
+    def _pass_time(self, reading: deque[Visitor], until: float) -> Iterator[Party]:
+        while reading and reading[0].ready <= until:
+            yield from self._seating.pass_time(reading[0].ready)
+            yield from self._seating.admit(reading.popleft())
+        yield from self._seating.pass_time(until)
+
+    def _play(self, party: Party) -> tuple[Room, RoomLog]:
+        planned = self._plan_absences(party)
+        room, entries = self._game(party, planned)
+        absences = {s: away for s, away in planned.items() if away.since < _left_at(room, s, away)}
+        self.leavers.update(visitor.number for visitor in party.people if visitor.seat in absences)
+        if not room.game.drop_in:
+            self._free_places(party, room, absences)
+        people = [self._seated(v, party, room, absences.get(v.seat)) for v in party.people]
+        condition = "" if room.game.drop_in else party.cell.name
+        return room, RoomLog(party.number, entries, people, condition)
+
+    def _plan_absences(self, party: Party) -> dict[int, Absence]:
+        """Only a first play tells how long they would stay. A drop-in room's needs nobody else."""
+        if not (leavers := [visitor for visitor in party.people if visitor.leaves]):
+            return {}
+        state, absences = self._game(replace(party, people=leavers), {})[0].state, {}
+        for seat in (visitor.seat for visitor in leavers):
+            since = self._rng.uniform(state.joined_at[seat], state.acted_at[seat])
+            absences[seat] = Absence(state.joined_at[seat], since, since + patience(self.design))
+        return absences
+
+    def _game(self, party: Party, absences: Mapping[int, Absence]) -> tuple[Room, list[Entry]]:
+        design, cell = self.design, party.cell
+        opening = design.opening(cell, self._selected[cell.name], party.bots, party.seats)
         plan: list[tuple[float, Command]] = [
-            (v.arrival - now, Join(seat=v.seat, settings=design.personal(v.cell)))
-            for v in people
+            (v.ready - party.opened, Join(seat=v.seat, settings=design.personal(v.cell)))
+            for v in party.people
             if design.rules.drop_in and v.cell
         ]
-        room, entries = play(design.rules, opening, self.start + now, seed, plan)
-        if leavers := [visitor for visitor in people if self._rng.random() < self.dropout]:
-            # Only a first play tells how long the game lasts, and so when they could leave it.
-            for visitor in leavers:
-                since, until = room.state.joined_at[visitor.seat], room.state.acted_at[visitor.seat]
-                leave = Leave(seat=visitor.seat, outcome="dropped", remedy=design.dropouts.remedy)
-                plan.append((self._rng.uniform(since, until) - self.start - now, leave))
-            room, entries = play(design.rules, opening, self.start + now, seed, plan)
-        seated = [self._seated(visitor, room) for visitor in people]
-        return room, RoomLog(self._rooms, entries, seated, "" if design.rules.drop_in else cell.name)
+        for seat, absence in absences.items():
+            leave = Leave(seat=seat, outcome="dropped", remedy=design.dropouts.remedy)
+            plan.append((absence.until - party.opened, leave))
+        game = with_absences(design.rules, absences) if absences else design.rules
+        return play(game, opening, party.opened, f"{self.seed}:{party.number - 1}", plan)
 
-    def _seated(self, visitor: Visitor, room: Room) -> Person:
+    def _free_places(self, party: Party, room: Room, absences: Mapping[int, Absence]) -> None:
+        """Nobody holds a place in a room where a program has stood in for a person."""
+        state = room.state
+        if len(party.bots) > self.design.simulated_seats:
+            return
+        replaced = [a.until for seat, a in absences.items() if seat in state.simulated]
+        for visitor in party.people:
+            if replaced or state.departures[visitor.seat].outcome != "finished":
+                left = _left_at(room, visitor.seat, absences.get(visitor.seat))
+                self._places.free(party.cell, min([left, *replaced]))
+
+    def _seated(self, visitor: Visitor, party: Party, room: Room, away: Absence | None) -> Person:
         assert visitor.cell
-        state, seat = room.state, visitor.seat
-        left = state.departures[seat]
-        stayed = left.outcome in ("finished", "broke_up") and not room.game.drop_in
-        end = (state.time if stayed else state.acted_at[seat]) - self.start
-        if left.outcome != "finished" or state.lineup == "replaced":
-            heappush(self._freed, (end, visitor.cell.name))
+        seat, left = visitor.seat, room.state.departures[visitor.seat]
+        has_more = any(q.when == "after" and q.questions for q in self.design.questionnaires)
+        status = "closing" if left.outcome == "finished" and away and has_more else left.outcome
+        after = self.seconds_after if status == "finished" and not away else 0
         return self._person(
             visitor,
-            end,
-            status=left.outcome,
+            None if status == "closing" else _left_at(room, seat, away) + after,
+            status=status,
             condition=visitor.cell.name,
-            room=self._rooms,
+            room=party.number,
             seat=seat,
-            lobby_seconds=abs(round(state.joined_at[seat] - self.start - visitor.arrival, 3)),
+            lobby_seconds=round(max(0.0, party.opened - visitor.ready), 3),
             **left.model_dump(exclude={"seat", "outcome"}),
         )
 
-    def _release(self, visitor: Visitor, now: float) -> None:
-        person = self._person(
-            visitor,
-            now,
-            status="unmatched",
-            lobby_seconds=round(now - visitor.arrival, 3),
-            waiting_cents=self.design.pay.waiting_cents,
-        )
-        self._unseated.append(person)
-
-    def _person(self, visitor: Visitor, end: float, **fields: object) -> Person:
+    def _person(self, visitor: Visitor, end: float | None, **fields: object) -> Person:
         row = ParticipantRow.model_validate(
             {
                 "participant": visitor.number,
                 "simulated": True,
-                "consented_at": timestamp(self.start + visitor.arrival),
-                "total_seconds": round(end - visitor.arrival, 3),
+                "consented_at": timestamp(visitor.consented),
+                "total_seconds": None if end is None else round(end - visitor.consented, 3),
                 "currency": self.design.pay.currency,
                 **fields,
             }
         )
-        asked = (q for q in self.design.questionnaires if q.when == "before" or row.status == "finished")
-        return Person(row, [fill(q, f"{self.seed}:{visitor.number}") for q in asked])
+        responses = []
+        for questionnaire in self.design.questionnaires:
+            if questionnaire.when == "before" or row.status == "finished":
+                responses.append(fill(questionnaire, f"{self.seed}:{visitor.number}"))
+            elif row.status == "closing":
+                responses.append(Filled(questionnaire, None, []))
+        return Person(row, responses)
+
+
+def _left_at(room: Room, seat: int, away: Absence | None) -> float:
+    state = room.state
+    if room.game.drop_in and state.departures[seat].outcome == "finished":
+        return state.acted_at[seat]
+    return min(state.time, away.until if away else math.inf)

@@ -1,0 +1,55 @@
+"""`swaylab forecast`: from a design to a report, a sample export and the reports on that."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from swaylab import plugins
+from swaylab.analyses import Analysis, Progress
+from swaylab.engine.settings import Material
+from swaylab.errors import UserError
+from swaylab.studies.design import Design
+from swaylab_analysis.catalog.forecast import ForecastOptions
+from swaylab_analysis.forecast.analysis import forecast
+from swaylab_analysis.forecast.problems import (
+    Problem,
+    design_problems,
+    find_problems,
+    material_problems,
+)
+from swaylab_analysis.forecast.reporting import build_report, refusal_report
+from swaylab_analysis.report import write_report
+
+EXPORT = "export"
+
+
+def run(
+    design: Design, material: Material, out: Path, options: ForecastOptions, progress: Progress
+) -> Path:
+    """Return the path of report.html. An unplayable study gets one too, and a UserError."""
+    if unplayable := list(material_problems(design, material)):
+        write_report(refusal_report(design, [*unplayable, *design_problems(design)]), out)
+        raise UserError(" ".join(f"{problem.headline} {problem.advice}" for problem in unplayable))
+    result = forecast(design, material, options, progress, out / EXPORT)
+    problems, written = find_problems(result), {}
+    for kind, analysis in _analyses(design) if options.reports else ():
+        try:
+            page = _analyze(analysis, out / EXPORT, out / kind, options.seed, progress)
+            written[page.relative_to(out).as_posix()] = analysis.title
+        except UserError as error:
+            headline = f"The report “{analysis.title}” could not be made from the sample export."
+            problems.append(Problem("analysis", headline, str(error)))
+    progress("Writing the report")
+    return write_report(build_report(result, problems, written), out, progress=progress)
+
+
+def _analyses(design: Design) -> Iterator[tuple[str, Analysis]]:
+    for kind in sorted(plugins.registered("analyses").names):
+        analysis: Analysis = plugins.load("analyses", kind)
+        if analysis.for_every_game or kind in design.rules.analyses:
+            yield kind, analysis
+
+
+def _analyze(analysis: Analysis, source: Path, out: Path, seed: int, progress: Progress) -> Path:
+    progress(analysis.title)
+    options = analysis.options(seed=seed)
+    return analysis.run(source, out, options, lambda step: progress(f"{analysis.title}: {step}"))

@@ -1,0 +1,112 @@
+"""What the rehearsals showed, in sentences."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import pandas as pd
+
+from swaylab_analysis.forecast.analysis import Forecast
+from swaylab_analysis.forecast.pay import PAYMENTS, fee_clause, money
+from swaylab_analysis.forecast.problems import minimum_pay
+from swaylab_analysis.report import Fact, Finding
+from swaylab_analysis.report.wording import count, duration, listing
+
+
+def facts(result: Forecast) -> Iterator[Fact]:
+    runs, done = result.runs, result.completers
+    yield Fact(f"{runs.completed.mean():,.0f}", f"of {runs.participants.mean():,.0f} complete it")
+    yield Fact(duration(3600 * runs.hours.mean()), "to run the study")
+    yield Fact(money(runs.cost_cents.mean(), result.design), "in all")
+    if len(done):
+        yield Fact(money(_hourly(done, ["base_cents"]), result.design), "an hour before bonuses")
+
+
+def findings(result: Forecast) -> Iterator[Finding]:
+    yield _duration(result)
+    yield _cost(result)
+    if len(result.completers):
+        yield _pay(result)
+    if has_lobby(result):
+        yield _lobby(result)
+
+
+def has_lobby(result: Forecast) -> bool:
+    return any(result.design.team_size(cell) > 1 for cell in result.design.cells)
+
+
+def _duration(result: Forecast) -> Finding:
+    runs, options = result.runs, result.options
+    hours = _spread(3600 * runs.hours, duration)
+    return Finding(
+        f"It takes about {duration(3600 * runs.hours.mean())} for {runs.participants.mean():,.0f} "
+        f"people to take part, of whom {runs.completed.mean():,.0f} complete the study.",
+        f"This assumes that {options.arrivals_per_minute:g} arrive in a minute, and that "
+        f"{options.dropout:.0%} walk away during their game. From the first consent to the last "
+        f"page took {hours}. The number who completed was {_spread(runs.completed, _whole)}, and "
+        f"the number who got no place {_spread(runs.unmatched, _whole)}.",
+    )
+
+
+def _cost(result: Forecast) -> Finding:
+    runs, amount = result.runs, partial(money, design=result.design)
+    parts = [
+        f"{name.lower()} {amount(runs[key].mean())}"
+        for key, name in PAYMENTS.items()
+        if runs[key].any()
+    ]
+    each = runs.cost_cents.sum() / max(1, runs.completed.sum())
+    per_person = (
+        f", or {amount(each)} for each person who completes" if runs.completed.any() else ""
+    )
+    return Finding(
+        f"It costs about {amount(runs.cost_cents.mean())}{per_person}.",
+        f"The total was {_spread(runs.cost_cents, amount)}{fee_clause(result.options)}. "
+        + (f"It is made up of {listing(parts)}." if parts else "Nobody is paid."),
+    )
+
+
+def _pay(result: Forecast) -> Finding:
+    done, amount = result.completers, partial(money, design=result.design)
+    how = "an estimated" if result.options.minutes_outside_game is None else "your"
+    minimum = minimum_pay(result)
+    return Finding(
+        f"A participant typically spends {duration(done.total_seconds.median())}, for "
+        f"{amount(_hourly(done, ['base_cents']))} an hour, or "
+        f"{amount(_hourly(done, ['base_cents', 'bonus_cents']))} with the bonus.",
+        f"Nine in ten spent {duration(done.total_seconds.quantile(0.05))} to "
+        f"{duration(done.total_seconds.quantile(0.95))}. This includes any wait, and {how} "
+        f"{duration(result.outside.total)} for consent, questionnaires, rules and debrief. "
+        + (
+            "Pay was not compared with any minimum."
+            if minimum is None
+            else f"Base pay was compared with a minimum of {amount(minimum)} an hour."
+        ),
+    )
+
+
+def _lobby(result: Forecast) -> Finding:
+    people = result.people
+    waits, unmatched = people.lobby_seconds, people.status == "unmatched"
+    return Finding(
+        f"The typical wait for a team is {duration(waits.median())}, and {unmatched.mean():.0%} of "
+        "participants get none.",
+        f"Nine in ten waited {duration(waits.quantile(0.9))} or less, and the longest wait was "
+        f"{duration(waits.max())}. The lobby's limit is "
+        f"{duration(result.design.dropouts.lobby_seconds)}.",
+    )
+
+
+def _hourly(people: pd.DataFrame, payments: list[str]) -> float:
+    return float((3600 * people[payments].sum(axis="columns") / people.total_seconds).median())
+
+
+def _spread(values: "pd.Series[float]", word: Callable[[float], str]) -> str:
+    low, high = word(values.min()), word(values.max())
+    if len(values) == 1:
+        return low
+    runs = count(len(values), "run")
+    return f"{low} in all {runs}" if low == high else f"{low} to {high} over {runs}"
+
+
+def _whole(value: float) -> str:
+    return f"{value:,.0f}"

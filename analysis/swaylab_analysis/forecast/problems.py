@@ -1,0 +1,209 @@
+"""What could go wrong with a study, each with what to do about it."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from scipy.special import gammaincinv
+
+from swaylab.engine.settings import Material
+from swaylab.errors import UserError
+from swaylab.studies.design import Design
+from swaylab_analysis.forecast.analysis import Forecast
+from swaylab_analysis.forecast.pay import PROLIFIC_MINIMUM, money
+from swaylab_analysis.report.wording import count, duration, listing
+
+LATE_SHARE = 0.05
+"""Of participants who wait out the lobby, beyond which it counts as not filling."""
+BROKEN_SHARE = 0.25
+
+
+class Problem(NamedTuple):
+    kind: str
+    """A fixed name, for programs."""
+    headline: str
+    advice: str
+
+
+def find_problems(result: Forecast) -> list[Problem]:
+    """The gravest come first."""
+    checks = (_unreached, _slow_lobby, _low_pay, _unpaid_waiting, _kept_seats, _lost_rooms)
+    return [*(p for check in checks for p in check(result)), *design_problems(result.design)]
+
+
+def material_problems(design: Design, material: Material) -> Iterator[Problem]:
+    """What keeps a study from loading at all, such as too few questions, in every condition."""
+    causes = defaultdict(list)
+    for cell in design.cells:
+        try:
+            design.rules.select(cell.settings, material)
+        except UserError as error:
+            causes[str(error)].append(cell.name)
+    for cause, names in causes.items():
+        where = _in(design, names)
+        yield Problem("material", f"The study cannot be played{where}.", cause)
+
+
+def design_problems(design: Design) -> Iterator[Problem]:
+    """Those that show without playing."""
+    alike = defaultdict(list)
+    for cell in design.cells:
+        seen = {name: value for name, value in cell.settings if not name.startswith("simulated_")}
+        alike[repr(seen)].append(cell.name)
+    for names in alike.values():
+        if len(names) > 1:
+            yield Problem(
+                "same_conditions",
+                f"People would find no difference between {_quoted(names)}.",
+                "Their settings are the same, apart from any that only steer simulated players.",
+            )
+    if not design.disclose and any(design.rules.disclosures(c.settings) for c in design.cells):
+        yield Problem(
+            "undisclosed",
+            "The game misleads participants, and the debrief does not add how.",
+            "Turn “disclose” on, or make sure that your own debrief says it.",
+        )
+    if not design.contact.strip():
+        yield Problem(
+            "no_contact",
+            "Participants are not told how to reach you.",
+            "Fill in “contact”, which is shown with the consent and the debrief.",
+        )
+
+
+def minimum_pay(result: Forecast) -> int | None:
+    """Cents per hour. SONA gives credit instead, and Prolific has no minimum in euros."""
+    design, given = result.design, result.options.minimum_cents_per_hour
+    if given is not None or design.recruitment.service == "sona":
+        return given
+    return PROLIFIC_MINIMUM.get(design.pay.currency)
+
+
+def _unreached(result: Forecast) -> Iterator[Problem]:
+    design, table = result.design, result.conditions
+    if empty := list(table.condition[table.fewest_completed == 0]):
+        runs = (
+            "every run" if not table.completed[table.fewest_completed == 0].any() else "some runs"
+        )
+        yield Problem(
+            "unreached",
+            f"In {runs}, nobody completed the study{_in(design, empty)}.",
+            f"Up to {count(result.limit, 'participant')} came. Recruit more or faster, make the "
+            "teams smaller, or have fewer conditions. A team that is slow to form also holds up "
+            "the other conditions, because its condition stays the next to be filled.",
+        )
+    short = table[(table.fewest_completed > 0) & (table.fewest_completed < table.target)]
+    if len(short):
+        worst = short.loc[(short.fewest_completed / short.target).idxmin()]
+        is_limited = result.runs.participants.max() == result.limit
+        cause = (
+            f"The rehearsal stopped at {count(result.limit, 'participant')}. Recruit more, or "
+            "lower the targets."
+            if is_limited
+            else "People who walked away kept their places, so the study closed as if it were full."
+        )
+        yield Problem(
+            "under_target",
+            f"The target was missed{_in(design, list(short.condition))}.",
+            f"At worst {worst.fewest_completed:,} of {worst.target:,.0f} completed. {cause}",
+        )
+
+
+def _slow_lobby(result: Forecast) -> Iterator[Problem]:
+    design, people = result.design, result.people
+    limit, size = design.dropouts.lobby_seconds, max(map(design.team_size, design.cells))
+    # The last few of any study are left without a team, however fast people came.
+    is_last = people.groupby("run").cumcount(ascending=False) < size - 1
+    late = (people.lobby_seconds[~is_last] >= limit - 0.001).mean()
+    if late > LATE_SHARE:
+        rate = math.ceil(100 * 60 * gammaincinv(size - 1, 1 - LATE_SHARE) / limit) / 100
+        yield Problem(
+            "slow_lobby",
+            f"The lobby does not fill: {late:.0%} of people waited its full {duration(limit)}.",
+            f"For 19 in 20 teams of {size} to form in that time, people must arrive at "
+            f"{rate:,g} a minute, not {result.options.arrivals_per_minute:g}. "
+            "Invite them for a fixed time, allow a longer wait, or make the teams smaller.",
+        )
+
+
+def _low_pay(result: Forecast) -> Iterator[Problem]:
+    design, table, minimum = result.design, result.conditions, minimum_pay(result)
+    if minimum and len(low := table[table.base_cents_per_hour < minimum]):
+        enough = math.ceil(minimum * low.minutes.max() / 60)
+        whose = "Prolific's" if result.options.minimum_cents_per_hour is None else "your"
+        yield Problem(
+            "low_pay",
+            f"Pay is under {whose} minimum of {money(minimum, design)} an hour"
+            f"{_in(design, list(low.condition))}.",
+            f"Base pay comes to {money(low.base_cents_per_hour.min(), design)} an hour, and with "
+            f"bonuses, which are not guaranteed, to {money(low.cents_per_hour.min(), design)}. "
+            f"Raise base pay to {money(enough, design)} or more.",
+        )
+
+
+def _unpaid_waiting(result: Forecast) -> Iterator[Problem]:
+    design, minimum = result.design, minimum_pay(result)
+    seconds = result.people.total_seconds[result.people.status == "unmatched"]
+    may_time_out = any(
+        design.team_size(cell) > 1 and not design.seats_at_timeout(cell, 1) for cell in design.cells
+    )
+    longest = (
+        result.outside.before + design.dropouts.lobby_seconds if may_time_out else seconds.max()
+    )
+    if minimum and design.pay.waiting_cents < (fair := minimum * longest / 3600):
+        yield Problem(
+            "low_waiting_pay",
+            f"Someone who gets no place can spend {duration(longest)} for "
+            f"{money(design.pay.waiting_cents, design)}.",
+            f"At the minimum hourly pay, waiting pay would be {money(math.ceil(fair), design)}.",
+        )
+
+
+def _kept_seats(result: Forecast) -> Iterator[Problem]:
+    design, people = result.design, result.people
+    gone = people[people.walked_away]
+    if design.dropouts.on_leaving != "wait" or gone.empty:
+        return
+    if design.rules.drop_in and design.cells[0].target:
+        yield Problem(
+            "kept_seats",
+            "People who walk away keep their places until the room closes.",
+            f"That is up to {duration(gone.total_seconds.max())} later, and only then can a full "
+            "study take somebody else. Raise the targets, or change “on_leaving”.",
+        )
+    elif not design.rules.drop_in:
+        longest = max(design.rules.longest(cell.settings) for cell in design.cells)
+        yield Problem(
+            "kept_seats",
+            "People who walk away are still paid as if they had finished.",
+            f"Their seats are kept, so stages run to their deadlines, and a game can last "
+            f"{duration(longest)}. Change “on_leaving” unless you expect them back.",
+        )
+
+
+def _lost_rooms(result: Forecast) -> Iterator[Problem]:
+    design = result.design
+    lineups = result.people.dropna(subset="room").drop_duplicates(["run", "room"]).lineup
+    replaced, broken = (lineups == "replaced").mean(), (lineups != "complete").mean()
+    if design.rules.analyses and (design.simulated_seats or replaced > LATE_SHARE):
+        share = "Every room has" if design.simulated_seats else f"{replaced:.0%} of rooms had"
+        yield Problem(
+            "simulated_seats",
+            f"{share} simulated players, and reports on real studies leave such rooms out.",
+            "Their data is still exported, and their people are still paid.",
+        )
+    elif broken > BROKEN_SHARE and any(design.team_size(cell) > 1 for cell in design.cells):
+        yield Problem(
+            "broken_teams",
+            f"{broken:.0%} of teams were short of a member or broke up.",
+            "An analysis that needs whole teams loses these. The power report allows for it.",
+        )
+
+
+def _in(design: Design, names: list[str]) -> str:
+    return "" if len(names) == len(design.cells) else f" in {_quoted(names)}"
+
+
+def _quoted(names: list[str]) -> str:
+    return listing([f"“{name}”" for name in names], limit=5)

@@ -1,0 +1,11 @@
+"""How many participants it takes to detect a game's primary effect, by simulation.
+
+result = estimate_power(*find_design("cyberdefense"))
+result.curve
+"""
+
+from swaylab_analysis.catalog.power import PowerOptions
+from swaylab_analysis.power.analysis import PowerResult, estimate_power
+from swaylab_analysis.power.sample import Sample
+
+__all__ = ["PowerOptions", "PowerResult", "Sample", "estimate_power"]

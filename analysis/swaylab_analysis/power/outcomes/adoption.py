@@ -1,0 +1,19 @@
+"""The cyber-defense game: whether adoption of the peers' choice differs between conditions."""
+
+import numpy as np
+
+from swaylab_analysis.poi import adoption_shares, adoption_test, load
+from swaylab_analysis.power.sample import Sample, Tables
+
+
+def sample(tables: Tables) -> Sample:
+    choices = tables["choices"]
+    people = adoption_shares(load(choices).choices)
+    room_of = choices.groupby(choices.participant.astype(str)).room.first()
+    shares, conditions = people.share.to_numpy(), people.condition.to_numpy()
+    means = people.groupby("condition").share.mean()
+    return Sample(
+        units=room_of[people.participant].to_numpy(np.int64),
+        p_value=lambda rows: adoption_test(shares[rows], conditions[rows]).p_value,
+        measures={f"Share of adoptions in {name}": mean for name, mean in means.items()},
+    )

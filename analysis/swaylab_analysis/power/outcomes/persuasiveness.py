@@ -1,0 +1,22 @@
+"""Team trivia: whether members with more expertise are given more influence."""
+
+import numpy as np
+
+from swaylab_analysis.influence import expertise_effect
+from swaylab_analysis.influence.dataset import from_frames
+from swaylab_analysis.influence.hypotheses.samples import every_round
+from swaylab_analysis.influence.teams import batch_teams
+from swaylab_analysis.power.sample import Sample, Tables
+
+
+def sample(tables: Tables) -> Sample:
+    members = every_round(batch_teams(from_frames(tables["influence"], tables["answers"]))[0])
+    last = members[members.final]
+    expertise, received = last.expertise.to_numpy(), last.local_persuasiveness.to_numpy()
+    rooms = last.room.to_numpy().astype(np.int64)
+    slope = expertise_effect(expertise, received, rooms).estimate
+    return Sample(
+        units=rooms,
+        p_value=lambda rows: expertise_effect(expertise[rows], received[rows], rooms[rows]).p,
+        measures={"Slope of persuasiveness on expertise": slope},
+    )

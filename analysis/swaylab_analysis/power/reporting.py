@@ -1,0 +1,216 @@
+"""The power report's sentences, figure and tables."""
+
+import math
+from collections.abc import Iterator
+
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from swaylab_analysis.forecast.pay import fee_clause, money
+from swaylab_analysis.power.analysis import PowerResult
+from swaylab_analysis.power.curve import LEVEL
+from swaylab_analysis.power.studies import DRAWS
+from swaylab_analysis.report import Column, Fact, Figure, Finding, Gallery, Notes, Report, Table
+from swaylab_analysis.report.drawing import canvas, to_svg
+from swaylab_analysis.report.palette import ACCENT, MUTED
+from swaylab_analysis.report.wording import count, interval, listing, number
+
+LIMITS = (
+    "The curve holds for the simulated players. People may show a smaller effect, or vary more. "
+    "Compare the simulated effect with a pilot or a published study, and try a smaller one.",
+    "The band is the simulation's own error at each size. It says nothing about whether the "
+    "effect is the right one. Neighbouring points come from the same studies, and err together.",
+    "The cost leaves out people who get no team or fail a check. The rehearsal estimates what "
+    "waiting adds.",
+    "A study's targets count people who finish, and the sizes here also count those who leave.",
+)
+
+
+def build_report(result: PowerResult) -> Report:
+    return Report(
+        title="Power",
+        subject=result.design.title,
+        simulated=True,
+        facts=list(_facts(result)),
+        findings=[_size(result), *_planned(result), _effect(result), *_attrition(result)],
+        galleries=[Gallery("The power curve", _introduction(result), [_figure(result)])],
+        tables=_tables(result),
+        notes=[Notes("Method", list(_method(result))), Notes("Limits", LIMITS)],
+    )
+
+
+def _is_null(result: PowerResult) -> bool:
+    return result.effects == [0]
+
+
+def _has_teams(result: PowerResult) -> bool:
+    return any(result.design.team_size(cell) > 1 for cell in result.design.cells)
+
+
+def _people(result: PowerResult, participants: float, rooms: float) -> str:
+    teams = f" in {count(int(rooms), 'team')}" if _has_teams(result) else ""
+    return count(int(participants), "participant") + teams
+
+
+def _facts(result: PowerResult) -> Iterator[Fact]:
+    needed, last = result.needed.loc["estimate"].to_dict(), result.curve.iloc[-1]
+    if math.isnan(needed["participants"]):
+        label = "false alarms" if _is_null(result) else "power"
+        yield Fact(f"{last.power:.0%}", f"{label} with {last.participants:,.0f} participants")
+    else:
+        yield Fact(f"{needed['participants']:,.0f}", f"people for {result.options.power:.0%} power")
+        if _has_teams(result):
+            yield Fact(f"{needed['rooms']:,.0f}", "teams")
+        yield Fact(money(needed["cost_cents"], result.design), "budget")
+    yield Fact(f"{result.studies:,}", "simulated studies")
+
+
+def _size(result: PowerResult) -> Finding:
+    wanted, claim, last = (
+        f"{result.options.power:.0%}",
+        result.outcome.hypothesis,
+        result.curve.iloc[-1],
+    )
+    largest = _people(result, last.participants, last.rooms)
+    at_largest = f"{last.power:.0%}{interval(last.low, last.high, '.0%')}"
+    if _is_null(result):
+        return Finding(
+            f"With no effect, the test raised a false alarm in {last.power:.0%} of studies.",
+            f"It should in about {LEVEL:.0%}. With {largest}, it claimed that {claim} in "
+            f"{at_largest}.",
+        )
+    needed, low, high = (result.needed.loc[row].to_dict() for row in ("estimate", "low", "high"))
+    if math.isnan(needed["participants"]):
+        return Finding(
+            f"Even {largest} fell short of {wanted} power.",
+            f"They showed that {claim} in {at_largest} of studies, at a cost of "
+            f"{money(last.cost_cents, result.design)}{fee_clause(result.options)}. Raise "
+            "“participants” to extend the curve.",
+        )
+    if math.isnan(high["participants"]):
+        error = f"anything from {low['participants']:,.0f} participants to beyond the curve"
+    else:
+        costs = " to ".join(money(bound["cost_cents"], result.design) for bound in (low, high))
+        error = (
+            f"{low['participants']:,.0f} to {high['participants']:,.0f} participants, or {costs}"
+        )
+    return Finding(
+        f"For {wanted} power, plan on {_people(result, needed['participants'], needed['rooms'])} "
+        f"and a budget of {money(needed['cost_cents'], result.design)}.",
+        f"That is the chance of showing that {claim}, at the {LEVEL:.0%} level. The simulation's "
+        f"error (95%) allows {error}; more simulated studies would narrow that. The budget is "
+        f"base pay, bonuses and pay for leaving early{fee_clause(result.options)}.",
+    )
+
+
+def _planned(result: PowerResult) -> Iterator[Finding]:
+    planned = sum(cell.target for cell in result.design.cells)
+    for row in result.curve[result.curve.participants == planned].to_dict("records"):
+        if not _is_null(result):
+            yield Finding(
+                f"The study's targets of {count(planned, 'participant')} give {row['power']:.0%} "
+                "power.",
+                f"That is {row['power']:.0%}{interval(row['low'], row['high'], '.0%')} before "
+                f"anyone who leaves is replaced, for {money(row['cost_cents'], result.design)}.",
+            )
+
+
+def _effect(result: PowerResult) -> Finding:
+    name = result.outcome.effect
+    meaning = result.design.rules.settings.model_fields[name].description or ""
+    measures = "; ".join(
+        f"{row['measure'][0].lower()}{row['measure'][1:]}, {number(row['estimate'], '.2f')}"
+        for row in result.measures.head(8).to_dict("records")
+    )
+    return Finding(
+        f"This assumes {name} = {listing([f'{effect:g}' for effect in result.effects])}.",
+        f"{meaning} In the outcome's own units, that gave: {measures}. Power depends on this "
+        "assumption more than on anything else.",
+    )
+
+
+def _attrition(result: PowerResult) -> Iterator[Finding]:
+    if result.options.dropout:
+        lost = "A team that the test cannot use is lost whole. " if _has_teams(result) else ""
+        yield Finding(
+            f"With {result.options.dropout:.0%} of participants leaving, "
+            f"{result.analysed:.0%} still entered the test.",
+            f"{lost}The sizes and the budget here include everyone who was given a seat.",
+        )
+
+
+def _introduction(result: PowerResult) -> str:
+    return f"How often the test claimed that {result.outcome.hypothesis}."
+
+
+def _figure(result: PowerResult) -> Figure:
+    points, mark = result.curve, LEVEL if _is_null(result) else result.options.power
+    with canvas(3.6, 2.6, left=0.7) as axes:
+        axes.fill_between(
+            points.participants, points.low, points.high, color=ACCENT, alpha=0.13, lw=0
+        )
+        axes.plot(points.participants, points.power, "o-", color=ACCENT, ms=3.5, clip_on=False)
+        axes.axhline(mark, color=MUTED, linestyle="--", linewidth=1)
+        axes.set(xlabel="Participants", ylabel="Significant results", xlim=(0, None), ylim=(0, 1))
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axes.grid(axis="y")
+        svg = to_svg(axes, "The share of significant results against the number of participants")
+    caption = f"The band is the 95% Monte Carlo interval. The dashed line marks {mark:.0%}."
+    return Figure("Power by the size of the study", svg, caption)
+
+
+def _tables(result: PowerResult) -> list[Table]:
+    bounds = [("low", "95% from"), ("high", "to")]
+    curve = [
+        Column("participants", "Participants", ",.0f"),
+        *([Column("rooms", "Teams", ",.0f")] if _has_teams(result) else []),
+        *(Column(*pair, ".0%") for pair in [("power", "Power"), *bounds, ("testable", "Testable")]),
+        Column("cost", f"Cost ({result.design.pay.currency})", ",.2f"),
+    ]
+    measures = [Column(*pair, ".3f") for pair in [("estimate", "Mean"), *bounds]]
+    return [
+        Table(
+            "power_curve",
+            "Power and cost by size",
+            "A study that left too little data for the test counts as not significant.",
+            result.curve.assign(cost=result.curve.cost_cents / 100),
+            curve,
+        ),
+        Table(
+            "effect",
+            "The simulated effect",
+            "Means over the simulated studies.",
+            result.measures,
+            [Column("measure", "Measure"), *measures],
+        ),
+        Table(
+            "sample_size",
+            "The size for the wanted power",
+            "Blank stands for more than the curve covers.",
+            result.needed.reset_index(names="bound"),
+        ),
+    ]
+
+
+def _method(result: PowerResult) -> Iterator[str]:
+    yield (
+        f"The study was played {result.studies:,} times by simulated participants, "
+        f"{result.curve.participants.max():,} each time, with its own rules, conditions and "
+        f"handling of dropouts. The seed was {result.options.seed}."
+    )
+    yield f"The test is the one in the game's report: {result.outcome.test}."
+    if result.design.rules.drop_in:
+        yield (
+            "People in one room influence each other, so they are never shuffled or mixed between "
+            "rooms. A smaller study is the first arrivals of a whole one."
+        )
+    else:
+        yield (
+            f"For each smaller size, about {DRAWS} sets of whole rooms were drawn from each study, "
+            "without replacement and with the conditions in proportion."
+        )
+    yield (
+        "The interval comes from how the independent studies differ, so it covers both the "
+        "simulation's error and that of drawing from it. The size for the wanted power is "
+        "interpolated, and its bounds are where the band's edges reach that power."
+    )

@@ -1,0 +1,138 @@
+"""Read and check the tables that every export has. Only participants.csv is required."""
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from swaylab.analyses import Progress
+from swaylab.errors import UserError
+from swaylab.questionnaires.builtin import DEMOGRAPHICS
+from swaylab.questionnaires.schema import Questionnaire
+from swaylab.tables.numerals import MISSING
+from swaylab.tables.reading import Table, read_table
+from swaylab.tables.writing import unescape
+from swaylab_analysis import columns
+from swaylab_analysis.provenance import MANIFEST, ROOMS, _read_manifest
+
+PARTICIPANTS, RESPONSES = "participants.csv", "responses.csv"
+DROPOUTS, ASSIGNMENTS = "dropouts.csv", "assignments.csv"
+INPUTS = (PARTICIPANTS, RESPONSES, DROPOUTS, ASSIGNMENTS, ROOMS, MANIFEST)
+
+STATUSES = {
+    "questionnaire": "still in a questionnaire",
+    "instructions": "still reading the rules",
+    "waiting": "still in the lobby",
+    "playing": "still playing",
+    "closing": "still in the last questions",
+    "finished": "finished",
+    "screened_out": "failed a check",
+    "unmatched": "got no place",
+    "dropped": "dropped out",
+    "broke_up": "lost their team",
+    "removed": "removed by staff",
+    "withdrew": "withdrew",
+}
+CONDUCT = [
+    *("check_attempts", "failed_attention_checks", "hidden_seconds", "disconnections"),
+    *("mean_delay_ms", "longest_delay_ms"),
+]
+REAL, PILOT, SIMULATED = COHORTS = ("participants", "pilots", "simulated")
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Ids are text, in which a blank is "". A blank number is NaN. An absent file has no rows."""
+
+    title: str
+    people: pd.DataFrame
+    """participant, status, condition, room, seat, version, cohort, lobby_seconds, and `CONDUCT`"""
+    rooms: pd.DataFrame
+    """room, condition, lineup, simulated_seats, outage_seconds"""
+    responses: pd.DataFrame
+    """participant, questionnaire, question, answer, passed"""
+    dropouts: pd.DataFrame
+    """room, seconds"""
+    assignments: pd.DataFrame
+    """room, seat, condition"""
+    not_baseline: frozenset[tuple[str, str]]
+    """The questionnaire and name of each free text, and each question that the game could sway."""
+
+
+def load(source: str | PathLike[str], progress: Progress = lambda step: None) -> Dataset:
+    """Unlike other analyses, this keeps pilots and simulated people, to show them apart."""
+    folder = Path(source)
+    if not folder.is_dir():
+        raise UserError(f"{folder} is not a folder. Give the folder that holds the tables.")
+    manifest = _read_manifest(folder / MANIFEST)
+
+    def read(name: str, required: list[str], texts: list[str], amounts: list[str]) -> pd.DataFrame:
+        progress(f"Reading {name}")
+        if not (folder / name).exists():
+            return _frame(Table(name, [], {}), [*required, *texts], amounts)
+        return _frame(read_table(folder / name, required), [*required, *texts], amounts)
+
+    progress(f"Reading {PARTICIPANTS}")
+    people = _people(read_table(folder / PARTICIPANTS, ["participant", "status"]))
+    rooms = read(ROOMS, ["room"], ["condition", "lineup"], ["simulated_seats", "outage_seconds"])
+    return Dataset(
+        title=str(manifest.get("title") or folder.resolve().name),
+        people=people.assign(cohort=SIMULATED) if manifest.get("rehearsal") else people,
+        rooms=rooms.assign(lineup=rooms.lineup.str.lower()).drop_duplicates("room"),
+        responses=read(
+            RESPONSES, ["participant", "question", "answer"], ["questionnaire"], ["passed"]
+        ),
+        dropouts=read(DROPOUTS, ["room"], [], ["seconds"]),
+        assignments=read(ASSIGNMENTS, ["room", "condition"], ["seat"], []),
+        not_baseline=frozenset().union(*map(_not_baseline, folder.glob("design-*.toml"))),
+    )
+
+
+def _people(table: Table) -> pd.DataFrame:
+    columns.labels(table, "participant")
+    texts = ["participant", "status", "condition", "room", "seat", "version"]
+    people = _frame(table, texts, ["lobby_seconds", *CONDUCT])
+    people["status"] = people.status.str.lower()
+    known = people.status.isin(list(STATUSES))
+    columns.refuse(table, "status", ~known, f"is none of {', '.join(STATUSES)}")
+    is_simulated, is_pilot = (
+        columns.flags(table, name) == 1 if name in table.columns else np.zeros(len(table), bool)
+        for name in ("simulated", "pilot")
+    )
+    people["cohort"] = np.select([is_simulated, is_pilot], [SIMULATED, PILOT], REAL)
+    return people[~columns.repeated_rows(table, people, ["participant"])].reset_index(drop=True)
+
+
+def _frame(table: Table, texts: Sequence[str], amounts: Sequence[str]) -> pd.DataFrame:
+    frame = pd.DataFrame({name: _texts(table, name) for name in texts})
+    for name in amounts:
+        frame[name] = columns.amounts(table, name) if name in table.columns else np.nan
+    return frame
+
+
+def _texts(table: Table, name: str) -> "pd.Series[str]":
+    """R writes a blank id as NA, but a condition or an answer may well be called "none"."""
+    texts = table.column(name) if name in table.columns else [""] * len(table)
+    blanks = MISSING if name in ("room", "seat") else {"na"} if name == "answer" else ()
+    plain = {t: "" if t.lower() in blanks else columns.plain_id(unescape(t)) for t in set(texts)}
+    return pd.Series([plain[text] for text in texts], dtype=str)
+
+
+def _not_baseline(path: Path) -> set[tuple[str, str]]:
+    """Demographics count even if they are asked last, since no condition can change them."""
+    try:
+        listed = tomllib.loads(path.read_text(encoding="utf-8-sig")).get("questionnaires", [])
+        questionnaires = [Questionnaire.model_validate(entry) for entry in listed]
+    except (OSError, ValueError, TypeError):
+        raise UserError(f"{path.name}: this is not a design as swaylab exports it.") from None
+    return {
+        (questionnaire.name, item.name)
+        for questionnaire in questionnaires
+        for item in questionnaire.items.values()
+        if item.question.kind == "text"
+        or (questionnaire.when == "after" and questionnaire.name != DEMOGRAPHICS["name"])
+    }

@@ -1,0 +1,72 @@
+"""How far each participant got, and the diagram of it."""
+
+import numpy as np
+import pandas as pd
+
+from swaylab_analysis.report import Figure
+from swaylab_analysis.report.drawing import canvas, to_svg
+from swaylab_analysis.report.palette import ACCENT, MUTED
+from swaylab_analysis.validity.dataset import COHORTS, STATUSES
+
+STEPS = {
+    "consented": "gave consent",
+    "ready": "passed the rules and checks",
+    "seated": "got a seat and a condition",
+    "played": "finished the game",
+    "completed": "completed the study",
+}
+SEATED, PLAYED = 2, 3
+
+_BOX, _LINE, _GAP = 0.3, 0.17, 0.2
+
+
+def furthest_step(people: pd.DataFrame) -> "pd.Series[int]":
+    """As a position in `STEPS`. Whoever withdrew from a room is lost there, even after its end."""
+    status = people.status
+    reached = [
+        status == "finished",
+        status == "closing",
+        (people.room != "") | status.isin(["playing", "dropped", "broke_up"]),
+        status.isin(["waiting", "unmatched"]) | people.lobby_seconds.notna(),
+    ]
+    return pd.Series(np.select(reached, [4, PLAYED, SEATED, 1], 0), people.index)
+
+
+def flow_table(people: pd.DataFrame) -> pd.DataFrame:
+    """For each cohort and step: a row `reached`, then one for each status that got no further."""
+    rows = []
+    for cohort in COHORTS:
+        own = people[people.cohort == cohort]
+        for position, step in enumerate(STEPS if len(own) else ()):
+            rows.append((cohort, step, "reached", int((own.step >= position).sum())))
+            stopped = own.status[(own.step == position) & (own.status != "finished")].value_counts()
+            rows += [
+                (cohort, step, status, stopped[status]) for status in STATUSES if status in stopped
+            ]
+    return pd.DataFrame(rows, columns=["cohort", "step", "status", "people"])
+
+
+def flow_figure(title: str, flow: pd.DataFrame) -> Figure:
+    """`flow` has one cohort's rows. The drawing's unit is the inch, from the top."""
+    height = len(STEPS) * (_BOX + _GAP) - _GAP + (len(flow) - len(STEPS)) * _LINE + 0.04
+    with canvas(3.6, height + 0.1, left=0.15, bottom=0) as axes:
+        axes.set(xlim=(0, 3.3), ylim=(height - 0.02, -0.02))
+        axes.set_axis_off()
+        top, words = 0.0, []
+        for step, rows in flow.groupby("step", sort=False):
+            reached, *stopped = rows.to_dict("records")
+            words.append(f"{reached['people']:,} {STEPS[str(step)]}")
+            axes.barh(
+                top, 3.26, _BOX, 0.02, align="edge", color="#eef0fc", edgecolor=ACCENT, lw=0.8
+            )
+            axes.text(0.15, top + _BOX / 2, words[-1], va="center", weight="bold")
+            start, top = top + _BOX, top + _BOX + _GAP + len(stopped) * _LINE
+            if step != "completed":
+                axes.plot([0.4, 0.4], [start, top - 0.05], color=ACCENT, lw=1)
+                axes.plot(0.4, top - 0.05, "v", color=ACCENT)
+            for line, row in enumerate(stopped):
+                middle = start + 0.07 + (line + 0.5) * _LINE
+                words.append(f"{row['people']:,} {STATUSES[row['status']]}")
+                axes.plot([0.4, 0.7], [middle, middle], color=MUTED, lw=0.7)
+                axes.text(0.77, middle, words[-1], va="center", color=MUTED)
+        return Figure(title, to_svg(axes, f"{title}: {'; '.join(words)}"))

@@ -1,0 +1,184 @@
+"""The validity report's figures, tables and notes."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+import pandas as pd
+
+from swaylab_analysis.report import Column, Fact, Figure, Gallery, Notes, Report, Table
+from swaylab_analysis.report.histograms import histogram
+from swaylab_analysis.report.intervals import interval_figure
+from swaylab_analysis.report.palette import ACCENT, Look
+from swaylab_analysis.validity.analysis import ValidityResult
+from swaylab_analysis.validity.dataset import PILOT, SIMULATED
+from swaylab_analysis.validity.findings import NOUNS, findings
+from swaylab_analysis.validity.flow import flow_figure
+
+METHOD = (
+    "Attrition is the share of seated people who dropped out, lost their team, were removed or "
+    "withdrew, among those who are no longer playing.",
+    "Conditions are compared by a chi-squared test whose variance is that over all reassignments "
+    "of the units that were assigned: whole rooms, or people where each draws their own condition. "
+    "Intervals are Jeffreys', on the effective number of people.",
+    "Balance covers the answers given before the game, and the built-in demographics whenever they "
+    "were asked. Each option of a choice is a measure of its own. Holm's method corrects for their "
+    "number. The gap is the highest mean minus the lowest, in standard deviations.",
+    "The delay is a round trip from the server to the browser and back. A disconnection is any "
+    "loss or closing of the page's connection during play, such as a reload.",
+)
+LIMITS = (
+    "Nothing is stored before consent, so people who declined or were turned away are not counted.",
+    "Someone who closes the page outside a game keeps their last status, such as “still reading "
+    "the rules”. While a study runs, losses show sooner than finishes, which inflates attrition.",
+    "No clear difference is not proof of none, least of all in a small study. Equal rates of "
+    "attrition can also hide different kinds of people leaving.",
+    "Hidden time is what the browser reports. It misses a second window or another device.",
+    "The answers and measurements of people who withdrew are erased.",
+)
+
+
+def build_report(result: ValidityResult) -> Report:
+    people, seated = result.people, result.seated
+    amounts = {
+        "gave consent": len(people),
+        "got a seat": len(seated),
+        "completed": (people.status == "finished").sum(),
+        "flagged": (seated["flags"] != "").sum(),
+    }
+    flows = [
+        flow_figure(f"{NOUNS[str(cohort)].capitalize()}s", rows)
+        for cohort, rows in result.flow.groupby("cohort", sort=False)
+    ]
+    return Report(
+        title="Validity",
+        subject=result.title + (" (pilot)" if result.cohort == PILOT else ""),
+        simulated=result.cohort == SIMULATED,
+        facts=[Fact(f"{amount:,}", label) for label, amount in amounts.items()],
+        findings=list(findings(result)),
+        galleries=[
+            Gallery("Participant flow", "Each branch shows who got no further.", flows),
+            Gallery("Attrition", "Among those who got a seat.", list(_attrition_figures(result))),
+            Gallery("Attention and connection", "During play.", list(_conduct_figures(result))),
+        ],
+        tables=[*_condition_tables(result), *_conduct_tables(result)],
+        notes=[Notes("Method", METHOD), Notes("Limits", LIMITS)],
+    )
+
+
+def _attrition_figures(result: ValidityResult) -> Iterator[Figure]:
+    if len(rows := result.attrition.dropna(subset="lost")) > 1:
+        rows = rows.assign(label=rows.condition, series="lost", estimate=rows.lost)
+        looks, caption = {"lost": Look(ACCENT, "o")}, "Lines are 95% intervals."
+        yield interval_figure(
+            "Losses by condition", rows, looks, "Did not finish", caption, shares=True
+        )
+    if len(result.departures):
+        caption = "A seat is given up some time after its player went quiet."
+        yield histogram(
+            "When people left", result.departures / 60, "Minutes into the game", caption
+        )
+
+
+def _conduct_figures(result: ValidityResult) -> Iterator[Figure]:
+    seated, options = result.seated, result.options
+    measures = [
+        ("Time with the tab hidden", seated.hidden_seconds, "Seconds", options.hidden_seconds),
+        ("Mean delay", seated.mean_delay_ms, "Milliseconds", options.delay_ms),
+    ]
+    for title, values, unit, limit in measures:
+        if values.count():
+            yield histogram(title, values, unit, "Those beyond the line are flagged.", limit)
+
+
+def _counts(**headings: str) -> list[Column]:
+    return [Column(name, heading, ",.0f") for name, heading in headings.items()]
+
+
+def _condition_tables(result: ValidityResult) -> list[Table]:
+    attrition = [
+        Column("condition", "Condition"),
+        *_counts(rooms="Rooms", seated="Seated", playing="Playing", finished="Finished"),
+        *_counts(dropped="Dropped", broke_up="Lost team", removed="Removed", withdrew="Withdrew"),
+        Column("lost", "Lost", ".0%"),
+    ]
+    balance = [
+        Column("measure", "Measure"),
+        *_counts(people="People"),
+        Column("lowest", "Lowest mean", ",.2f"),
+        Column("highest", "Highest mean", ",.2f"),
+        Column("standardised_gap", "Gap in SD", ".2f"),
+        Column("p_holm", "p (Holm)", ".3f"),
+    ]
+    test = pd.DataFrame([asdict(result.attrition_test)]).rename(columns={"participants": "units"})
+    return [
+        Table(
+            "attrition",
+            "Attrition by condition",
+            "Finished means the game.",
+            result.attrition,
+            attrition,
+        ),
+        Table(
+            "balance",
+            "Balance between conditions",
+            "The least balanced come first. An option's mean is the share who chose it.",
+            result.balance,
+            balance if len(result.attrition) > 1 else (),
+        ),
+        Table("balance_means", "Each measure in each condition", "", result.balance_means),
+        Table("attrition_test", "The test of equal attrition", "", test),
+        Table("flow", "Participant flow", "For every cohort.", result.flow),
+    ]
+
+
+def _conduct_tables(result: ValidityResult) -> list[Table]:
+    seated = result.seated.assign(flagged=result.seated["flags"] != "")
+    measures = _counts(
+        hidden_seconds="Hidden (s)", disconnections="Disconnections", mean_delay_ms="Delay (ms)"
+    )
+    by_condition = seated.groupby("condition").agg(
+        measured=("mean_delay_ms", "count"),
+        flagged=("flagged", "sum"),
+        **{column.name: (column.name, "mean") for column in measures},
+    )
+    means = [Column(column.name, column.heading, ",.1f") for column in measures]
+    return [
+        Table(
+            "checks",
+            "Checks",
+            "A questionnaire's check counts its last try.",
+            result.checks,
+            [Column("check", "Check"), *_counts(taken="Taken", failed="Failed")],
+        ),
+        Table(
+            "conduct_by_condition",
+            "Attention and connection by condition",
+            "Means over the people who were measured.",
+            by_condition.reset_index(),
+            [
+                Column("condition", "Condition"),
+                *_counts(measured="Measured", flagged="Flagged"),
+                *means,
+            ]
+            if by_condition.measured.any()
+            else (),
+        ),
+        Table(
+            "flagged",
+            "Flagged players",
+            "Decide on a rule for exclusion before you look at outcomes.",
+            result.seated[seated.flagged],
+            [
+                Column("participant", "Participant"),
+                Column("condition", "Condition"),
+                Column("flags", "Flags"),
+                *measures,
+            ],
+        ),
+        Table(
+            "conduct",
+            "Every participant's measurements and flags",
+            "For every cohort.",
+            result.conduct,
+        ),
+    ]
