@@ -49,7 +49,7 @@ def p_value(value: float) -> str:
 def room_notes(provenance: Provenance) -> list[str]:
     """Sentences about the rooms that were left out, and those that had not finished."""
     kinds = {
-        "had simulated players or belonged to a pilot, and so no part in this analysis": provenance.excluded_rooms,
+        "had simulated players or belonged to a pilot": provenance.excluded_rooms,
         "had not finished, and counted with the data so far": provenance.running_rooms,
     }
     return [
