@@ -85,7 +85,7 @@ def time_report(folder: Path, out: Path) -> Mixture:
     marks.append(time.process_time())
     print(f"{folder.name}: {pd.read_csv(out / 'dataset.csv').iloc[0].to_dict()}")
     print(
-        f"  report {marks[-1] - marks[0]:.1f} s ({time.perf_counter() - start:.1f} s on the clock), "
+        f"  report {marks[-1] - marks[0]:.1f} s ({time.perf_counter() - start:.1f} s elapsed), "
         f"longest silence {np.diff(marks).max():.2f} s"
     )
     classes = pd.read_csv(out / "classes.csv").query("model == 'bm'")

@@ -105,13 +105,14 @@ def _replays(result: DiffusionResult) -> Iterator[Figure]:
     for name in sizes.nlargest(_LARGEST_CASCADES).index:
         yield _trajectory(f"Cascade {name}", each[each.cascade == name])
     if result.true_diffusion_rate is not None:
+        seen = result.true_diffusion_rate.with_observed.iloc[0]
         yield line_figure(
             "The paper's mode (Fig. 12)",
             result.true_diffusion_rate.rename(columns=_AS_LINES),
             _LOOKS,
             ("Simulated step", "True diffusion rate"),
-            "The share of a cascade's sharers whom the simulation adds to those already seen. Only "
-            "real sharers may share here, so this can't be wrong and is no test of a model.",
+            f"The share of a cascade's sharers whom the simulation adds to the {seen:.0%} already "
+            "seen. Only real sharers may share here, so this can't be wrong and tests no model.",
             shares=True,
         )
 
@@ -149,7 +150,8 @@ def _networks(result: DiffusionResult) -> Iterator[Figure]:
                 axes.set_xlim(0.8, max(12, 1.3 * rows.x.max()))
                 axes.set_ylim(0.7, max(12, 1.5 * rows.y.max()))
                 svg = to_svg(axes, f"{title}: users by how many they follow and are followed by")
-            yield Figure(title, svg, key=key)
+            mutual = not (network.followers - network.followers.T).count_nonzero()
+            yield Figure(title, svg, "Every tie is mutual, so the two coincide." * mutual, key)
 
 
 def _scatter_on_logs(axes: Axes, points: pd.DataFrame, looks: dict[str, Look]) -> list[KeyRow]:

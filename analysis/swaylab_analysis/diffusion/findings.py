@@ -121,7 +121,7 @@ def _comparisons(result: DiffusionResult, gaps: pd.DataFrame, best: str) -> Iter
 def _classes(result: DiffusionResult, best: str) -> Finding:
     mixture, most = result.mixtures[best], result.options.max_classes
     kinds = [
-        f"{share:.1%} with an intercept of {number(intercept, '.2f')} and a slope of "
+        f"{share:.1%} of people have an intercept of {number(intercept, '.2f')} and a slope of "
         f"{number(slope, '.2f')}"
         for share, intercept, slope in zip(
             mixture.shares, mixture.intercepts, mixture.slopes, strict=True
@@ -157,7 +157,9 @@ def _replays(result: DiffusionResult, best: str) -> Iterator[Finding]:
     if result.by_cascade:
         detail += f" Its 95% band held the real final size in {own.coverage:.0%} of cascades."
     yield Finding(
-        f"Simulating the rest of a cascade found {own.recall:.0%} of its real adopters.", detail
+        f"Simulating the rest of a cascade found {own.recall:.0%} of its real adopters, against "
+        f"{null.recall:.0%} when peers were ignored.",
+        detail,
     )
 
 
@@ -169,9 +171,8 @@ def _scenario(result: DiffusionResult, scenario: Scenario, best: str) -> Finding
     detail = (
         f"This is {best} on {count(len(setting.network.users), 'user')} with "
         f"{count(len(setting.seeds), 'seed')} (not counted), after {count(steps, 'step')}. "
-        f"{rule}. The middle 95% of runs gave {seeded.low:.1%} to {seeded.high:.1%}. "
-        f"Without any seeds the mean was {unseeded['mean']:.1%} "
-        f"({unseeded.low:.1%} to {unseeded.high:.1%})."
+        f"{rule}. The middle 95% of runs gave {seeded.low:.1%} to {seeded.high:.1%} with the "
+        f"seeds, and {unseeded.low:.1%} to {unseeded.high:.1%} without."
     )
     most = result.exposure_range[1]
     if beyond := int((setting.network.followee_counts > most).sum()):
@@ -180,5 +181,8 @@ def _scenario(result: DiffusionResult, scenario: Scenario, best: str) -> Finding
             f"extrapolate for the {count(beyond, 'user')} with more peers."
         )
     verb = "had adopted" if scenario.lasting else "were adopting"
-    headline = f"Simulated on {setting.name}, {seeded['mean']:.1%} of users {verb} by the end."
+    headline = (
+        f"Simulated on {setting.name}, {seeded['mean']:.1%} of users {verb} by the end, against "
+        f"{unseeded['mean']:.1%} without the seeds."
+    )
     return Finding(headline, detail)

@@ -65,7 +65,9 @@ def distinct_rows(matrix: "Integers | Counts") -> tuple[Integers, Integers]:
     linear time on sparse rows too, and a clash is far less likely than a fault of the hardware.
     """
     weights = np.random.default_rng(0).integers(-(2**63), 2**63 - 1, size=(matrix.shape[1],))
-    _, first, which = np.unique(matrix @ weights, return_index=True, return_inverse=True)
+    _, first, which = np.unique(
+        np.asarray(matrix @ weights), return_index=True, return_inverse=True
+    )
     return first, which
 
 

@@ -23,6 +23,8 @@ from swaylab_analysis.diffusion.network import (
 )
 from swaylab_analysis.diffusion.spread import World, band, spread
 
+MAX_WORK = 25_000_000_000
+
 
 @dataclass(frozen=True, eq=False)
 class Setting:
@@ -77,6 +79,11 @@ def choose_setting(
             "a generated network of blocks" if kind == "blocks" else f"a generated {kind} network"
         )
         network = generate_network(kind, *shape, options.seed)
+    if (len(network.users) + network.followers.nnz) * options.runs * options.steps > MAX_WORK:
+        raise UserError(
+            "This scenario is too large: its users and edges, times the runs, times the steps, "
+            f"may be {MAX_WORK:,} at most. Ask for fewer runs or steps."
+        )
     return Setting(name, network, _seeds(network, options))
 
 

@@ -16,6 +16,7 @@ from swaylab_analysis.resampling import ratio_of_sums
 
 SCORE = "log_likelihood_per_adoption"
 MOST_EXPOSURES = 10
+_MOST_RESAMPLED = 2000
 _SUMS = ["opportunities", "predicted", "observed", "hits"]
 
 
@@ -94,7 +95,10 @@ def _describe(candidates: Sequence[Candidate], split: Split) -> pd.DataFrame:
 
 def _per_adoption(scores: Sequence[Floats], split: Split, seed: int) -> Floats:
     """Rows of an estimate and its bounds."""
-    ratio = ratio_of_sums(np.column_stack(scores), split.adoptions[:, None], seed)
+    units = pd.DataFrame(np.column_stack([split.adoptions, *scores]))
+    # Sums of independent units are independent too, and far quicker to resample.
+    sums = units.groupby(units.index % _MOST_RESAMPLED).sum().to_numpy()
+    ratio = ratio_of_sums(sums[:, 1:], sums[:, :1], seed)
     return np.column_stack([ratio.estimate, ratio.low, ratio.high])
 
 

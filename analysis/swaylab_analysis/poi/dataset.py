@@ -177,7 +177,7 @@ def _reasons(
     length = (steps.transform("max") - steps.transform("min") + 1).fillna(np.inf)
     games = rows.assign(answered=rows.social & rows.choice.notna()).groupby("participant")
     reached_peers = games.social.transform("any")
-    stopped_early = ~reached_peers & (rows.social.any() and not provenance.is_export)
+    stopped_early = ~reached_peers & bool(rows.social.any() and not provenance.is_export)
     reasons = {
         SILENT: reached_peers & ~games.answered.transform("any"),
         INCOMPLETE: (games.step.transform("size") < length) | stopped_early,

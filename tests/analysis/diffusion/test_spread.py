@@ -76,6 +76,7 @@ def test_generated_networks_have_mutual_ties_and_their_kind_of_shape(kind):
         ({"network_size": 10, "degree": 10}, "need a larger network"),
         ({"generate": "blocks", "blocks": 500}, "larger blocks"),
         ({"network_size": 100_000, "degree": 100}, "at most 600,000 edges"),
+        ({"generate": "blocks", "network_size": 50_000, "runs": 1000, "steps": 200}, "too large"),
         ({"network": "follows.csv", "generate": "blocks"}, "not both"),
     ],
 )

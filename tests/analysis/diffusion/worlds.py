@@ -21,7 +21,7 @@ def mixture(*classes, model=BM):
 
 
 def follows(*pairs):
-    """ "ab" means that a follows b."""
+    """The pair "ab" means that a follows b."""
     return pd.DataFrame(map(tuple, pairs), columns=["follower", "followee"], dtype=str)
 
 
