@@ -15,7 +15,7 @@ from swaylab.exports.records import RoomLog
 from swaylab.rehearsals.playing import Rehearsal
 from swaylab.studies.design import Design
 from swaylab_analysis.catalog.forecast import MAX_PARTICIPANTS, ForecastOptions
-from swaylab_analysis.forecast.pay import PAYMENTS, with_fee
+from swaylab_analysis.forecast.pay import PAYMENTS, fee_factor
 from swaylab_analysis.forecast.reading import Outside, time_outside
 from swaylab_analysis.pacing import paced
 
@@ -52,7 +52,7 @@ class Forecast:
         table.insert(0, "participants", by_run.size())
         table.insert(1, "rooms", by_run.room.nunique())
         present = people.ended.mask(people.walked_away).fillna(people.arrived)
-        cost = with_fee(table[list(PAYMENTS)].sum(axis="columns"), self.options).round()
+        cost = (table[list(PAYMENTS)].sum(axis="columns") * fee_factor(self.options)).round()
         hours = present.groupby(people.run).max() / 3600
         return table.assign(cost_cents=cost.astype(int), hours=hours).reset_index()
 

@@ -43,7 +43,7 @@ def _duration(result: Forecast) -> Finding:
         f"This assumes that {options.arrivals_per_minute:g} arrive in a minute, and that "
         f"{options.dropout:.0%} walk away during their game. From the first consent to the last "
         f"page took {hours}. The number who completed was {_spread(runs.completed, _whole)}, and "
-        f"the number who got no place {_spread(runs.unmatched, _whole)}.",
+        f"the number who got no place was {_spread(runs.unmatched, _whole)}.",
     )
 
 
@@ -68,14 +68,13 @@ def _cost(result: Forecast) -> Finding:
 def _pay(result: Forecast) -> Finding:
     done, amount = result.completers, partial(money, design=result.design)
     how = "an estimated" if result.options.minutes_outside_game is None else "your"
-    minimum = minimum_pay(result)
+    minimum, (quick, slow) = minimum_pay(result), done.total_seconds.quantile([0.05, 0.95])
     return Finding(
         f"A participant typically spends {duration(done.total_seconds.median())}, for "
         f"{amount(_hourly(done, ['base_cents']))} an hour, or "
         f"{amount(_hourly(done, ['base_cents', 'bonus_cents']))} with the bonus.",
-        f"Nine in ten spent {duration(done.total_seconds.quantile(0.05))} to "
-        f"{duration(done.total_seconds.quantile(0.95))}. This includes any wait, and {how} "
-        f"{duration(result.outside.total)} for consent, questionnaires, rules and debrief. "
+        f"Nine in ten spent {duration(quick)} to {duration(slow)}. This includes any wait, and "
+        f"{how} {duration(result.outside.total)} for consent, questionnaires, rules and debrief. "
         + (
             "Pay was not compared with any minimum."
             if minimum is None
@@ -90,8 +89,8 @@ def _lobby(result: Forecast) -> Finding:
     return Finding(
         f"The typical wait for a team is {duration(waits.median())}, and {unmatched.mean():.0%} of "
         "participants get none.",
-        f"Nine in ten waited {duration(waits.quantile(0.9))} or less, and the longest wait was "
-        f"{duration(waits.max())}. The lobby's limit is "
+        f"Nine in ten waited {duration(float(waits.quantile(0.9)))} or less. The longest wait was "
+        f"{duration(waits.max())}, and the lobby's limit is "
         f"{duration(result.design.dropouts.lobby_seconds)}.",
     )
 

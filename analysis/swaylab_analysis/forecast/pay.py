@@ -14,8 +14,8 @@ PROLIFIC_MINIMUM = {"USD": 800, "GBP": 600}
 _SYMBOLS = {"USD": "$", "GBP": "£", "EUR": "€"}
 
 
-def with_fee(cents: float, options: PlanOptions) -> float:
-    return cents * (1 + options.fee_percent / 100)
+def fee_factor(options: PlanOptions) -> float:
+    return 1 + options.fee_percent / 100
 
 
 def money(cents: float, design: Design) -> str:

@@ -95,7 +95,7 @@ def _unreached(result: Forecast) -> Iterator[Problem]:
         )
     short = table[(table.fewest_completed > 0) & (table.fewest_completed < table.target)]
     if len(short):
-        worst = short.loc[(short.fewest_completed / short.target).idxmin()]
+        worst = short.iloc[int((short.fewest_completed / short.target).argmin())]
         is_limited = result.runs.participants.max() == result.limit
         cause = (
             f"The rehearsal stopped at {count(result.limit, 'participant')}. Recruit more, or "

@@ -18,7 +18,7 @@ from swaylab.studies.design import Design
 from swaylab_analysis.catalog.forecast import MAX_PARTICIPANTS
 from swaylab_analysis.catalog.power import PowerOptions
 from swaylab_analysis.forecast.analysis import refuse_too_many, run_seed
-from swaylab_analysis.forecast.pay import with_fee
+from swaylab_analysis.forecast.pay import fee_factor
 from swaylab_analysis.pacing import paced
 from swaylab_analysis.power import curve
 from swaylab_analysis.power.studies import Study, play_study
@@ -76,7 +76,7 @@ def estimate_power(
             )
     people, units, analysed, cents = np.sum(totals, axis=0).tolist()
     rooms = math.nan if design.rules.drop_in else units / people
-    price = partial(_priced, rooms=rooms, cents=with_fee(cents / people, options))
+    price = partial(_priced, rooms=rooms, cents=cents / people * fee_factor(options))
     points = curve.power_curve(tallies)
     return PowerResult(
         design=design,

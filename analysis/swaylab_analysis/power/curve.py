@@ -5,14 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri, stdtrit
 
-from swaylab_analysis.arrays import Floats, divide
+from swaylab_analysis.arrays import Floats
 from swaylab_analysis.imbalance.inference import jeffreys
 from swaylab_analysis.power.studies import Study
 
 LEVEL = 0.05
-_POINTS = 14
+_POINTS = 12
 
 
 def sizes_up_to(largest: int, step: int) -> list[int]:
@@ -26,23 +25,14 @@ def tally(study: Study, sizes: Sequence[int], rng: np.random.Generator) -> pd.Da
     rows = []
     for size in sizes:
         p = study.p_values(size, rng)
-        rows.append((size, np.mean(p < LEVEL), np.isfinite(p).mean(), study.parts(size), len(p)))
-    return pd.DataFrame(rows, columns=["participants", "power", "testable", "parts", "draws"])
+        rows.append((size, np.mean(p < LEVEL), np.isfinite(p).mean(), study.trials(size)))
+    return pd.DataFrame(rows, columns=["participants", "power", "testable", "trials"])
 
 
 def power_curve(tallies: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """Draws from one study overlap, so the error comes from how whole studies differ.
-
-    The interval is Jeffreys', on the number of independent trials that would have that variance,
-    shrunk for estimating the variance from few studies (Korn and Graubard). The number is never
-    below that of the draws that share nobody, which Hoeffding's bound for U-statistics allows.
-    """
+    """The mean over independent studies, with Jeffreys' interval on the trials they are worth."""
     by_size = pd.concat(tallies).groupby("participants")
-    power, studies = by_size.power.mean().to_numpy(), len(tallies)
-    variance = by_size.power.var().to_numpy() / studies
-    fewest, most = by_size.parts.sum().to_numpy(), by_size.draws.sum().to_numpy()
-    shrinkage = (ndtri(0.975) / stdtrit(studies - 1, 0.975)) ** 2
-    trials = np.clip(divide(power * (1 - power), variance, 0) * shrinkage, fewest, most)
+    power, trials = by_size.power.mean().to_numpy(), by_size.trials.sum().to_numpy()
     interval = jeffreys(power * trials, trials)
     columns = {
         "power": power,

@@ -31,7 +31,13 @@ def build_report(result: PowerResult) -> Report:
         subject=result.design.title,
         simulated=True,
         facts=list(_facts(result)),
-        findings=[_size(result), *_planned(result), _effect(result), *_attrition(result)],
+        findings=[
+            _size(result),
+            *_planned(result),
+            _effect(result),
+            *_attrition(result),
+            *_unpaid(result),
+        ],
         galleries=[Gallery("The power curve", _introduction(result), [_figure(result)])],
         tables=_tables(result),
         notes=[Notes("Method", list(_method(result))), Notes("Limits", LIMITS)],
@@ -138,6 +144,14 @@ def _attrition(result: PowerResult) -> Iterator[Finding]:
         )
 
 
+def _unpaid(result: PowerResult) -> Iterator[Finding]:
+    if not result.design.pay.base_cents and result.design.recruitment.service != "sona":
+        yield Finding(
+            "The study has no base pay, so its costs here are only bonuses.",
+            "The rehearsal's report says how much base pay a fair hourly rate takes.",
+        )
+
+
 def _introduction(result: PowerResult) -> str:
     return f"How often the test claimed that {result.outcome.hypothesis}."
 
@@ -206,11 +220,12 @@ def _method(result: PowerResult) -> Iterator[str]:
         )
     else:
         yield (
-            f"For each smaller size, about {DRAWS} sets of whole rooms were drawn from each study, "
+            f"For each smaller size, {DRAWS} or more sets of whole rooms came from each study, "
             "without replacement and with the conditions in proportion."
         )
     yield (
-        "The interval comes from how the independent studies differ, so it covers both the "
-        "simulation's error and that of drawing from it. The size for the wanted power is "
+        "The interval counts what is drawn from one study as no more trials than it has people "
+        "for, so it covers the error of both steps, and errs on the wide side. It widens towards "
+        "the largest size, where each study gives one trial. The size for the wanted power is "
         "interpolated, and its bounds are where the band's edges reach that power."
     )

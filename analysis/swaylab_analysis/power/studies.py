@@ -18,8 +18,8 @@ from swaylab_analysis.arrays import Floats, Integers
 from swaylab_analysis.forecast.pay import PAYMENTS
 from swaylab_analysis.power.sample import Sample
 
-DRAWS = 30
-"""Smaller studies to draw from each whole one, for each size."""
+DRAWS = 20
+"""The fewest smaller studies to draw from each whole one, for each size."""
 _EMPTY = Sample(np.array([], dtype=np.int64), lambda rows: math.nan, {})
 
 
@@ -38,9 +38,17 @@ class Study:
     work: int
     """Log entries and rows. It stands in for time, which a seed could not reproduce."""
 
-    def parts(self, size: int) -> int:
-        """How many studies of that many people it holds that share nobody."""
-        return 1 if self.is_ordered else max(1, int(self.people.sum()) // size)
+    def trials(self, size: int) -> float:
+        """The draws overlap, but are worth at least this many independent studies of that size.
+
+        The mean over all possible draws is a U-statistic, whose variance Hoeffding bounds by that
+        of people ÷ size trials. An estimate from how studies differ would give a narrower band,
+        but it is too narrow when a few studies hold most of the significant draws.
+        """
+        if self._is_whole(size):
+            return 1
+        parts, shuffles = self._cuts(size)
+        return 1 / (size / int(self.people.sum()) * (1 - 1 / shuffles) + 1 / (parts * shuffles))
 
     def p_values(self, size: int, rng: np.random.Generator) -> Floats:
         """Drawing without replacement makes each draw a study as if simulated afresh.
@@ -50,14 +58,23 @@ class Study:
         masks = (np.isin(self.sample.units, units) for units in self._draws(size, rng))
         return np.array([self.sample.p_value(rows) if rows.any() else np.nan for rows in masks])
 
+    def _is_whole(self, size: int) -> bool:
+        return self.is_ordered or size >= int(self.people.sum())
+
+    def _cuts(self, size: int) -> tuple[int, int]:
+        """How many studies that share nobody one shuffle gives, and how many shuffles to make."""
+        parts = int(self.people.sum()) // size
+        return parts, math.ceil(DRAWS / parts)
+
     def _draws(self, size: int, rng: np.random.Generator) -> Iterator[Integers]:
-        if self.is_ordered or size >= self.people.sum():
+        if self._is_whole(size):
             yield self.units[self.people.cumsum() <= size]
             return
-        for _ in range(math.ceil(DRAWS / self.parts(size))):
+        parts, shuffles = self._cuts(size)
+        for _ in range(shuffles):
             order = self._shuffled(rng)
             part = (self.people[order].cumsum() - 1) // size
-            yield from (self.units[order][part == number] for number in range(self.parts(size)))
+            yield from (self.units[order][part == number] for number in range(parts))
 
     def _shuffled(self, rng: np.random.Generator) -> Integers:
         """Each condition is spread evenly over the order, as block randomisation spreads it."""
@@ -86,7 +103,7 @@ def play_study(rehearsal: Rehearsal, outcome: PrimaryOutcome, progress: Progress
     units = seated.groupby("participant" if game.drop_in else "room").condition
     return Study(
         units=units.size().index.to_numpy(np.int64),
-        people=units.size().to_numpy(np.int64),
+        people=np.asarray(units.size(), dtype=np.int64),
         conditions=pd.factorize(units.first())[0],
         cents=int(seated[list(PAYMENTS)].to_numpy().sum()),
         sample=sample,

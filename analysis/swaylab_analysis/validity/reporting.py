@@ -10,7 +10,7 @@ from swaylab_analysis.report.histograms import histogram
 from swaylab_analysis.report.intervals import interval_figure
 from swaylab_analysis.report.palette import ACCENT, Look
 from swaylab_analysis.validity.analysis import ValidityResult
-from swaylab_analysis.validity.dataset import PILOT, SIMULATED
+from swaylab_analysis.validity.dataset import CONDUCT, PILOT, SIMULATED
 from swaylab_analysis.validity.findings import NOUNS, findings
 from swaylab_analysis.validity.flow import flow_figure
 
@@ -43,8 +43,9 @@ def build_report(result: ValidityResult) -> Report:
         "gave consent": len(people),
         "got a seat": len(seated),
         "completed": (people.status == "finished").sum(),
-        "flagged": (seated["flags"] != "").sum(),
     }
+    if seated[CONDUCT].notna().any(axis=None):
+        amounts["flagged"] = (seated["flags"] != "").sum()
     flows = [
         flow_figure(f"{NOUNS[str(cohort)].capitalize()}s", rows)
         for cohort, rows in result.flow.groupby("cohort", sort=False)
