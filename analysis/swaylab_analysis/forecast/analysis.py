@@ -111,6 +111,10 @@ def forecast(
     return Forecast(design, options, outside, limit, people)
 
 
+def has_teams(design: Design) -> bool:
+    return any(design.team_size(cell) > 1 for cell in design.cells)
+
+
 def run_seed(seed: int, number: int) -> int:
     """No two seeds share a run."""
     return seed + (number - 1) * 2**32

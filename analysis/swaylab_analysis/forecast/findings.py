@@ -5,7 +5,7 @@ from functools import partial
 
 import pandas as pd
 
-from swaylab_analysis.forecast.analysis import Forecast
+from swaylab_analysis.forecast.analysis import Forecast, has_teams
 from swaylab_analysis.forecast.pay import PAYMENTS, fee_clause, money
 from swaylab_analysis.forecast.problems import minimum_pay
 from swaylab_analysis.report import Fact, Finding
@@ -26,20 +26,17 @@ def findings(result: Forecast) -> Iterator[Finding]:
     yield _cost(result)
     if len(result.completers):
         yield _pay(result)
-    if has_lobby(result):
+    if has_teams(result.design):
         yield _lobby(result)
-
-
-def has_lobby(result: Forecast) -> bool:
-    return any(result.design.team_size(cell) > 1 for cell in result.design.cells)
 
 
 def _duration(result: Forecast) -> Finding:
     runs, options = result.runs, result.options
+    people = count(round(runs.participants.mean()), "person", "people")
     hours = _spread(3600 * runs.hours, duration)
     return Finding(
-        f"It takes about {duration(3600 * runs.hours.mean())} for {runs.participants.mean():,.0f} "
-        f"people to take part, of whom {runs.completed.mean():,.0f} complete the study.",
+        f"It takes about {duration(3600 * runs.hours.mean())} for {people} to take part, of whom "
+        f"{runs.completed.mean():,.0f} complete the study.",
         f"This assumes that {options.arrivals_per_minute:g} arrive in a minute, and that "
         f"{options.dropout:.0%} walk away during their game. From the first consent to the last "
         f"page took {hours}. The number who completed was {_spread(runs.completed, _whole)}, and "

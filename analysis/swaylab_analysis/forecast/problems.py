@@ -10,7 +10,7 @@ from scipy.special import gammaincinv
 from swaylab.engine.settings import Material
 from swaylab.errors import UserError
 from swaylab.studies.design import Design
-from swaylab_analysis.forecast.analysis import Forecast
+from swaylab_analysis.forecast.analysis import Forecast, has_teams
 from swaylab_analysis.forecast.pay import PROLIFIC_MINIMUM, money
 from swaylab_analysis.report.wording import count, duration, listing
 
@@ -86,12 +86,15 @@ def _unreached(result: Forecast) -> Iterator[Problem]:
         runs = (
             "every run" if not table.completed[table.fewest_completed == 0].any() else "some runs"
         )
+        teams = (
+            " A team that is slow to form also holds up the other conditions, because its own "
+            "stays the next to be filled. Smaller teams or faster arrivals help."
+        )
         yield Problem(
             "unreached",
             f"In {runs}, nobody completed the study{_in(design, empty)}.",
-            f"Up to {count(result.limit, 'participant')} came. Recruit more or faster, make the "
-            "teams smaller, or have fewer conditions. A team that is slow to form also holds up "
-            "the other conditions, because its condition stays the next to be filled.",
+            f"Up to {count(result.limit, 'participant')} came. Recruit more, allow more time, or "
+            f"have fewer conditions.{teams if has_teams(design) else ''}",
         )
     short = table[(table.fewest_completed > 0) & (table.fewest_completed < table.target)]
     if len(short):
@@ -193,7 +196,7 @@ def _lost_rooms(result: Forecast) -> Iterator[Problem]:
             f"{share} simulated players, and reports on real studies leave such rooms out.",
             "Their data is still exported, and their people are still paid.",
         )
-    elif broken > BROKEN_SHARE and any(design.team_size(cell) > 1 for cell in design.cells):
+    elif broken > BROKEN_SHARE and has_teams(design):
         yield Problem(
             "broken_teams",
             f"{broken:.0%} of teams were short of a member or broke up.",

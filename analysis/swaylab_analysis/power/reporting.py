@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from swaylab_analysis.forecast.analysis import has_teams
 from swaylab_analysis.forecast.pay import fee_clause, money
 from swaylab_analysis.power.analysis import PowerResult
 from swaylab_analysis.power.curve import LEVEL
@@ -48,12 +49,8 @@ def _is_null(result: PowerResult) -> bool:
     return result.effects == [0]
 
 
-def _has_teams(result: PowerResult) -> bool:
-    return any(result.design.team_size(cell) > 1 for cell in result.design.cells)
-
-
 def _people(result: PowerResult, participants: float, rooms: float) -> str:
-    teams = f" in {count(int(rooms), 'team')}" if _has_teams(result) else ""
+    teams = f" in {count(int(rooms), 'team')}" if has_teams(result.design) else ""
     return count(int(participants), "participant") + teams
 
 
@@ -64,7 +61,7 @@ def _facts(result: PowerResult) -> Iterator[Fact]:
         yield Fact(f"{last.power:.0%}", f"{label} with {last.participants:,.0f} participants")
     else:
         yield Fact(f"{needed['participants']:,.0f}", f"people for {result.options.power:.0%} power")
-        if _has_teams(result):
+        if has_teams(result.design):
             yield Fact(f"{needed['rooms']:,.0f}", "teams")
         yield Fact(money(needed["cost_cents"], result.design), "budget")
     yield Fact(f"{result.studies:,}", "simulated studies")
@@ -136,7 +133,7 @@ def _effect(result: PowerResult) -> Finding:
 
 def _attrition(result: PowerResult) -> Iterator[Finding]:
     if result.options.dropout:
-        lost = "A team that the test cannot use is lost whole. " if _has_teams(result) else ""
+        lost = "A team that the test cannot use is lost whole. " if has_teams(result.design) else ""
         yield Finding(
             f"With {result.options.dropout:.0%} of participants leaving, "
             f"{result.analysed:.0%} still entered the test.",
@@ -177,7 +174,7 @@ def _tables(result: PowerResult) -> list[Table]:
     bounds = [("low", "95% from"), ("high", "to")]
     curve = [
         Column("participants", "Participants", ",.0f"),
-        *([Column("rooms", "Teams", ",.0f")] if _has_teams(result) else []),
+        *([Column("rooms", "Teams", ",.0f")] if has_teams(result.design) else []),
         *(Column(*pair, ".0%") for pair in [("power", "Power"), *bounds, ("testable", "Testable")]),
         Column("cost", f"Cost ({result.design.pay.currency})", ",.2f"),
     ]

@@ -139,13 +139,13 @@ def _checks(result: ValidityResult) -> Iterator[Finding]:
     if len(checks) and result.cohort != SIMULATED:
         worst = checks.sort_values("failed", ascending=False, kind="stable").head(6)
         failures = [
-            f"{r['check']}: {r['failed']:,} of {r['taken']:,}" for r in worst.to_dict("records")
+            f"{r['failed']:,} of {r['taken']:,} on “{r['check']}”" for r in worst.to_dict("records")
         ]
         yield Finding(
-            f"{count(int((people.status == 'screened_out').sum()), 'person', 'people')} failed a "
-            f"comprehension check for good, and {(people.failed_attention_checks > 0).sum():,} "
+            f"{count(int((people.status == 'screened_out').sum()), 'person', 'people')} did not "
+            f"pass a comprehension check, and {(people.failed_attention_checks > 0).sum():,} "
             "failed an attention check.",
-            f"Failures by check. {'; '.join(failures)}.",
+            f"The failures were {listing(failures)}.",
         )
 
 

@@ -68,7 +68,10 @@ def build_report(result: ValidityResult) -> Report:
 
 def _attrition_figures(result: ValidityResult) -> Iterator[Figure]:
     if len(rows := result.attrition.dropna(subset="lost")) > 1:
-        rows = rows.assign(label=rows.condition, series="lost", estimate=rows.lost)
+        # A factorial's names begin alike, and the figure has room only for their beginnings.
+        levels = rows.condition.str.replace(r"\w+=", "", regex=True)
+        labels = levels if levels.is_unique and (levels != "").all() else rows.condition
+        rows = rows.assign(label=labels, series="lost", estimate=rows.lost)
         looks, caption = {"lost": Look(ACCENT, "o")}, "Lines are 95% intervals."
         yield interval_figure(
             "Losses by condition", rows, looks, "Did not finish", caption, shares=True
