@@ -51,8 +51,8 @@ def read_provenance(folder: Path) -> Provenance:
     excluded = frozenset(() if rehearsal else rooms.room[unreal])
     if excluded and excluded == frozenset(rooms.room):
         raise UserError(
-            f"{ROOMS}: every room ({len(excluded):,}) was a pilot or had simulated players, so none "
-            "is left to analyse. Run a room with people only, or analyse a rehearsal."
+            f"{ROOMS}: every room ({len(excluded):,}) was a pilot or had simulated players, so "
+            "none is left to analyse. Run a room with people only, or analyse a rehearsal."
         )
     running = frozenset(rooms.room[rooms.running]) - excluded
     return Provenance(title, is_export, rehearsal, excluded, running)

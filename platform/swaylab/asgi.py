@@ -19,7 +19,9 @@ from swaylab.payments import ledger  # noqa: E402
 from swaylab.privacy import erasure  # noqa: E402
 from swaylab.rooms.runtime import Runtime  # noqa: E402
 from swaylab.rooms.socket import Receive, Send  # noqa: E402
+from swaylab.uploads import MAX_UPLOAD_BYTES  # noqa: E402
 
+MAX_FORM_BYTES = 2_000_000
 runtime = Runtime(on_departure=ledger.settle)
 attendance = Attendance(runtime)
 lobbies = Lobbies(runtime, on_release=ledger.pay_waiting)
@@ -33,6 +35,21 @@ def start() -> None:
 
 
 async def http(scope: dict[str, Any], receive: Receive, send: Send) -> None:
+    length = dict(scope["headers"]).get(b"content-length", b"")
+    takes_files = scope["path"].startswith(("/console/", "/analyses/", "/new/"))
+    if length.isdigit() and int(length) > (
+        limit := MAX_UPLOAD_BYTES if takes_files else MAX_FORM_BYTES
+    ):
+        text = f"That is over the limit of {limit // 10**6} MB. Nothing was stored."
+        await send(
+            {
+                "type": "http.response.start",
+                "status": 413,
+                "headers": [(b"content-type", b"text/plain")],
+            }
+        )
+        await send({"type": "http.response.body", "body": text.encode()})
+        return
     await pages(scope | {"runtime": runtime}, receive, send)  # type: ignore[arg-type]
 
 

@@ -51,7 +51,9 @@ def build_parser() -> argparse.ArgumentParser:
 
     load = command("loadstudy", "stored", "create or change a study from a TOML file")
     load.add_argument("file", type=Path, metavar="FILE.toml")
-    load.add_argument("--status", choices=("draft", "pilot", "live", "closed"), help="then set this")
+    load.add_argument(
+        "--status", choices=("draft", "pilot", "live", "closed"), help="then set this"
+    )
     load.add_argument("--reason", default="", help="why a frozen design is amended")
     dump = command("dumpstudy", "stored", "print a study as a TOML file")
     export = command("export", "stored", "write a study's tables, codebook and manifest")

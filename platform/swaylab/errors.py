@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pydantic import ValidationError
+    from pydantic_core import ErrorDetails
 
 
 class UserError(Exception):
@@ -12,9 +13,17 @@ class UserError(Exception):
 
 def explain(error: "ValidationError", within: str = "") -> str:
     """A validation error's first problem in one line, with where it is."""
-    problem = error.errors()[0]
+    return locate(error.errors()[0], within)
+
+
+def locate(problem: "ErrorDetails", within: str = "") -> str:
     parts = (part + 1 if isinstance(part, int) else part for part in problem["loc"])
     place = ".".join(str(part) for part in (within, *parts) if part)
+    return f"{place}: {describe(problem)}" if place else describe(problem)
+
+
+def describe(problem: "ErrorDetails") -> str:
     known = {"extra_forbidden": "there is no such setting", "missing": "this is required"}
-    cause = known.get(problem["type"], problem["msg"].removeprefix("Value error, "))
-    return f"{place}: {cause}" if place else cause
+    if problem["type"] == "string_pattern_mismatch":
+        return f"“{problem['input'][:60]}” does not have the form {problem['ctx']['pattern']}"
+    return known.get(problem["type"], problem["msg"].removeprefix("Value error, "))

@@ -2,6 +2,8 @@
 
 from functools import cache
 from importlib.metadata import EntryPoints, entry_points
+from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from swaylab.errors import UserError
@@ -27,3 +29,10 @@ def load(group: str, name: str) -> Any:
 def game(name: str) -> "Game[Any]":
     instance: Game[Any] = load("games", name)()
     return instance
+
+
+def template_folders() -> list[Path]:
+    """A game may keep its templates in a folder called `templates` beside its module."""
+    modules = (find_spec(entry.module) for entry in registered("games"))
+    folders = (Path(spec.origin).with_name("templates") for spec in modules if spec and spec.origin)
+    return [folder for folder in folders if folder.is_dir()]

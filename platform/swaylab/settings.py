@@ -17,6 +17,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 ROOT_URLCONF = "swaylab.urls"
 ASGI_APPLICATION = "swaylab.asgi.application"
 LANGUAGE_CODE = "en"
+LOCALE_PATHS = [_package / "locale"]
 TIME_ZONE = "UTC"
 
 INSTALLED_APPS = [
@@ -31,6 +32,7 @@ INSTALLED_APPS = [
     "swaylab.participants",
     "swaylab.payments",
     "swaylab.jobs",
+    "swaylab.accounts",
     *(app.value for app in plugins.registered("apps")),
 ]
 
@@ -42,13 +44,14 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "csp.middleware.CSPMiddleware",
 ]
 
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [_assets / "templates"],
+        "DIRS": [_assets / "templates", *plugins.template_folders()],
         "APP_DIRS": True,
         "OPTIONS": {
             "builtins": ["django.templatetags.i18n", "django.templatetags.static", "swaylab.tags"],
@@ -72,7 +75,14 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = CONFIG.origin.startswith("https:")
 # Cookies ignore ports, so the default names would clash with other Django sites on a laptop.
 SESSION_COOKIE_NAME = "swaylab_session"
 CSRF_COOKIE_NAME = "swaylab_csrf"
-LOGIN_URL = "home"
+LOGIN_URL = "sign-in"
+LOGIN_REDIRECT_URL = "studies"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator", "OPTIONS": options}
+    for name, options in (("MinimumLength", {"min_length": 12}), ("CommonPassword", {}))
+]
+# Messages carry invitations and tokens, so they stay on the server.
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 PASSWORD_RESET_TIMEOUT = 24 * 3600  # The life of a sign-in link.
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {

@@ -1,9 +1,11 @@
 """Template filters that every page and region can use."""
 
 import math
+import re
 from functools import lru_cache
 
 from django import template
+from django.utils.html import escape
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext, ngettext
 from markdown_it import MarkdownIt
@@ -41,6 +43,9 @@ def span(seconds: float) -> str:
     if seconds < 120:
         count = math.ceil(seconds)
         return ngettext("%(count)s second", "%(count)s seconds", count) % {"count": count}
+    if seconds > 3 * 3600:
+        count = math.ceil(seconds / 3600)
+        return ngettext("%(count)s hour", "%(count)s hours", count) % {"count": count}
     count = math.ceil(seconds / 60)
     return ngettext("%(count)s minute", "%(count)s minutes", count) % {"count": count}
 
@@ -50,3 +55,24 @@ def span(seconds: float) -> str:
 def markdown(text: str) -> SafeString:
     """An experimenter's rich text. Raw HTML in it stays text."""
     return SafeString(MarkdownIt("js-default").render(text))
+
+
+@register.filter
+def plain(value: object) -> str:
+    """A setting's value as a person would write it."""
+    if isinstance(value, list | tuple):
+        return "; ".join(map(plain, value)) or "none"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
+@register.filter
+def words(name: str) -> str:
+    return name.replace("_", " ")
+
+
+@register.filter
+def help_text(text: str) -> SafeString:
+    """A field's description, in which backticks mark values."""
+    return SafeString(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))

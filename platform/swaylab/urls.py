@@ -1,30 +1,31 @@
 from django.urls import include, path
 
-from swaylab import plugins
 from swaylab.accounts import views as accounts
-from swaylab.console import views as console
+from swaylab.console import studies, tools
 from swaylab.demo import views as demo
-from swaylab.exports import views as exports
+from swaylab.exports import api
+from swaylab.jobs import views as jobs
+from swaylab.participants import joining
 from swaylab.participants import views as participants
+from swaylab.privacy import views as privacy
 
 urlpatterns = [
     path("", demo.home, name="home"),
-    path("demo/play/", demo.play, name="demo-play"),
-    path("s/<slug:slug>/", participants.join, name="join"),
+    path("demo/<slug:game>/", demo.play, name="demo-play"),
+    path("s/<slug:slug>/", joining.join, name="join"),
     path("p/<slug:token>/", participants.page, name="participant"),
-    path("signin/<int:user_id>/<slug:token>/", accounts.sign_in, name="sign-in"),
+    path("p/<slug:token>/withdraw/", privacy.withdraw, name="withdraw"),
+    path("p/<slug:token>/stop-waiting/", privacy.stop_waiting, name="stop-waiting"),
+    path("signin/", accounts.sign_in, name="sign-in"),
+    path("signin/<int:user_id>/<slug:token>/", accounts.sign_in_by_link, name="sign-in-link"),
     path("signout/", accounts.sign_out, name="sign-out"),
-    path("console/", console.studies, name="studies"),
-    path("console/<slug:slug>/", console.study, name="study"),
-    path("console/<slug:slug>/activity/", console.activity, name="activity"),
-    path("console/<slug:slug>/open/", console.set_open, name="set-open"),
-    path(
-        "console/<slug:slug>/rooms/<int:number>/advance/<int:step>/",
-        console.advance,
-        name="advance",
-    ),
-    path("console/<slug:slug>/material/<slug:name>/", console.upload, name="upload"),
-    path("console/<slug:slug>/export/", exports.panel, name="export"),
-    path("console/<slug:slug>/export/<int:job_id>/", exports.download, name="download"),
-    *(path("", include(f"{app.value}.urls")) for app in plugins.registered("apps")),
+    path("password/", accounts.password, name="password"),
+    path("invitation/<slug:secret>/", accounts.accept, name="invitation"),
+    path("new/", studies.new, name="new-study"),
+    path("analyses/", tools.workbench, name="workbench"),
+    path("jobs/<int:job_id>/cancel/", jobs.cancel, name="cancel"),
+    path("jobs/<int:job_id>/<path:name>", jobs.result, name="result"),
+    path("api/<slug:slug>/<str:name>", api.table, name="api"),
+    path("console/", studies.studies, name="studies"),
+    path("console/<slug:slug>/", include("swaylab.console.urls")),
 ]

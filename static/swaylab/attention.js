@@ -1,4 +1,4 @@
-// Calling someone back from another tab.
+// Noticing that someone is in another tab, and calling them back.
 
 let audio;
 
@@ -32,4 +32,22 @@ export function flagTab(alert) {
     clearInterval(timer);
     if (document.title === alert) document.title = title;
   }, 5000);
+}
+
+let hiddenTime = 0;
+let hiddenSince = document.hidden ? performance.now() : null;
+
+function countHiddenTime() {
+  if (hiddenSince !== null) hiddenTime += performance.now() - hiddenSince;
+  hiddenSince = document.hidden ? performance.now() : null;
+}
+
+document.addEventListener("visibilitychange", countHiddenTime);
+
+// The milliseconds for which the tab has been hidden since the last call.
+export function takeHiddenTime() {
+  countHiddenTime();
+  const taken = Math.round(hiddenTime);
+  hiddenTime = 0;
+  return Math.min(taken, 99999999);
 }

@@ -7,7 +7,7 @@ class ChipTotal extends HTMLElement {
     this.form.addEventListener("input", () => this.#draw());
     this.form.addEventListener("change", () => this.#draw());
     this.form.addEventListener("submit", () => {
-      for (const input of this.inputs) input.value ||= 0; // As its placeholder showed.
+      if (!this.left) for (const input of this.inputs) input.value ||= 0;
     });
     this.addEventListener("click", ({ target }) => target.dataset.add && this.#add(target));
     this.#draw();
@@ -29,7 +29,9 @@ class ChipTotal extends HTMLElement {
     const output = this.querySelector("output");
     output.value = left ? `${left > 0 ? dataset.left : dataset.over} ${Math.abs(left)}` : dataset.exact;
     output.className = left < 0 ? "bad" : left === 0 ? "good" : "";
-    this.form.querySelector("button:not([type=button])").disabled = left !== 0;
+    const isSkipped = this.hasAttribute("optional") && left === Number(this.getAttribute("total"));
+    this.toggleAttribute("unfinished", left !== 0 && !isSkipped);
+    this.form.querySelector("button:not([type=button])").disabled = !!this.form.querySelector("[unfinished]");
   }
 }
 

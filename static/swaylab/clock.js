@@ -27,7 +27,9 @@ class CountDown extends HTMLElement {
     const now = offset + performance.now() / 1000;
     const left = Math.min(duration, Math.max(0, this.getAttribute("deadline") - now));
     const seconds = Math.ceil(left);
-    const text = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+    const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
+    const two = (number) => String(number).padStart(2, "0");
+    const text = `${hours ? `${hours}:${two(minutes)}` : minutes}:${two(seconds % 60)}`;
     if (this.textContent !== text) this.textContent = text;
     this.style.setProperty("--left", left / duration);
     this.classList.toggle("urgent", left <= 10 && duration > 15);

@@ -1,5 +1,6 @@
 // A socket that comes back by itself, and resends each command until the server has answered it.
 
+import { takeHiddenTime } from "./attention.js";
 import { noteServerTime, resetClock } from "./clock.js";
 
 const SILENCE_MS = 25000; // The server pings every 10 s.
@@ -51,7 +52,7 @@ export class Connection {
 
   #receive(frame) {
     noteServerTime(frame.now);
-    if (frame.ping) this.#socket.send("pong");
+    if (frame.ping) this.#socket.send(`pong ${takeHiddenTime()}`);
     for (const { id, refusal } of frame.replies ?? []) {
       // Replies come in order. One to a frame that the server could not read has no id.
       if (id === null || id === this.#pending[0]?.id) this.#pending.shift()?.resolve(refusal);

@@ -6,6 +6,7 @@ import "./chat-box.js";
 import "./chip-total.js";
 import { Connection } from "./connection.js";
 import { restoreDrafts, saveDraft } from "./drafts.js";
+import "./time-in-view.js";
 
 class LivePage extends HTMLElement {
   #regions = {};
@@ -27,6 +28,7 @@ class LivePage extends HTMLElement {
       // The first click of a double-click can end a stage. The second must not act in the next.
       if (event.detail > 1 && performance.now() - this.#stepAt < 600) event.preventDefault();
       if (event.target.matches("[data-chime]")) chime();
+      if (event.target.matches("[data-clear]")) this.#clear(event.target.closest("fieldset"));
     });
   }
 
@@ -38,8 +40,13 @@ class LivePage extends HTMLElement {
     saveDraft(form, this.#step);
   }
 
+  send(fields) {
+    return this.connection.send({ ...fields, step: this.#step });
+  }
+
+  // Like send, but a refusal is shown.
   async command(fields) {
-    const refusal = await this.connection.send({ ...fields, step: this.#step });
+    const refusal = await this.send(fields);
     const notice = this.#notice("refusal");
     notice.textContent = refusal;
     notice.hidden = !refusal;
@@ -49,8 +56,9 @@ class LivePage extends HTMLElement {
   }
 
   async #submit(event) {
-    event.preventDefault();
     const form = event.target;
+    if (!form.dataset.command) return;
+    event.preventDefault();
     if (form.ariaBusy && !form.matches("[data-repeatable]")) return;
     const fields = { do: form.dataset.command };
     for (const [name, value] of new FormData(form, event.submitter)) {
@@ -58,8 +66,25 @@ class LivePage extends HTMLElement {
       if (value !== "") fields[field] = key ? { ...fields[field], [key]: value } : value;
     }
     form.ariaBusy = "true";
-    await this.command(fields);
+    const refusal = await this.command(fields);
     form.ariaBusy = null;
+    if (!refusal && form.matches("[data-reset]")) this.#reset(form.dataset.draft);
+  }
+
+  // By name, because the form may have been drawn anew, with its draft, since it was sent.
+  #reset(draft) {
+    const form = this.querySelector(`form[data-draft="${draft}"]`);
+    if (!form) return;
+    form.reset();
+    this.keep(form);
+    const details = form.closest("details");
+    details?.removeAttribute("open");
+    details?.querySelector("summary").focus({ preventScroll: true });
+  }
+
+  #clear(fieldset) {
+    for (const input of fieldset.querySelectorAll(":checked")) input.checked = false;
+    this.keep(fieldset.form);
   }
 
   #receive(frame) {
@@ -68,7 +93,7 @@ class LivePage extends HTMLElement {
       this.#notice("replaced").hidden = false;
     } else if (frame.status && frame.status !== this.getAttribute("status")) {
       this.connection.close();
-      this.#moveOn(frame.status === "playing");
+      this.#moveOn(frame.status === "playing" && this.dataset.starting);
     } else {
       if (frame.regions) this.#draw(frame.step, frame.regions);
       if (frame.lines) this.chat.add(frame.lines);
@@ -78,16 +103,19 @@ class LivePage extends HTMLElement {
   #draw(step, regions) {
     const isNewStep = step !== this.#step;
     const focused = document.activeElement;
+    const heading = this.querySelector("h1")?.textContent;
     this.#step = step;
     for (const [name, html] of Object.entries(regions)) {
       // After a reconnection most regions are as they were, and keep their focus and their input.
       if (html === this.#regions[name] && !(isNewStep && name === "task")) delete regions[name];
     }
     Object.assign(this.#regions, regions);
+    const top = scrollY;
     for (const name in regions) {
       const slot = this.querySelector(`[data-region="${name}"]`);
       if (slot) this.#fill(slot);
     }
+    if (scrollY !== top) scrollTo(0, top);
     if (!focused.isConnected) {
       const twin = !isNewStep && document.getElementById(focused.id);
       (twin || this.querySelector("[data-region=task]"))?.focus({ preventScroll: true });
@@ -95,8 +123,8 @@ class LivePage extends HTMLElement {
     if (isNewStep) {
       this.#stepAt = performance.now();
       this.#notice("stage").textContent = this.querySelector("[data-stage-title]")?.textContent;
-      scrollTo(0, 0);
     }
+    if (isNewStep || heading !== this.querySelector("h1")?.textContent) scrollTo(0, 0);
   }
 
   #fill(slot) {
@@ -115,6 +143,7 @@ class LivePage extends HTMLElement {
       return;
     }
     const next = new DOMParser().parseFromString(html, "text/html");
+    if (!next.querySelector("live-page")) return location.reload();
     document.title = next.title;
     document.body.replaceWith(document.importNode(next.body, true));
     document.querySelector("[tabindex='-1']")?.focus({ preventScroll: true });

@@ -7,6 +7,8 @@ import ssl
 import time
 import uuid
 from contextlib import suppress
+from html import unescape
+from html.parser import HTMLParser
 from urllib.parse import urlsplit
 
 import httpx
@@ -22,6 +24,40 @@ async def until(condition, seconds=15):
         while not (result := condition()):
             await asyncio.sleep(0.005)
     return result
+
+
+class FormValues(HTMLParser):
+    def __init__(self):
+        super().__init__()
+        self.values, self.select, self.textarea = {}, None, None
+
+    def handle_starttag(self, tag, attributes):
+        attributes = dict(attributes)
+        name, kind = attributes.get("name"), attributes.get("type")
+        if tag == "input" and name and kind != "file":
+            if kind not in ("checkbox", "radio") or "checked" in attributes:
+                self.values[name] = attributes.get("value", "on" if kind == "checkbox" else "")
+        elif tag == "select":
+            self.select = name
+        elif tag == "option" and ("selected" in attributes or self.select not in self.values):
+            self.values[self.select] = attributes["value"]
+        self.textarea = name if tag == "textarea" else None
+
+    def handle_data(self, text):
+        if self.textarea:
+            self.values[self.textarea], self.textarea = text.removeprefix("\n"), None
+
+
+def form_values(html):
+    """What a browser would send from a page's forms if nothing were changed."""
+    parser = FormValues()
+    parser.feed(html)
+    parser.values.pop("csrfmiddlewaretoken", None)
+    return parser.values
+
+
+def links(html):
+    return {text: unescape(href) for href, text in re.findall(r'href="([^"]+)">([^<]+)</a>', html)}
 
 
 class Visitor:
@@ -40,14 +76,23 @@ class Staff(Visitor):
     async def sign_in(self, link):
         (await self.http.get(urlsplit(link.strip()).path)).raise_for_status()
 
-    async def run_job(self, panel):
+    async def run_job(self, panel, options=(), **upload):
         """Press a panel's button, and give its HTML once the job has ended."""
-        page = await self.post(panel)
-        async with asyncio.timeout(90):
-            while "working" in page.text:
+        shown = form_values((await self.http.get(panel)).text)
+        page = await self.post(panel, shown | dict(options), **upload)
+        async with asyncio.timeout(240):
+            while 'class="working"' in page.text:
                 await asyncio.sleep(0.2)
                 page = await self.http.get(panel)
         return page.text
+
+    async def edit(self, slug, part, **changes):
+        """Change some fields of a design form, and leave the others as they are shown."""
+        path = f"/console/{slug}/design/{part}/"
+        return await self.post(path, form_values((await self.http.get(path)).text) | changes)
+
+    async def command(self, slug, room, do, **fields):
+        return await self.post(f"/console/{slug}/rooms/{room}/", {"do": do} | fields)
 
 
 class Person(Visitor):
@@ -66,6 +111,13 @@ class Person(Visitor):
     async def check(self, attempt=1, **changes):
         return await self.post(self.path, RIGHT_CHECKS | {"attempt": attempt} | changes)
 
+    async def answer(self, **answers):
+        """Send the questionnaire that is due."""
+        return await self.post(self.path, form_values(await self.page()) | answers)
+
+    async def withdraw(self):
+        return await self.post(f"{self.path}withdraw/")
+
     async def page(self):
         return (await self.http.get(self.path)).text
 
@@ -80,7 +132,8 @@ class Person(Visitor):
 
     async def enter_room(self):
         await until(lambda: self.status == "playing", 30)
-        self.seat = int(re.search(r'data-seat="(\d+)"', await self.page())[1])
+        seat = re.search(r'(?:data-seat="|Member )(\d+)', await self.page())
+        self.seat = int(seat[1]) if seat else 1
         await self.connect()
         await until(lambda: self.regions)
 

@@ -7,7 +7,8 @@ from random import Random
 
 from swaylab.engine.commands import parse
 from swaylab.engine.room import Room
-from swaylab.studies.design import Design, default_study
+from swaylab.studies.design import Design
+from swaylab.studies.files import default_study
 
 defaults = cache(default_study)
 
@@ -15,7 +16,7 @@ defaults = cache(default_study)
 def opening(game="trivia", simulated=(), **settings):
     design = Design(slug="test", title="Test", game=game, settings=settings)
     selected = design.rules.select(design.game_settings, defaults(game)[1])
-    return design.rules, design.opening(selected, simulated)
+    return design.rules, design.opening(design.cells[0], selected, simulated)
 
 
 def events(log, name):
@@ -41,8 +42,11 @@ class Table:
         command_id, step = id or str(next(self.ids)), step or self.state.step
         return self.keep(self.room.act(seat, command_id, step, command, self.now, self.rng))
 
+    def intervene(self, command):
+        return self.keep(self.room.intervene(command, self.now, self.rng))
+
     def all(self, do, **fields):
-        for seat in self.state.seats:
+        for seat in sorted(self.state.playing):
             self.act(seat, do, **fields)
 
     def tick(self, outages=()):

@@ -9,13 +9,18 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import AsyncExitStack, asynccontextmanager, closing
+from functools import cached_property
+from urllib.parse import urlsplit
 
+import httpx
 import psycopg
 import tomli_w
 
-from tests.support.people import Person, Staff
+from tests.support.people import TLS, Person, Staff
 
 NUMBERS = itertools.count(1)
+ROLES = {"analyst": 1, "experimenter": 2, "owner": 3}
+PASSWORD = "a long test password"
 SHORT_TRIVIA = {
     "rounds": 1,
     "questions_per_round": 2,
@@ -111,10 +116,27 @@ class Site:
         path.write_text(tomli_w.dumps(design), encoding="utf-8")
         return path
 
-    def study(self, settings=(), **design):
+    def study(self, settings=(), status="live", **design):
         path = self.write_study(settings, **design)
-        self.run("loadstudy", path)
+        if "material" in design or not self.servers:
+            self.run("loadstudy", path, "--status", status)
+            return path.stem
+        # Through the console, which is many times quicker than starting a command.
+        token = {"csrfmiddlewaretoken": self.admin.cookies["swaylab_csrf"]}
+        named = {"slug": path.stem, "title": design.get("title", "A study"), "source": "trivia"}
+        files = {"file": (path.name, path.read_bytes())}
+        made = self.admin.post(f"{self.url}/new/", data=token | named, files=files)
+        assert made.is_redirect, re.findall(r'role="alert">([^<]+)', made.text)
+        self.admin.post(f"{self.url}/console/{path.stem}/status/", data=token | {"status": status})
         return path.stem
+
+    @cached_property
+    def admin(self):
+        client = httpx.Client(
+            trust_env=False, verify=TLS, timeout=30, headers={"Connection": "close"}
+        )
+        client.get(self.url + urlsplit(self.run("signin").strip()).path)
+        return client
 
     async def export(self, slug):
         out = self.folder / f"{slug}-export"
@@ -136,11 +158,25 @@ class Site:
         self.visitors.push_async_callback(person.leave)
         return person
 
-    async def staff(self, url=None, user="admin"):
-        staff = Staff(url or self.url)
-        self.visitors.push_async_callback(staff.http.aclose)
-        await staff.sign_in(await asyncio.to_thread(self.run, "signin", "--user", user))
+    def visitor(self, url=None):
+        visitor = Staff(url or self.url)
+        self.visitors.push_async_callback(visitor.http.aclose)
+        return visitor
+
+    async def staff(self, url=None):
+        staff = self.visitor(url)
+        staff.http.cookies.update(self.admin.cookies)
         return staff
+
+    async def colleague(self, slug, role):
+        """Someone with a new account, who came in by an invitation to the study."""
+        owner, name, newcomer = await self.staff(), f"user{next(NUMBERS)}", self.visitor()
+        page = await owner.post(f"/console/{slug}/people/", {"invite": "yes", "role": ROLES[role]})
+        path = re.search(r"/invitation/[\w-]+/", page.text)[0]
+        await newcomer.http.get(path)
+        await newcomer.post(path, {"username": name, "password1": PASSWORD, "password2": PASSWORD})
+        newcomer.name, newcomer.invitation = name, path
+        return newcomer
 
     async def team(self, slug, size=4, urls=None):
         """People who have met in a room, in the order of their seats."""

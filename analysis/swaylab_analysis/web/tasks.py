@@ -1,25 +1,42 @@
-"""An analysis as a job. It reads a fresh export, so it equals the command's report."""
+"""Analyses, plans and simulations as jobs. They call what the commands call."""
 
 import shutil
 import tempfile
 from pathlib import Path
+from typing import Any
 
-from swaylab import plugins
-from swaylab.analyses import Analysis
+from swaylab import plugins, uploads
+from swaylab.analyses import Analysis, Progress
 from swaylab.errors import UserError
 from swaylab.exports.stored import export_study
 from swaylab.jobs.models import Job
 
-ARCHIVE = "report-and-tables"
 
-
-def analyze(job: Job) -> Path:
-    out = job.folder / "report"
+def analyze(job: Job, progress: Progress) -> dict[str, Path]:
+    if (uploaded := job.uploads / "data").is_dir():
+        return _run(job, progress, uploads.unpack(uploaded))
+    assert job.study
     with tempfile.TemporaryDirectory(dir=job.folder) as tables:
-        job.note(message="Exporting the data")
-        if not export_study(job.study, Path(tables))["rooms"]:
+        progress("Exporting the data")
+        rows = export_study(job.study, Path(tables), progress=progress)
+        if not rows["participants" if plugins.load(job.task, job.kind).for_every_game else "rooms"]:
             raise UserError("Nobody has played yet, so there is nothing to analyse.")
-        analysis: Analysis = plugins.load("analyses", job.argument)
-        report = analysis.run(Path(tables), out, analysis.options(), lambda s: job.note(message=s))
-    shutil.make_archive(str(job.folder / ARCHIVE), "zip", out)
-    return report
+        return _run(job, progress, Path(tables))
+
+
+def plan(job: Job, progress: Progress) -> dict[str, Path]:
+    assert job.study
+    return _run(job, progress, job.study.design, job.study.version.material.whole)
+
+
+def simulate(job: Job, progress: Progress) -> dict[str, Path]:
+    return _run(job, progress)
+
+
+def _run(job: Job, progress: Progress, *inputs: Any) -> dict[str, Path]:
+    analysis: Analysis = plugins.load(job.task, job.kind)
+    out = job.folder / "report"
+    report = analysis.run(*inputs, out, analysis.options.model_validate(job.options), progress)
+    others = {f"Its {path.parent.name} report": path for path in sorted(out.glob("*/report.html"))}
+    archive = Path(shutil.make_archive(str(job.folder / job.kind), "zip", out))
+    return {"Open the report": report, **others, "Download with tables": archive}

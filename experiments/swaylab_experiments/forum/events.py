@@ -1,8 +1,8 @@
 """What happens in the forum."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
-from swaylab.engine.events import Event, Typed
+from swaylab.engine.events import Event, SeenBy, Typed
 from swaylab_experiments.forum.settings import Ranking
 
 Phase = Literal["first", "free", "revote"]
@@ -10,7 +10,7 @@ Action = Literal["hide", "show", "lock", "unlock"]
 
 
 class Private(Event):
-    seen_by = "actor"
+    seen_by: ClassVar[SeenBy] = "actor"
     aliases = {"voter": "participant", "time": "seconds"}
 
     seat: int
@@ -51,7 +51,7 @@ class Voted(Private):
     vote: Literal[1, -1, 0]
     """1 is up, -1 is down, and 0 clears an earlier vote."""
     phase: Phase
-    """`first` (on a root, before any reply; it fixes the camp), `revote` (asked again) or `free`."""
+    """`first` (on a root, before replies; it fixes the camp), `revote` (asked again) or `free`."""
 
 
 class Shown(Private):

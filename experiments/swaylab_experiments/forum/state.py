@@ -28,7 +28,11 @@ class Post:
     hidden: bool = False
     score: int = 0
     counts: list[int] = field(default_factory=lambda: [0, 0, 0, 0])
-    """People by their latest votes on the root and on this post, as `camps` takes them."""
+    """People by camp and by their latest vote on this post, as `camps` takes them.
+
+    A camp is the first vote on the root. By the latest, those whom a reply had persuaded would
+    count for the other camp, and hide its effect.
+    """
     reports: set[int] = field(default_factory=set)
 
     @property
@@ -117,14 +121,12 @@ def _vote(state: ForumState, member: Member, event: Voted) -> None:
         member.readings[post.id] = Reading(camp=event.vote)
     elif event.phase == "revote":
         member.readings[post.id].revoted = True
-    affected = [post.id] if post.parent else member.readings[post.id].shown
-    post.score += event.vote - member.votes.get(post.id, 0)
-    for sign in (-1, 1):  # Take the person out of the counts, change the vote, and put them back.
-        for reply in affected:
-            on_root, on_reply = member.votes.get(post.root), member.votes.get(reply)
-            if on_root and on_reply:
-                state.posts[reply].counts[2 * (on_root < 0) + (on_reply < 0)] += sign
-        member.votes[post.id] = event.vote
+    before, member.votes[post.id] = member.votes.get(post.id, 0), event.vote
+    post.score += event.vote - before
+    if post.parent:
+        cell = 2 * (member.readings[post.root].camp < 0)
+        post.counts[cell + (before < 0)] -= abs(before)
+        post.counts[cell + (event.vote < 0)] += abs(event.vote)
 
 
 def _moderate(state: ForumState, post: Post, event: Moderated) -> None:

@@ -117,7 +117,9 @@ class Discussion(Stage[GroupState]):
         items = [
             {
                 **item,
-                "alone": [(s, state.own[s][number]) for s in shown if number in state.own.get(s, ())],
+                "alone": [
+                    (s, state.own[s][number]) for s in shown if number in state.own.get(s, ())
+                ],
             }
             for number, item in enumerate(state.material["items"], start=1)
         ]

@@ -1,11 +1,10 @@
 """Team trivia's settings. The defaults are those of Askarisichani et al.'s study."""
 
-from typing import Annotated, Self
+from typing import Self
 
 from pydantic import Field, model_validator
 
 from swaylab.engine.settings import Probability, Seconds, Settings
-
 
 
 class TriviaSettings(Settings):

@@ -14,7 +14,8 @@ class SignInTokens(PasswordResetTokenGenerator):
 
 
 def sign_in_path(username: str) -> str:
+    """A new user becomes an administrator. One who came by invitation keeps their roles."""
     user, _ = User.objects.get_or_create(
-        username=username, defaults={"is_staff": True, "password": "!"}
+        username=username, defaults={"is_superuser": True, "password": "!"}
     )
-    return reverse("sign-in", args=[user.pk, SignInTokens().make_token(user)])
+    return reverse("sign-in-link", args=[user.pk, SignInTokens().make_token(user)])

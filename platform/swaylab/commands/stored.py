@@ -5,10 +5,14 @@ from pathlib import Path
 
 import django
 from django.conf import settings
+from django.db import transaction
 from django.urls import reverse
 
 from swaylab.commands.bootstrap import prepare
-from swaylab.studies.design import read_study, study_file
+from swaylab.commands.progress import progress_line
+from swaylab.errors import UserError
+from swaylab.exports.formats import Format
+from swaylab.studies.files import read_study, study_file
 
 
 def address(port: int = 8000) -> str:
@@ -22,13 +26,25 @@ def signin(user: str, port: int) -> None:
     print(address(port) + sign_in_path(user))
 
 
-def loadstudy(file: Path) -> None:
+def loadstudy(file: Path, status: str | None, reason: str) -> None:
     design, material = read_study(file)
     prepare()
-    from swaylab.studies.saving import save_study
+    from swaylab.accounts.access import COMMAND_LINE, audit
+    from swaylab.studies.models import Status
+    from swaylab.studies.saving import save_study, set_status
 
-    study = save_study(design, material)
-    print(f"Loaded “{study}”. Its link is {address()}{reverse('join', args=[study.slug])}")
+    with transaction.atomic():
+        study = save_study(design, material, COMMAND_LINE, reason)
+        study = set_status(study, Status(status)) if status else study
+        audit(
+            study,
+            COMMAND_LINE,
+            f"Loaded {study.version} ({study.version.digest[:12]}), {study.status}",
+        )
+    link = address() + reverse("join", args=[study.slug]) + design.recruitment.query
+    print(f"Loaded “{study}” ({study.version}, {study.status}). Its link is {link}")
+    if study.status == Status.DRAFT:
+        print("A draft takes no participants. Open it on its page, or add --status pilot or live.")
 
 
 def dumpstudy(slug: str) -> None:
@@ -36,17 +52,50 @@ def dumpstudy(slug: str) -> None:
     from swaylab.studies.saving import find_study
 
     study = find_study(slug)
-    sys.stdout.buffer.write(study_file(study.design, study.material.whole).encode())
+    sys.stdout.buffer.write(study_file(study.design, study.version.material.whole).encode())
 
 
-def export(slug: str, out: Path | None) -> None:
+def export(slug: str, format: Format, out: Path | None) -> None:
     prepare()
+    from swaylab.accounts.access import COMMAND_LINE, audit
     from swaylab.exports.stored import export_study
+    from swaylab.jobs.running import give_way
     from swaylab.studies.saving import find_study
 
-    out = out or Path(f"{slug}-export")
-    rows = export_study(find_study(slug), out)
+    out, study = out or Path(f"{slug}-export"), find_study(slug)
+    audit(study, COMMAND_LINE, f"Exported the data as {format}")
+    give_way()
+    with progress_line() as progress:
+        rows = export_study(study, out, format, progress)
     print(f"Exported {rows['participants']} participants in {rows['rooms']} rooms: {out}")
+
+
+def packet(study: str, out: Path | None) -> None:
+    is_file = study.lower().endswith(".toml")
+    django.setup() if is_file else prepare()
+    from swaylab.documents.packet import packet_of, write_packet
+    from swaylab.studies.saving import find_study
+
+    out = out or Path(f"{Path(study).stem}-packet.html")
+    with progress_line() as progress:
+        if is_file:
+            write_packet(*read_study(Path(study)), [], out, progress)
+        else:
+            packet_of(find_study(study), out, progress)
+    print(f"Wrote {out}")
+
+
+def replay(slug: str, room: int, seat: int, out: Path | None) -> None:
+    prepare()
+    from swaylab.accounts.access import COMMAND_LINE, audit
+    from swaylab.documents.replay import write_replay
+    from swaylab.studies.saving import find_study
+
+    study = find_study(slug)
+    if not (found := study.rooms.filter(number=room).first()):
+        raise UserError(f"“{slug}” has no room {room}.")
+    audit(study, COMMAND_LINE, f"Wrote a replay of room {room}")
+    print(f"Wrote {write_replay(found, seat, out or Path(f'{slug}-room-{room}.html'))}")
 
 
 def runjob(job: int) -> None:

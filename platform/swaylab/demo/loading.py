@@ -1,48 +1,84 @@
-"""Loading the example studies. One that is there already is left as it is."""
+"""Loading the demo's studies. One that is there already is left as it is."""
 
 import time
 from pathlib import Path
 
 from django.db import transaction
 
+from swaylab import plugins
 from swaylab.engine.settings import Material
-from swaylab.exports.rehearsed import play_rooms
-from swaylab.participants.models import Participant, Status
+from swaylab.exports.records import Person
+from swaylab.participants.models import Participant, Response, Status
 from swaylab.payments import ledger
+from swaylab.rehearsals.playing import Rehearsal
 from swaylab.rooms import log
-from swaylab.studies.design import read_study
-from swaylab.studies.models import Study
-from swaylab.studies.saving import save_study
+from swaylab.rooms.models import Room
+from swaylab.studies import models
+from swaylab.studies.design import Design
+from swaylab.studies.files import default_study, read_study
+from swaylab.studies.models import Phase, Study
+from swaylab.studies.saving import save_study, set_status
 
-EXAMPLES = Path(__file__).parent / "studies"
-REHEARSED_ROOMS = 12
+EXAMPLES = Path(__file__).parent / "examples"
+TRIALS = Path(__file__).parent / "trials"
+"""Short games for one visitor, called try-GAME."""
+REHEARSED_PEOPLE = {True: 150, False: 48}
+"""By whether people play alone."""
 
 
 @transaction.atomic
 def load_examples() -> None:
-    for path in sorted(EXAMPLES.glob("*.toml")):
-        design, material = read_study(path)
-        if not Study.objects.filter(slug=design.slug).exists():
-            study = save_study(design, material)
-            if design.rehearsal and not design.simulated_seats:
-                _store_rehearsal(study, material)
+    for path in sorted([*EXAMPLES.glob("*.toml"), *TRIALS.glob("*.toml")]):
+        _load(*read_study(path))
+    for name in sorted(plugins.registered("games").names):
+        design, material = default_study(name)
+        named = {"slug": f"rehearsed-{design.slug}", "title": f"{design.title}, rehearsed"}
+        design = Design.model_validate(design.as_data() | named | {"rehearsal": True})
+        if design.rules.analyses and (study := _load(design, material)):
+            _store_rehearsal(study, material)
+            set_status(study, models.Status.CLOSED)
+
+
+def _load(design: Design, material: Material) -> Study | None:
+    if Study.objects.filter(slug=design.slug).exists():
+        return None
+    return set_status(save_study(design, material), models.Status.LIVE)
 
 
 def _store_rehearsal(study: Study, material: Material) -> None:
     design = study.design
     start = time.time() - design.rules.longest(design.game_settings)
-    for room, entries in play_rooms(design, material, REHEARSED_ROOMS, seed=1, start=start):
-        stored = log.create_room(study, room.state, entries)
-        Participant.objects.bulk_create(
-            Participant(
-                study=study,
-                identity=f"simulated:{stored.number}:{seat}",
-                status=Status.PLAYING,
-                simulated=True,
-                consented_at=start,
-                room=stored,
-                seat=seat,
-            )
-            for seat in room.state.seats
+    count = REHEARSED_PEOPLE[design.team_size(design.cells[0]) == 1]
+    for played, rehearsed in Rehearsal(design, material, count, seed=1, start=start).rooms():
+        fields = {"phase": Phase.LIVE, "condition": rehearsed.condition}
+        room = log.create_room(study.version, played.state, list(rehearsed.entries), **fields)
+        people = Participant.objects.bulk_create(
+            _participant(room, p, start) for p in rehearsed.people
         )
-        ledger.settle_room(stored.pk, room.state)
+        Response.objects.bulk_create(
+            Response(
+                participant=participant,
+                questionnaire=filled.questionnaire.name,
+                answers=[(item, (filled.answers or {})[item]) for item in filled.order],
+                attempts=1,
+                is_final=True,
+            )
+            for participant, person in zip(people, rehearsed.people, strict=True)
+            for filled in person.responses
+        )
+        ledger.settle(room.pk, list(played.state.departures.values()))
+
+
+def _participant(room: Room, person: Person, start: float) -> Participant:
+    return Participant(
+        study_id=room.study_id,
+        version=room.version,
+        phase=Phase.LIVE,
+        identity=f"simulated:{person.row.participant}",
+        status=Status.PLAYING,
+        simulated=True,
+        condition=person.row.condition,
+        consented_at=start,
+        room=room,
+        seat=person.row.seat,
+    )

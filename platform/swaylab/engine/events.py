@@ -14,6 +14,7 @@ Typed = Annotated[str, FreeText]
 Cause = Literal["players", "deadline", "experimenter"]
 Outcome = Literal["finished", "broke_up", "dropped", "removed", "withdrew"]
 Lineup = Literal["complete", "short_handed", "replaced", "broke_up"]
+SeenBy = Literal["all", "actor", "nobody"]
 Remedy = Literal["short_handed", "simulate", "end"]
 
 
@@ -22,7 +23,7 @@ class Event(Record):
 
     table: ClassVar[str | None] = None
     """The export table in which each such event is one row."""
-    seen_by: ClassVar[Literal["all", "actor", "nobody"]] = "all"
+    seen_by: ClassVar[SeenBy] = "all"
     """Whose regions it can change. The others' are not computed again."""
     actor: ClassVar[str] = "seat"
     """The field, if there is one, that names the seat whose move this is."""
@@ -36,7 +37,9 @@ class Event(Record):
 
     def erased(self) -> Self:
         """A copy without what a participant typed."""
-        typed = (name for name, field in type(self).model_fields.items() if FreeText in field.metadata)
+        typed = (
+            name for name, field in type(self).model_fields.items() if FreeText in field.metadata
+        )
         return self.model_copy(update={name: type(getattr(self, name))() for name in typed})
 
 

@@ -62,7 +62,7 @@ class Announce(Command):
     text: str = Field(default="", max_length=1000, pattern=r"^[^\x00]*$")
 
 
-STAFF_COMMANDS = (PauseRoom, ResumeRoom, AddTime, Advance, Announce)
+STAFF_COMMANDS: tuple[type[Command], ...] = (PauseRoom, ResumeRoom, AddTime, Advance, Announce)
 
 
 def decide(

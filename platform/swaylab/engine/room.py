@@ -86,7 +86,12 @@ class Room:
         state = self.state
         if state.paused_at is not None:
             raise Refusal(gettext_noop("The researchers have paused the game. Please wait."))
-        if seat not in state.playing or step != state.step or now >= state.deadline or state.finished:
+        if (
+            seat not in state.playing
+            or step != state.step
+            or now >= state.deadline
+            or state.finished
+        ):
             raise Refusal(gettext_noop("That came too late: the game has moved on."))
         now = max(now, state.time)  # Servers' clocks differ a little; the log's never runs back.
         return self._record(self.game.decide(state, seat, command, now, rng), now, seat, command_id)

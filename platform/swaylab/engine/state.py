@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from swaylab.engine.events import Lineup, SeatLeft
 from swaylab.engine.settings import Material, Pay, Settings

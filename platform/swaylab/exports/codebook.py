@@ -65,5 +65,7 @@ def _column(field: FieldInfo) -> Column:
     kinds = (field.annotation, *get_args(field.annotation))
     if values := next((get_args(kind) for kind in kinds if get_origin(kind) is Literal), ()):
         is_number = all(isinstance(value, int) for value in values)
-        return Column("integer", description) if is_number else Column("category", description, values)
+        return (
+            Column("integer", description) if is_number else Column("category", description, values)
+        )
     return Column(next((n for kind, n in TYPE_NAMES.items() if kind in kinds), "text"), description)

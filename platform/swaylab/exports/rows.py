@@ -30,7 +30,7 @@ def study_rows(data: StudyData) -> Rows:
 
 
 def person_rows(person: Person) -> Rows:
-    who, scores = vars(person.row), {}
+    who, scores = vars(person.row), dict[str, float | None]()
     yield person.row.table, who
     for filled in person.responses:
         yield from (("responses", who | row) for row in _answers(filled))

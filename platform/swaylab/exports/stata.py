@@ -36,7 +36,9 @@ class Parts:
             version=118,
             write_index=False,
             variable_labels={name: _label(column) for name, column in self.columns.items()},
-            convert_strl=[name for name, column in self.columns.items() if _is_long(typed[name], column)],
+            convert_strl=[
+                name for name, column in self.columns.items() if _is_long(typed[name], column)
+            ],
         )
         self.rows = []
 

@@ -51,7 +51,9 @@ def fingerprint(study: Study) -> str:
     facts = [
         study.version.digest,
         study.rooms.annotate(seq=log.latest_seq()).aggregate(total=Sum("seq")),
-        list(people.annotate(Count("pk"), Sum("pings"), Sum("disconnections"), Sum("check_attempts"))),
+        list(
+            people.annotate(Count("pk"), Sum("pings"), Sum("disconnections"), Sum("check_attempts"))
+        ),
         Response.objects.filter(participant__study=study).aggregate(Max("pk"), Sum("attempts")),
     ]
     return orjson.dumps(facts).decode()
@@ -97,7 +99,9 @@ def _person(person: Participant) -> Person:
         room=person.room.number if person.room else None,
         seat=person.seat,
         consented_at=timestamp(person.consented_at),
-        total_seconds=round(end - person.consented_at, 3) if end and person.status != Status.CLOSING else None,
+        total_seconds=round(end - person.consented_at, 3)
+        if end and person.status != Status.CLOSING
+        else None,
         lobby_seconds=round(until - since, 3) if since and until else None,
         currency=person.design.pay.currency,
         **({} if has_withdrawn or person.simulated else _conduct(person)),

@@ -1,14 +1,41 @@
-"""The export as a job."""
+"""The export as a job, for a download or for the API."""
 
 import shutil
 import tempfile
 from pathlib import Path
 
+from swaylab.analyses import Progress
+from swaylab.engine.settings import Record
+from swaylab.exports.formats import Format
 from swaylab.exports.stored import export_study
 from swaylab.jobs.models import Job
+from swaylab.jobs.tools import Tool
+
+API = "api"
 
 
-def export(job: Job) -> Path:
+class ExportOptions(Record):
+    format: Format = "csv"
+    """CSV files, one XLSX workbook, or labelled Stata files."""
+
+
+TOOL = Tool(
+    "export",
+    "",
+    "Export",
+    "Tidy tables with a codebook, the design and a manifest. You can export while rooms play.",
+    ExportOptions,
+    action="Export the data",
+)
+
+
+def export(job: Job, progress: Progress) -> dict[str, Path]:
+    assert job.study
+    if job.kind == API:
+        export_study(job.study, job.folder)
+        return {path.name: path for path in job.folder.iterdir()}
     with tempfile.TemporaryDirectory(dir=job.folder) as tables:
-        export_study(job.study, Path(tables))
-        return Path(shutil.make_archive(str(job.folder / job.study.slug), "zip", tables))
+        export_study(job.study, Path(tables), ExportOptions(**job.options).format, progress)
+        progress("Packing the files")
+        archive = shutil.make_archive(str(job.folder / job.study.slug), "zip", tables)
+    return {"Download the data": Path(archive)}

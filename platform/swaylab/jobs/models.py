@@ -27,10 +27,11 @@ class Job(models.Model):
     task = models.CharField(max_length=50, help_text="An entry point in swaylab.tasks.")
     kind = models.CharField(max_length=50, blank=True, help_text="Such as which analysis.")
     options = models.JSONField(default=dict)
+    label = models.TextField(blank=True, help_text="What sets this run apart from a usual one.")
     reads_data = models.BooleanField(help_text="Whether an erasure must discard its result.")
     status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED)
     message = models.TextField(blank=True, help_text="What it is doing, or why it failed.")
-    result = models.CharField(max_length=200, blank=True, help_text="A file in its folder.")
+    results = models.JSONField(default=list, help_text="[label, a file in its folder] pairs.")
     created_at = models.DateTimeField(auto_now_add=True)
     alive_at = models.DateTimeField(default=timezone.now)
 
@@ -44,6 +45,10 @@ class Job(models.Model):
     @property
     def folder(self) -> Path:
         return Path(settings.CONFIG.folder, "jobs", str(self.pk))
+
+    @property
+    def files(self) -> list[str]:
+        return [name for _, name in self.results] if self.status == Status.DONE else []
 
     @property
     def uploads(self) -> Path:

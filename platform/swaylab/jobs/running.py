@@ -48,7 +48,7 @@ def _wait_and_supervise(job_id: int) -> None:
 
 
 def supervise(job_id: int) -> None:
-    """A process can be ended at any point, gives back all its memory, and cannot harm its parent."""
+    """A process can be ended at any point, gives back all its memory, and can't harm its parent."""
     # -P keeps the working directory, and any stray module in it, off the child's path.
     if subprocess.run([sys.executable, "-P", "-m", "swaylab", "runjob", str(job_id)]).returncode:
         Job(pk=job_id).note(status=Status.FAILED, message="Its process stopped.")
@@ -90,11 +90,11 @@ class Run:
         if not self.job.note(**outcome) or outcome["status"] != Status.DONE:
             shutil.rmtree(self.job.folder, ignore_errors=True)
 
-    def _outcome(self) -> dict[str, str]:
+    def _outcome(self) -> dict[str, object]:
         job = self.job
         try:
             job.folder.mkdir(parents=True, exist_ok=True)
-            result = plugins.load("tasks", job.task)(job, partial(setattr, self, "message"))
+            results = plugins.load("tasks", job.task)(job, partial(setattr, self, "message"))
         except UserError as error:
             message = str(error).replace(str(job.uploads / "data"), "the upload")
             return {"status": Status.FAILED, "message": message}
@@ -103,8 +103,10 @@ class Run:
                 logger.exception("%s failed", job)
             return {"status": Status.FAILED, "message": "An unexpected error, which is in the log."}
         shutil.rmtree(job.uploads, ignore_errors=True)
-        path = result.relative_to(job.folder).as_posix()
-        return {"status": Status.DONE, "message": "", "result": path}
+        named = [
+            (label, path.relative_to(job.folder).as_posix()) for label, path in results.items()
+        ]
+        return {"status": Status.DONE, "message": "", "results": named}
 
     def _show_life(self) -> None:
         while not self.has_ended.wait(ALIVE_SECONDS):
@@ -117,6 +119,11 @@ class Run:
 def run(job_id: int) -> None:
     queued = Job.objects.filter(pk=job_id, status=Status.QUEUED)
     if queued.update(status=Status.RUNNING, alive_at=timezone.now()):
-        if hasattr(os, "nice"):
-            os.nice(10)  # Live rooms come first.
+        give_way()
         Run(Job.objects.get(pk=job_id)).carry_out()
+
+
+def give_way() -> None:
+    """Let live rooms have the processor first, where the system can."""
+    if hasattr(os, "nice"):
+        os.nice(10)

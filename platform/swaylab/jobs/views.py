@@ -1,4 +1,4 @@
-"""What every job has on a study's page: a panel that starts and follows it, and a result."""
+"""What can be done with any job: fetch its results, or cancel it."""
 
 import asyncio
 import mimetypes
@@ -6,36 +6,50 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_POST
 
-from swaylab.jobs import running
-from swaylab.jobs.models import Status
-from swaylab.studies.models import Study
+from swaylab.accounts.access import audit, role_in, staff_view
+from swaylab.jobs.models import Job, Status
 
-
-def job_panel(
-    request: HttpRequest, study: Study, task: str, argument: str, template: str
-) -> HttpResponse:
-    running.fail_abandoned(study)
-    if request.method == "POST":
-        running.start(study, task, argument)
-    job = study.jobs.filter(task=task, argument=argument).order_by("pk").last()
-    return render(request, template, {"study": study, "job": job, "argument": argument})
+# A report is one file with its styles inline. It gets no script, no request and no cookie.
+REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox allow-modals"
 
 
-def job_result(
-    study: Study, task: str, job_id: int, *, as_attachment: bool, name: str = ""
-) -> StreamingHttpResponse:
-    """Send the job's result, or the file called `name` beside it."""
-    job = get_object_or_404(study.jobs, pk=job_id, task=task, status=Status.DONE)
-    path = job.folder / (name or job.result)
-    if not path.is_file():
+def _find(request: HttpRequest, job_id: int) -> Job:
+    job = get_object_or_404(Job, pk=job_id)
+    if not (role_in(job.study, request.user) if job.study else job.owner == request.user):
         raise Http404
+    return job
+
+
+@staff_view
+def result(request: HttpRequest, job_id: int, name: str) -> StreamingHttpResponse:
+    job = _find(request, job_id)
+    if name not in job.files or not (job.folder / name).is_file():
+        raise Http404
+    if job.study:
+        audit(job.study, request.user, f"Downloaded {name} of {job}")
+    return send_file(job.folder / name)
+
+
+@require_POST
+@staff_view
+def cancel(request: HttpRequest, job_id: int) -> HttpResponse:
+    job = _find(request, job_id)
+    if job.note(status=Status.CANCELLED, message="") and job.study:
+        audit(job.study, request.user, f"Cancelled {job}")
+    return HttpResponse(status=204)
+
+
+def send_file(path: Path) -> StreamingHttpResponse:
+    is_page, kind = path.suffix == ".html", mimetypes.guess_type(path)[0] or "application/zip"
     headers = {
-        "Content-Type": mimetypes.guess_type(path)[0] or "application/octet-stream",
+        "Content-Type": f"{kind}; charset=utf-8" if kind.startswith("text/") else kind,
         "Content-Length": str(path.stat().st_size),
-        "Content-Disposition": content_disposition_header(as_attachment, path.name) or "",
+        "Content-Disposition": content_disposition_header(not is_page, path.name) or "",
+        "Content-Security-Policy": REPORT_POLICY,
     }
     return StreamingHttpResponse(_chunks(path), headers=headers)
 

@@ -40,7 +40,7 @@ async def dismiss(runtime: Runtime, participant: Participant, outcome: str) -> N
 
 
 class Attendance:
-    """Each server keeps one row of who is connected to it, so the cost is the same for any crowd."""
+    """Each server keeps one row of who is connected to it, which one write replaces."""
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime, self._server = runtime, new_token()

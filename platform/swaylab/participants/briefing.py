@@ -32,6 +32,10 @@ def tracks_of(design: Design) -> Tracks:
         context = {"design": design, "settings": cell.settings}
         rules = render_to_string(f"{design.game}/instructions.html", context)
         values = cell.settings.model_dump()
-        checks = [text % values for c in design.rules.checks(cell.settings) for text in (c.text, *c.options)]
+        checks = [
+            text % values
+            for c in design.rules.checks(cell.settings)
+            for text in (c.text, *c.options)
+        ]
         briefed.setdefault((rules, *checks, design.team_size(cell)), []).append(cell)
     return {cells[0].name: cells for cells in briefed.values()}

@@ -22,7 +22,12 @@ async def refuse(scope: Scope, receive: Receive, send: Send) -> None:
 
 
 async def participant_socket(
-    runtime: Runtime, lobbies: Lobbies, attendance: Attendance, scope: Scope, receive: Receive, send: Send
+    runtime: Runtime,
+    lobbies: Lobbies,
+    attendance: Attendance,
+    scope: Scope,
+    receive: Receive,
+    send: Send,
 ) -> None:
     """Plain ASGI: a Channels consumer would start a task for every message."""
     await receive()

@@ -1,4 +1,4 @@
-"""The steps outside a room: consent, questionnaires and the check. Repeating one changes nothing."""
+"""The steps outside a room: consent, questionnaires and the check. A repeat changes nothing."""
 
 import time
 from collections.abc import Sequence
@@ -62,9 +62,11 @@ def unanswered(participant: Participant) -> list[Questionnaire]:
 def record_response(participant_id: int, name: str, attempt: int, answers: Answers) -> None:
     """Record try number `attempt` at the questionnaire that is due, unless it is on record."""
     participant = Participant.objects.select_for_update().get(pk=participant_id)
-    due, *later = unanswered(participant) or [None]
+    if not (left := unanswered(participant)):
+        return
+    due, *later = left
     earlier = participant.responses.filter(questionnaire=name).first()
-    if due is None or due.name != name or attempt != (earlier.attempts if earlier else 0) + 1:
+    if due.name != name or attempt != (earlier.attempts if earlier else 0) + 1:
         return
     failed = due.failed(answers, "comprehension")
     is_final = not failed or attempt >= CHECK_ATTEMPTS

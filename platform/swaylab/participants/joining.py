@@ -63,13 +63,17 @@ def _consent(request: HttpRequest, study: Study, identity: str, given: str) -> H
             return redirect(participant)
     if earlier:
         text = _("You took part in a related study, so you cannot take part in this one.")
-        return _farewell(request, study, "screened_out", given, _("This study is not for you"), text)
+        return _farewell(
+            request, study, "screened_out", given, _("This study is not for you"), text
+        )
     if study.status not in (Status.PILOT, Status.LIVE):
         return _notice(request, _("This study is not open"), _("It takes no participants now."))
     if _is_full(study):
         return _notice(request, _("This study is full"), _("It takes no participants now."))
     if request.POST.get("consent") == "yes":
-        return redirect(database().write(partial(enrolment.enrol, study.pk, identity, given)).result())
+        return redirect(
+            database().write(partial(enrolment.enrol, study.pk, identity, given)).result()
+        )
     if request.POST.get("consent") == "no":
         text = _("Nothing about you was recorded.")
         return _farewell(request, study, "no_consent", given, _("You are not taking part"), text)
@@ -78,7 +82,11 @@ def _consent(request: HttpRequest, study: Study, identity: str, given: str) -> H
 
 def _is_full(study: Study) -> bool:
     cells = study.design.cells
-    return bool(cells[0].target) and study.phase == Phase.LIVE and not Places(study.version, study.phase).draw(cells)
+    return (
+        bool(cells[0].target)
+        and study.phase == Phase.LIVE
+        and not Places(study.version, study.phase).draw(cells)
+    )
 
 
 def consent_context(design: Design) -> dict[str, Any]:

@@ -30,10 +30,12 @@ def tend(study: Study, now: float, on_release: OnRelease) -> dict[int, int]:
 
     One lock covers both, so whoever arrives at a timeout finds each person seated or released.
     """
-    queues, counts = defaultdict(list), {}
+    queues, counts = defaultdict(list), dict[int, int]()
     for person in study.participants.filter(status=Status.WAITING).prefetch_related("version"):
         alone = person.pk if person.phase == Phase.PREVIEW else 0
-        queues[person.version_id, person.phase, person.track, person.team_code, alone].append(person)
+        queues[person.version_id, person.phase, person.track, person.team_code, alone].append(
+            person
+        )
     for people in queues.values():
         queue = Queue(people, now)
         queue.tend(on_release)
@@ -85,7 +87,9 @@ class Queue:
                 self.seat(team, cell)
             else:
                 release(team, self.now, on_release)
-        late = {p.pk for p in self.waiting() if (p.waiting_since or 0) <= self.now - rules.lobby_seconds}
+        late = {
+            p.pk for p in self.waiting() if (p.waiting_since or 0) <= self.now - rules.lobby_seconds
+        }
         here = sorted(self.live(), key=lambda person: person.waiting_since or 0)
         if here and here[0].pk in late and (cell := self.places.draw(self.cells)):
             if seats := self.design.seats_at_timeout(cell, len(here)):
@@ -104,7 +108,9 @@ class Queue:
             room, seat = self.drop_in_seat(cell)
             order = [seat]
         else:
-            order = RNG.sample(range(1, (seats or cell.settings.seats) + 1), seats or cell.settings.seats)
+            order = RNG.sample(
+                range(1, (seats or cell.settings.seats) + 1), seats or cell.settings.seats
+            )
             room, seat = self.open_room(cell, order[len(team) :], seats, condition=cell.name), None
         self.places.record(cell, room, seat, len(team), self.now)
         for person, number in zip(team, order, strict=False):
@@ -115,7 +121,11 @@ class Queue:
     def drop_in_seat(self, cell: Cell) -> tuple[Room, int]:
         """The seat is only reserved here. It is taken in the log when its socket connects."""
         design = self.design
-        key = "" if self.is_preview else design.room_key(cell, self.version.material.selected[cell.name])
+        key = (
+            ""
+            if self.is_preview
+            else design.room_key(cell, self.version.material.selected[cell.name])
+        )
         margin = min(CLOSING_SECONDS, design.rules.longest(cell.settings) / 2)
         rooms = log.unfinished().filter(study_id=self.version.study_id, phase=self.phase, key=key)
         if key and (room := rooms.filter(deadline__gt=self.now + margin).order_by("pk").last()):

@@ -38,7 +38,9 @@ class Places:
             cells = [cell._replace(target=0) for cell in cells]
         seed = f"{self.design.slug}:{self.design.seed}:{self.phase}"
         taken = self.filled + expected if expected else self.filled
-        return next_cell(cells, taken, seed, self._draws + 1 + (expected.total() if expected else 0))
+        return next_cell(
+            cells, taken, seed, self._draws + 1 + (expected.total() if expected else 0)
+        )
 
     def record(self, cell: Cell, room: Room, seat: int | None, people: int, now: float) -> None:
         self._draws += 1
@@ -56,14 +58,16 @@ class Places:
     def track_for_newcomer(self, now: float) -> str:
         """A team that has begun to gather is completed before another track is drawn."""
         tracks = briefing.tracks(self.version)
-        coming = self.version.participants.filter(phase=self.phase, status__in=BEFORE_A_ROOM).filter(
-            Q(status=Status.WAITING) | Q(consented_at__gt=now - READING_SECONDS)
-        )
+        coming = self.version.participants.filter(
+            phase=self.phase, status__in=BEFORE_A_ROOM
+        ).filter(Q(status=Status.WAITING) | Q(consented_at__gt=now - READING_SECONDS))
         expected: Counter[str] = Counter()
         for track, count in coming.values_list("track").annotate(Count("pk")).order_by("track"):
             if count % self.design.team_size(tracks[track][0]) and self.draw(tracks[track]):
                 return str(track)
-            expected.update(dict.fromkeys((c.name for c in tracks[track]), count // len(tracks[track])))
+            expected.update(
+                dict.fromkeys((c.name for c in tracks[track]), count // len(tracks[track]))
+            )
         cells = self.design.cells
         cell = self.draw(cells, expected) or self.draw(cells) or cells[0]
         return next(name for name, track in tracks.items() if cell.name in (c.name for c in track))

@@ -19,7 +19,9 @@ from swaylab.rooms.rendering import room_templates
 from swaylab.studies.design import Design
 
 
-def participant_view(view: Callable[[Any, Participant], HttpResponse]) -> Callable[..., HttpResponse]:
+def participant_view(
+    view: Callable[[Any, Participant], HttpResponse],
+) -> Callable[..., HttpResponse]:
     """Hand a page the participant that its URL names, and show it in their study's language."""
 
     @never_cache
@@ -57,13 +59,18 @@ def _questionnaire(
     if not (due := next(iter(enrolment.unanswered(participant)), None)):
         return redirect(participant)  # Another tab has just sent the last one.
     earlier = participant.responses.filter(questionnaire=due.name).first()
-    answers, attempt = dict(earlier.answers if earlier else ()), earlier.attempts + 1 if earlier else 1
+    answers, attempt = (
+        dict(earlier.answers if earlier else ()),
+        earlier.attempts + 1 if earlier else 1,
+    )
     sent = f"{due.name} {attempt}"
     if request.method == "POST" and request.POST.get("Sent") != sent:
         return redirect(participant)
     form = QuestionnaireForm(due, str(participant.pk), request.POST or None, initial=answers)
     if form.is_valid():
-        record = partial(enrolment.record_response, participant.pk, due.name, attempt, form.answers())
+        record = partial(
+            enrolment.record_response, participant.pk, due.name, attempt, form.answers()
+        )
         database().write(record).result()
         return redirect(participant)
     wrong = due.failed(answers, "comprehension") if earlier else []

@@ -20,7 +20,9 @@ STATES = {
 
 
 def entries(study: Study) -> QuerySet[Payment]:
-    return Payment.objects.filter(participant__study=study, participant__simulated=False, cents__gt=0)
+    return Payment.objects.filter(
+        participant__study=study, participant__simulated=False, cents__gt=0
+    )
 
 
 @transaction.atomic
@@ -35,7 +37,9 @@ def export_owed(study: Study) -> list[Batch]:
         people = sorted(by_person)
         for start in range(0, len(people), ROWS_PER_FILE):
             batch = study.batches.create(number=study.batches.count() + 1, is_approval=is_approval)
-            ids = [pk for person in people[start : start + ROWS_PER_FILE] for pk in by_person[person]]
+            ids = [
+                pk for person in people[start : start + ROWS_PER_FILE] for pk in by_person[person]
+            ]
             Payment.objects.filter(pk__in=ids).update(batch=batch)
             batches.append(batch)
     return batches
@@ -61,6 +65,8 @@ def totals(study: Study) -> list[dict[str, object]]:
 def median_hourly_cents(study: Study) -> int | None:
     """Over those who finished, from their consent to their last page."""
     people = study.participants.filter(status=Status.FINISHED, ended_at__gt=F("consented_at"))
-    earned = people.annotate(cents=Sum("payments__cents")).filter(simulated=False, cents__isnull=False)
+    earned = people.annotate(cents=Sum("payments__cents")).filter(
+        simulated=False, cents__isnull=False
+    )
     spans = earned.values_list("cents", F("ended_at") - F("consented_at"))
     return round(median(cents * 3600 / seconds for cents, seconds in spans)) if spans else None

@@ -23,7 +23,9 @@ def settle(room_id: int, departures: Sequence[SeatLeft]) -> None:
         is_finished = departure.outcome == "finished"
         entries += _entries(
             person,
-            (Kind.BASE, departure.base_cents) if is_finished else (Kind.PARTIAL, departure.partial_cents),
+            (Kind.BASE, departure.base_cents)
+            if is_finished
+            else (Kind.PARTIAL, departure.partial_cents),
             (Kind.BONUS, departure.bonus_cents),
         )
         has_more = is_finished and asks(person.design, "after") and not person.simulated

@@ -51,7 +51,9 @@ def _blanked_entries(participant: Participant) -> list[LogEntry]:
     blanked = []
     for entry in LogEntry.objects.filter(holds_text, room=participant.room_id).iterator():
         events = orjson.loads(entry.events)
-        own = [e for e in events if e[0] in kinds and e[1].get(kinds[e[0]].actor) == participant.seat]
+        own = [
+            e for e in events if e[0] in kinds and e[1].get(kinds[e[0]].actor) == participant.seat
+        ]
         for event in own:
             event[1] = kinds[event[0]](**event[1]).erased().model_dump(mode="json")
         if own:

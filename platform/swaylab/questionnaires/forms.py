@@ -70,7 +70,10 @@ def _field(item: Item, options: list[str]) -> forms.Field:
             low, high = int(question.minimum), int(question.maximum)
             return forms.IntegerField(min_value=low, max_value=high, **common)
         case "number":
-            bounds = {"min_value": question.minimum, "max_value": question.maximum}
-            return forms.FloatField(**{k: _plain(v) for k, v in bounds.items()} | common)
+            field = forms.FloatField(
+                min_value=question.minimum, max_value=question.maximum, **common
+            )
+            field.widget.attrs["inputmode"] = "decimal" if question.minimum >= 0 else "text"
+            return field
     box = forms.Textarea({"rows": 4, "dir": "auto"})
     return forms.CharField(max_length=TEXT_LENGTH, widget=box, **common)

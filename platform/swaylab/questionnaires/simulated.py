@@ -7,7 +7,7 @@ from swaylab.questionnaires.schema import Answer, Filled, Question, Questionnair
 
 
 def fill(questionnaire: Questionnaire, seed: str) -> Filled:
-    rng, leaning = Random(f"{seed}:answers:{questionnaire.name}"), {}
+    rng, leaning = Random(f"{seed}:answers:{questionnaire.name}"), dict[str, float]()
     for scale in questionnaire.scales:
         trait = rng.betavariate(3, 3)
         leaning |= dict.fromkeys(scale.items, trait) | dict.fromkeys(scale.reversed, 1 - trait)

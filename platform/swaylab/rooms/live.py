@@ -65,7 +65,9 @@ class LiveRoom:
                 return room.act(seat, command_id, step, command, now, RNG)
             if seat in room.state.departures and not room.has_seen(seat, command_id):
                 raise Refusal(gettext_noop("That came too late: the game has moved on."))
-            return room.act(seat, command_id, step, parse(room.game.command_named, *command), now, RNG)
+            return room.act(
+                seat, command_id, step, parse(room.game.command_named, *command), now, RNG
+            )
 
         return self._order(decide)
 
@@ -107,7 +109,9 @@ class LiveRoom:
                     errors = dict.fromkeys(range(len(orders)), error)
             for index, (_, future) in enumerate(orders):
                 if not future.cancelled():
-                    future.set_exception(errors[index]) if index in errors else future.set_result(None)
+                    future.set_exception(errors[index]) if index in errors else future.set_result(
+                        None
+                    )
         self._is_draining = False
 
     async def _refresh(self) -> None:
@@ -172,7 +176,9 @@ class LiveRoom:
 
     async def _store(self, room: Room, entries: list[Entry]) -> bool:
         milestones, room.milestones = room.milestones, []
-        also = partial(self._store_beside, log.summary(room.state), milestones) if milestones else None
+        also = (
+            partial(self._store_beside, log.summary(room.state), milestones) if milestones else None
+        )
         if stored := await self.runtime.database.append(log.Append(self.id, entries, also)):
             self.runtime.announce(self.id, room.seq)
         return stored

@@ -55,7 +55,11 @@ def append(batch: Sequence[Append]) -> set[int]:
 def summary(state: State) -> dict[str, Any]:
     is_paused = state.paused_at is not None
     return {
-        "status": Status.FINISHED if state.finished else Status.PAUSED if is_paused else Status.RUNNING,
+        "status": Status.FINISHED
+        if state.finished
+        else Status.PAUSED
+        if is_paused
+        else Status.RUNNING,
         "step": state.step,
         "stage": state.stage,
         "round": state.round,

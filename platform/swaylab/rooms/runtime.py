@@ -9,8 +9,8 @@ from typing import Any
 from django.conf import settings
 from django.db import Error
 
-from swaylab.engine.room import Outage
 from swaylab.engine.events import SeatLeft
+from swaylab.engine.room import Outage
 from swaylab.rooms import log
 from swaylab.rooms.database import database
 from swaylab.rooms.hints import Hints
@@ -33,9 +33,7 @@ def report(error: BaseException) -> None:
 class Runtime:
     """No server owns a room, so any number of these can share a database."""
 
-    def __init__(
-        self, on_departure: Callable[[int, list[SeatLeft]], None]
-    ) -> None:
+    def __init__(self, on_departure: Callable[[int, list[SeatLeft]], None]) -> None:
         self.on_departure = on_departure
         """Runs in the transaction that stores the departures."""
         self.database = database()

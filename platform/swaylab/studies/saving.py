@@ -29,15 +29,25 @@ def lock(study_id: int) -> Study:
 
 
 @transaction.atomic
-def save_study(design: Design, material: Material, author: str = "", reason: str = "") -> Study:
+def save_study(
+    design: Design,
+    material: Material,
+    author: str = "",
+    reason: str = "",
+    must_be_new: bool = False,
+) -> Study:
     """Create or change a study. A change to a frozen design is an amendment, and needs a reason."""
     selected, digest = design.select(material), design.digest(material)
     known = Study.objects.filter(slug__in=design.recruitment.exclude).values_list("slug", flat=True)
     if unknown := set(design.recruitment.exclude) - set(known):
         raise UserError(f"recruitment.exclude: there is no study “{min(unknown)}”.")
     codes = {ending: new_code() for ending in get_args(Ending)}
-    created, _ = Study.objects.get_or_create(slug=design.slug, defaults={"generated_codes": codes})
-    study = lock(created.pk)
+    found, is_new = Study.objects.get_or_create(
+        slug=design.slug, defaults={"generated_codes": codes}
+    )
+    if must_be_new and not is_new:
+        raise UserError(f"The slug “{design.slug}” is taken. Choose another.")
+    study = lock(found.pk)
     if study.latest and study.latest.digest == digest:
         return study
     version = _next_version(study, design, material, reason)

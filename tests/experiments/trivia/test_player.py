@@ -3,14 +3,15 @@
 import pandas as pd
 import pytest
 
-from swaylab.exports.rehearsed import rehearse
-from swaylab.studies.design import default_study
+from swaylab.exports.folder import write_export
+from swaylab.rehearsals.playing import Rehearsal
+from swaylab.studies.files import default_study
 
 
 @pytest.fixture(scope="module")
 def table(tmp_path_factory):
     out = tmp_path_factory.mktemp("rehearsal")
-    rehearse(*default_study("trivia"), participants=240, seed=11, out=out)
+    write_export(out, Rehearsal(*default_study("trivia"), participants=240, seed=11).data())
     return lambda name: pd.read_csv(out / f"{name}.csv")
 
 

@@ -24,7 +24,7 @@ def test_the_default_game_has_nine_rounds_of_five_and_ends_though_nobody_plays()
     assert stages == [("welcome", 20), *questions, ("survey", 90), *later]
     assert table.now - 1000 == table.room.game.longest(table.state.settings)
     assert table.state.score == -45
-    assert table.state.bonus_cents == (0, 0, 0, 0)
+    assert [left.bonus_cents for left in table.state.departures.values()] == [0, 0, 0, 0]
     assert {chips["chips"] for chips in table.events("ChipsGiven")} == {None}
     assert len(table.events("ChipsGiven")) == 9 * 16
 

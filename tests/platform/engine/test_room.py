@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from swaylab.engine.chips import apportion
 from swaylab.engine.commands import Refusal
+from swaylab.engine.interventions import AddTime, Advance, Erase, Leave, PauseRoom, ResumeRoom
 from swaylab.engine.rehearsal import play
 from swaylab.engine.room import Room
 from tests.support.rooms import Table, opening
@@ -21,9 +22,14 @@ commands = st.one_of(
     st.tuples(st.just("say"), st.fixed_dictionaries({"text": st.text(max_size=8)})),
     st.tuples(st.just("report"), st.fixed_dictionaries({"chips": chips})),
 )
+interventions = st.sampled_from(
+    [PauseRoom(), *[ResumeRoom()] * 4, AddTime(seconds=7), Erase(seat=1)]
+    + [Leave(seat=2, outcome="dropped", remedy=remedy) for remedy in ("short_handed", "simulate")]
+)
 moves = st.one_of(
     st.tuples(st.just("act"), st.tuples(st.integers(1, 3), st.integers(1, 60), commands)),
     st.tuples(st.sampled_from(["wait", "outage", "skip"]), st.floats(0, 40)),
+    st.tuples(st.just("intervene"), interventions),
 )
 
 
@@ -35,8 +41,10 @@ def make_move(table, kind, detail):
             table.act(min(seat, len(table.state.seats)), do, id=str(command_id), **fields)
         except Refusal:
             assert table.state == before
+    elif kind == "intervene":
+        table.intervene(detail)
     elif kind == "skip":
-        table.keep(table.room.skip(table.state.step, table.now, table.rng))
+        table.intervene(Advance(step=table.state.step))
     else:
         table.now += detail
         table.tick([(table.now - detail, table.now)] if kind == "outage" else [])
@@ -55,9 +63,8 @@ def test_replaying_a_log_gives_the_live_state_whatever_was_tried(seats, script):
 @settings(max_examples=25)
 @given(st.integers(2, 10), st.integers(0, 2), st.integers(0, 999))
 def test_replaying_a_whole_simulated_game_gives_its_state_and_views(seats, silent, seed):
-    simulated = range(1 + silent, seats + 1)
-    game, opened = opening(seats=seats, rounds=2, questions_per_round=3, simulated=simulated)
-    live, log = play(game, opened, 0, str(seed))
+    game, opened = opening(seats=seats, rounds=2, questions_per_round=3)
+    live, log = play(game, opened, 0, str(seed), silent=range(1, silent + 1))
     replayed = Room.replayed(game, log)
     assert live.state.finished
     assert replayed.state == live.state
@@ -107,7 +114,7 @@ def test_a_submission_a_deadline_and_an_advance_score_once_in_any_order(order):
             table.now = deadline
             table.tick()
         elif cause == "advance":
-            table.keep(table.room.skip(step, table.now, table.rng))
+            table.intervene(Advance(step=step))
         elif cause == order[0]:
             table.act(1, "submit", step=step, choice="A")
         else:
@@ -154,9 +161,10 @@ def test_chat_is_limited_in_length_and_rate_for_each_seat():
 
 def test_a_quiet_event_changes_no_region():
     table = Table().go_to("discussion")
-    before = orjson.dumps(table.room.view(2).regions), table.room.changes
+    before = orjson.dumps(table.room.view(2).regions), set()
+    table.room.changed.clear()
     table.act(1, "say", text="hello")
-    assert (orjson.dumps(table.room.view(2).regions), table.room.changes) == before
+    assert (orjson.dumps(table.room.view(2).regions), table.room.changed) == before
 
 
 @given(st.lists(st.floats(0.01, 100), min_size=1, max_size=10), st.integers(10, 1000))

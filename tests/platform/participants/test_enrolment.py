@@ -19,12 +19,12 @@ async def test_declining_stores_nothing(sqlite_site):
 
 
 async def test_a_double_click_on_consent_or_one_id_in_two_browsers_makes_one_participant(site):
-    slug = site.study(id_parameter="PROLIFIC_PID")
-    clicker = site.person(slug)
+    slug = site.study(recruitment={"service": "prolific"})
+    clicker = site.person(slug, "?PROLIFIC_PID=77ab")
     await clicker.http.get(clicker.link)
     pages = await asyncio.gather(*(clicker.post(clicker.link, {"consent": "yes"}) for _ in "12"))
     assert pages[0].url == pages[1].url
-    twins = [site.person(slug, "?PROLIFIC_PID=5f3a") for _ in "12"]
+    twins = [site.person(slug, f"?PROLIFIC_PID={pid}") for pid in ("5f3a", "5F3A")]
     await asyncio.gather(*(twin.http.get(twin.link) for twin in twins))
     await asyncio.gather(*(twin.consent() for twin in twins))
     assert twins[0].path == twins[1].path
@@ -41,7 +41,7 @@ async def test_a_placeholder_that_was_never_filled_in_is_no_identity(sqlite_site
 
 
 async def test_the_check_gives_two_tries_and_a_repeated_or_incomplete_form_is_not_one(site):
-    slug = site.study(codes={"screened_out": "NOPE"})
+    slug = site.study(recruitment={"codes": {"screened_out": "NOPE"}})
     learner, guesser = site.person(slug), site.person(slug)
     for person in (learner, guesser):
         await person.consent()

@@ -40,7 +40,7 @@ async def test_someone_who_closes_the_page_is_not_counted(site):
 
 async def test_when_the_fourth_arrives_at_the_timeout_each_is_playing_or_released(site):
     offsets = [-1, -0.1, -0.05, -0.01, 0, 0.05, 1.5]
-    slugs = [site.study(lobby_seconds=3, pay={"waiting_cents": 50}) for _ in offsets]
+    slugs = [site.study(dropouts={"lobby_seconds": 3}, pay={"waiting_cents": 50}) for _ in offsets]
 
     async def race(slug, offset):
         *three, fourth = people = [site.person(slug) for _ in range(4)]
@@ -64,12 +64,14 @@ async def test_when_the_fourth_arrives_at_the_timeout_each_is_playing_or_release
 
 
 async def test_someone_left_alone_is_told_paid_and_given_a_code(sqlite_site):
-    design = {"lobby_seconds": 1, "pay": {"waiting_cents": 75, "currency": "GBP"}}
-    person = sqlite_site.person(sqlite_site.study(codes={"unmatched": "ALONE"}, **design))
+    design = {"dropouts": {"lobby_seconds": 1}, "pay": {"waiting_cents": 75, "currency": "GBP"}}
+    person = sqlite_site.person(
+        sqlite_site.study(recruitment={"codes": {"unmatched": "ALONE"}}, **design)
+    )
     await person.reach_lobby()
     await until(lambda: person.status == "unmatched")
     page = await person.page()
-    assert all(words in page for words in ("could not find you a team", "£0.75", "ALONE"))
+    assert all(words in page for words in ("could not find you a place", "£0.75", "ALONE"))
 
 
 async def test_a_hundred_people_at_once_on_two_servers_make_25_rooms_of_four(own_site):

@@ -16,7 +16,7 @@ QUICK = {
     "feedback_seconds": 1,
     "first_survey_seconds": 1,
 }
-RUNNING = "SELECT count(*) FROM rooms_room WHERE deadline IS NOT NULL"
+RUNNING = "SELECT count(*) FROM rooms_room WHERE status = 'running'"
 
 
 async def test_each_deadline_fires_once_on_two_servers_with_nobody_connected(own_site):
@@ -88,7 +88,7 @@ async def test_the_last_answer_the_deadline_and_an_advance_on_two_servers_score_
         step = team[0].step
         await sleep_until(team[0].deadline - 0.008 * number)
         page, refusal = await asyncio.gather(
-            staff.post(f"/console/{slug}/rooms/{number}/advance/{step}/"),
+            staff.command(slug, number, "advance", step=step),
             team[1].attempt("answer", step=step, choice="B"),
         )
         page.raise_for_status()
@@ -104,9 +104,9 @@ async def test_the_last_answer_the_deadline_and_an_advance_on_two_servers_score_
 async def test_an_advance_ends_the_stage_it_was_meant_for_and_is_recorded(site):
     slug = site.study({"seats": 2})
     team, staff = await site.team(slug, 2), await site.staff()
-    assert f"/console/{slug}/rooms/1/advance/1/" in (await staff.http.get(f"/console/{slug}/")).text
+    assert 'name="step" value="1"' in (await staff.http.get(f"/console/{slug}/rooms/1/")).text
     for _ in range(2):
-        await staff.post(f"/console/{slug}/rooms/1/advance/1/")
+        await staff.command(slug, 1, "advance", step=1)
     await reach(team, 2)
     assert [row["ended_by"] for row in (await site.export(slug))["stages"]] == ["experimenter"]
 
@@ -156,7 +156,7 @@ async def test_simulated_teammates_play_live_and_are_flagged(site):
     slug = site.study(settings, simulated_seats=3)
     (person,) = await site.team(slug, 1)
     await until(lambda: person.status == "finished", 30)
-    assert "3 of your teammates were computer programs" in await person.page()
+    assert "3 of the other players were computer programs" in await person.page()
     tables = await site.export(slug)
     assert [row["simulated_seats"] for row in tables["rooms"]] == ["3"]
     for row in tables["seats"]:

@@ -1,5 +1,6 @@
 import django.db.models.deletion
 import django.utils.timezone
+from django.conf import settings
 from django.db import migrations, models
 
 
@@ -8,6 +9,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("studies", "0001_initial"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
@@ -24,7 +26,23 @@ class Migration(migrations.Migration):
                     "task",
                     models.CharField(help_text="An entry point in swaylab.tasks.", max_length=50),
                 ),
-                ("argument", models.CharField(blank=True, max_length=50)),
+                (
+                    "kind",
+                    models.CharField(
+                        blank=True, help_text="Such as which analysis.", max_length=50
+                    ),
+                ),
+                ("options", models.JSONField(default=dict)),
+                (
+                    "label",
+                    models.TextField(
+                        blank=True, help_text="What sets this run apart from a usual one."
+                    ),
+                ),
+                (
+                    "reads_data",
+                    models.BooleanField(help_text="Whether an erasure must discard its result."),
+                ),
                 (
                     "status",
                     models.CharField(
@@ -33,6 +51,8 @@ class Migration(migrations.Migration):
                             ("running", "Running"),
                             ("done", "Done"),
                             ("failed", "Failed"),
+                            ("cancelled", "Cancelled"),
+                            ("discarded", "Discarded"),
                         ],
                         default="queued",
                         max_length=20,
@@ -43,14 +63,25 @@ class Migration(migrations.Migration):
                     models.TextField(blank=True, help_text="What it is doing, or why it failed."),
                 ),
                 (
-                    "result",
-                    models.CharField(blank=True, help_text="A file in its folder.", max_length=200),
+                    "results",
+                    models.JSONField(
+                        default=list, help_text="[label, a file in its folder] pairs."
+                    ),
                 ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("alive_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
+                    "owner",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
                     "study",
                     models.ForeignKey(
+                        null=True,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="jobs",
                         to="studies.study",

@@ -7,9 +7,38 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("participants", "0001_initial"),
+        ("studies", "0001_initial"),
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="Batch",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.PositiveIntegerField()),
+                (
+                    "is_approval",
+                    models.BooleanField(
+                        help_text="Lists whom to approve on Prolific, not amounts."
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("paid_at", models.DateTimeField(null=True)),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="batches",
+                        to="studies.study",
+                    ),
+                ),
+            ],
+        ),
         migrations.CreateModel(
             name="Payment",
             fields=[
@@ -26,11 +55,27 @@ class Migration(migrations.Migration):
                             ("base", "For taking part"),
                             ("bonus", "Bonus"),
                             ("waiting", "For waiting"),
+                            ("partial", "For your time"),
                         ],
                         max_length=20,
                     ),
                 ),
                 ("cents", models.PositiveIntegerField()),
+                (
+                    "payee",
+                    models.CharField(
+                        blank=True, help_text="Their recruiter id, if any.", max_length=200
+                    ),
+                ),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="payments",
+                        to="payments.batch",
+                    ),
+                ),
                 (
                     "participant",
                     models.ForeignKey(
@@ -40,10 +85,13 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("participant", "kind"), name="owed_once")
-                ],
-            },
+        ),
+        migrations.AddConstraint(
+            model_name="batch",
+            constraint=models.UniqueConstraint(fields=("study", "number"), name="batch_number"),
+        ),
+        migrations.AddConstraint(
+            model_name="payment",
+            constraint=models.UniqueConstraint(fields=("participant", "kind"), name="owed_once"),
         ),
     ]

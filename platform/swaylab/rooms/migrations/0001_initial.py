@@ -46,12 +46,43 @@ class Migration(migrations.Migration):
                 ),
                 ("number", models.PositiveIntegerField()),
                 ("game", models.CharField(max_length=50)),
+                (
+                    "phase",
+                    models.CharField(
+                        choices=[("preview", "Preview"), ("pilot", "Pilot"), ("live", "Live")],
+                        max_length=10,
+                    ),
+                ),
+                ("condition", models.CharField(blank=True, max_length=200)),
+                (
+                    "key",
+                    models.CharField(
+                        blank=True, help_text="Who may drop in: see room_key.", max_length=64
+                    ),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("running", "Running"),
+                            ("paused", "Paused"),
+                            ("finished", "Finished"),
+                        ],
+                        db_index=True,
+                        max_length=10,
+                    ),
+                ),
                 ("step", models.PositiveIntegerField()),
                 ("stage", models.CharField(max_length=50)),
                 ("round", models.PositiveIntegerField()),
+                ("deadline", models.FloatField()),
+                ("lineup", models.CharField(max_length=20)),
+                ("simulated_seats", models.PositiveIntegerField()),
                 (
-                    "deadline",
-                    models.FloatField(db_index=True, help_text="None once finished.", null=True),
+                    "missed",
+                    models.JSONField(
+                        help_text="By seat, the stages that timed out since its last move."
+                    ),
                 ),
                 (
                     "study",
@@ -59,6 +90,14 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="rooms",
                         to="studies.study",
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="rooms",
+                        to="studies.version",
                     ),
                 ),
             ],

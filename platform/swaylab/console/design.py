@@ -1,0 +1,164 @@
+"""Editing a study's design and material, and previewing a condition."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from pydantic import ValidationError
+
+from swaylab import uploads
+from swaylab.accounts.access import audit, study_view
+from swaylab.accounts.models import Role
+from swaylab.console.parts import Part, find_part
+from swaylab.console.studies import check_exclusions
+from swaylab.engine.settings import Material
+from swaylab.errors import UserError, explain
+from swaylab.forms import SchemaForm
+from swaylab.participants import briefing, enrolment
+from swaylab.questionnaires.builtin import BUILTIN
+from swaylab.studies import saving
+from swaylab.studies.design import Design
+from swaylab.studies.files import read_material
+from swaylab.studies.models import Study
+
+ROWS_PREVIEWED = 100
+
+
+@study_view(Role.EXPERIMENTER)
+def design(request: HttpRequest, study: Study) -> HttpResponse:
+    design = study.design
+    if (condition := request.POST.get("preview")) in [cell.name for cell in design.cells]:
+        return redirect(enrolment.preview(study, str(condition)))
+    if builtin := request.POST.get("builtin"):
+        data = design.as_data()
+        data["questionnaires"].append({"builtin": builtin})
+        _save_or_explain(request, study, data, f"Added the questionnaire {builtin}")
+        return redirect("design", study.slug)
+    base, material = design.game_settings.model_dump(), study.version.material.whole
+    context = {
+        "study": study,
+        "design": design,
+        "cells": [
+            (
+                cell,
+                {
+                    k: v
+                    for k, v in cell.settings.model_dump().items()
+                    if v != base[k] or k in design.factors
+                },
+            )
+            for cell in design.cells
+        ],
+        "lobbies": len(briefing.tracks(study.version)),
+        "materials": [(name, len(material[name])) for name in design.rules.materials],
+        "builtins": [n for n in BUILTIN if n not in (q.name for q in design.questionnaires)],
+    }
+    return render(request, "console/design.html", context)
+
+
+@study_view(Role.EXPERIMENTER)
+def edit(request: HttpRequest, study: Study, path: str) -> HttpResponse:
+    data = study.design.as_data()
+    part = find_part(study.design, data, path)
+    is_new, is_post = not part.target, request.method == "POST"
+    parent = "/".join(path.split("/")[:-2])
+    back = redirect("edit", study.slug, parent) if parent else redirect("design", study.slug)
+    if (action := request.POST.get("action")) in ("delete", "up") and part.siblings and not is_new:
+        index = int(part.place[-1])
+        entry = part.siblings.pop(index)
+        if action == "up":
+            part.siblings.insert(max(0, index - 1), entry)
+        _save_or_explain(
+            request, study, data, f"{'Moved' if action == 'up' else 'Deleted'} {part.title.lower()}"
+        )
+        return back
+    shown = part.forms(request.POST if is_post else None)
+    if is_post and _apply(request, study, data, part, shown):
+        is_questionnaire = is_new and part.place[-2:-1] == ("questionnaires",)
+        return (
+            redirect("edit", study.slug, f"questionnaires/{part.place[-1]}")
+            if is_questionnaire
+            else back
+        )
+    context = {"study": study, "part": part, "forms": shown, "path": path, "back": back["Location"]}
+    return render(request, "console/edit.html", context | {"is_new": is_new})
+
+
+def _apply(
+    request: HttpRequest, study: Study, data: dict[str, Any], part: Part, shown: list[SchemaForm]
+) -> bool:
+    if [form for form in shown if not form.is_valid()]:
+        return False
+    try:
+        part.apply(shown)
+        if not any(form.errors for form in shown):
+            _save(request, study, data, f"Edited {part.title.lower()}")
+    except ValidationError as error:
+        shown[0].blame(error, part.place)
+    except UserError as error:
+        shown[0].add_error(None, str(error))
+    return not any(form.errors for form in shown)
+
+
+def _save_or_explain(request: HttpRequest, study: Study, data: dict[str, Any], what: str) -> None:
+    try:
+        _save(request, study, data, what)
+    except ValidationError as error:
+        raise UserError(explain(error)) from None
+
+
+@transaction.atomic
+def _save(
+    request: HttpRequest,
+    study: Study,
+    data: dict[str, Any],
+    what: str,
+    material: Material | None = None,
+) -> None:
+    design, before = Design.model_validate(data), study.version
+    if saving.lock(study.pk).version.digest != before.digest:
+        raise UserError("Someone has just changed the design. Look at it, and save again.")
+    check_exclusions(
+        request, set(design.recruitment.exclude) - set(before.design.recruitment.exclude)
+    )
+    material, reason = {**before.material.whole, **(material or {})}, request.POST.get("reason", "")
+    version = saving.save_study(
+        design, material, str(request.user), reason[:2000].replace("\0", "")
+    ).version
+    if version.digest != before.digest:
+        audit(study, request.user, f"{what}, giving {version} ({version.digest[:12]})")
+    messages.success(request, f"Saved as {version}.")
+
+
+@study_view(Role.EXPERIMENTER)
+def material(request: HttpRequest, study: Study, name: str) -> HttpResponse:
+    """An upload is only shown at first. It waits in the session until it is confirmed."""
+    design, key = study.design, f"upload {study.pk} {name}"
+    if (kind := design.rules.materials.get(name)) is None:
+        raise Http404
+    rows, is_upload = study.version.material.whole[name], False
+    if "confirm" in request.POST and key in request.session:
+        _save(
+            request, study, design.as_data(), f"Replaced the {name}", {name: request.session[key]}
+        )
+        del request.session[key]
+        return redirect("design", study.slug)
+    if request.method == "POST":
+        with uploads.on_disk(request.FILES.get("file")) as path:
+            try:
+                rows = read_material(design.rules, name, path)[name]
+                design.select({**study.version.material.whole, name: rows})
+            except UserError as error:
+                raise UserError(f"Nothing was imported.\n{error}") from None
+        request.session[key], is_upload = rows, True
+    context = {
+        "study": study,
+        "name": name,
+        "help": kind.help,
+        "count": len(rows),
+        "rows": [kind.display(row) for row in rows[:ROWS_PREVIEWED]],
+        "is_upload": is_upload,
+    }
+    return render(request, "console/material.html", context)

@@ -1,0 +1,178 @@
+"""The parts of a design that the console edits, each with its form and its place in the data."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django import forms
+from django.http import Http404
+from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from swaylab.engine.settings import Pay
+from swaylab.errors import UserError, explain
+from swaylab.forms import ListField, SchemaForm, form_field
+from swaylab.questionnaires.schema import Question, Questionnaire, Scale
+from swaylab.studies.conditions import Condition
+from swaylab.studies.design import Design, Dropouts
+from swaylab.studies.recruitment import Recruitment
+
+NEW = "new"
+Data = dict[str, Any]
+SECTIONS = {
+    "texts": ("title", "language", "contact", "consent", "instructions", "debrief", "disclose"),
+    "teams": ("team_codes", "simulated_seats"),
+}
+TABLES: dict[str, type[BaseModel]] = {"pay": Pay, "dropouts": Dropouts, "recruitment": Recruitment}
+LISTS: dict[tuple[str, ...], tuple[type[BaseModel], tuple[str, ...]]] = {
+    ("conditions",): (Condition, ("name", "target")),
+    ("questionnaires",): (Questionnaire, ("name", "title", "intro", "when", "shuffle")),
+    ("questionnaires", "questions"): (Question, ()),
+    ("questionnaires", "scales"): (Scale, ()),
+}
+
+
+class Part:
+    """Some fields of one dictionary within `data`, which `apply` changes in place."""
+
+    siblings: list[Data] | None = None
+    """The list that it stands in, if it does."""
+
+    def __init__(
+        self,
+        title: str,
+        model: type[BaseModel],
+        target: Data,
+        place: tuple[str | int, ...] = (),
+        only: Sequence[str] = (),
+    ) -> None:
+        self.title, self.model, self.target, self.place, self.only = (
+            title,
+            model,
+            target,
+            place,
+            only,
+        )
+
+    def forms(self, post: Any) -> list[SchemaForm]:
+        return [SchemaForm(self.model, post, only=self.only, current=self.target)]
+
+    def apply(self, shown: list[SchemaForm]) -> None:
+        for name in shown[0].schema:  # A field that was emptied goes back to its default.
+            self.target.pop(name, None)
+        self.target |= shown[0].values()
+        if self.model is not Design:
+            try:
+                self.model.model_validate(self.target)
+            except ValidationError as error:
+                shown[0].blame(error)
+
+
+class ConditionPart(Part):
+    design: Design
+
+    def forms(self, post: Any) -> list[SchemaForm]:
+        current = self.target.get("settings")
+        overrides = SchemaForm(
+            self.design.rules.settings, post, overrides=True, current=current, prefix="set"
+        )
+        return [*super().forms(post), overrides]
+
+    def apply(self, shown: list[SchemaForm]) -> None:
+        super().apply(shown)
+        try:
+            self.target["settings"] = typed(self.design, shown[1].values())
+        except ValidationError as error:
+            shown[1].blame(error)
+
+
+class FactorsPart(Part):
+    def __init__(self, design: Design, data: Data) -> None:
+        super().__init__("Factors and sample size", Design, data, only=("target", "seed"))
+        self.design, self.count = design, max(3, len(design.factors) + 1)
+
+    def forms(self, post: Any) -> list[SchemaForm]:
+        (form,) = super().forms(post)
+        fields = self.design.rules.settings.model_fields
+        choices = [("", "None"), *((name, form_field(name, fields[name]).label) for name in fields)]
+        factors = iter(self.design.factors.items())
+        for number in range(1, 0 if self.design.conditions else self.count + 1):
+            name, levels = next(factors, ("", []))
+            form.fields[f"factor{number}"] = forms.ChoiceField(
+                label=f"Factor {number}", choices=choices, initial=name, required=False
+            )
+            form.fields[f"levels{number}"] = ListField(
+                of_text=True,
+                label=f"Levels of factor {number}",
+                help_text="Use yes and no for a switch, and commas or none for a list.",
+                initial=[_level_text(level) for level in levels],
+                required=False,
+            )
+        return [form]
+
+    def apply(self, shown: list[SchemaForm]) -> None:
+        super().apply(shown)
+        form, self.target["factors"] = shown[0], {}
+        for number in range(1, self.count + 1):
+            if name := form.cleaned_data.get(f"factor{number}"):
+                if name in self.target["factors"]:
+                    raise UserError(f"{name} is chosen as two factors.")
+                field = form_field(
+                    name, self.design.rules.settings.model_fields[name], optional=True
+                )
+                is_texts = isinstance(field, ListField) and field.of_text
+                texts = form.data.get(f"levels{number}", "").split("\n")
+                try:
+                    levels = [
+                        field.clean(t.replace(",", "\n") if is_texts else t.strip())
+                        for t in texts
+                        if t.strip()
+                    ]
+                    self.target["factors"][name] = [_coerced(self.design, name, v) for v in levels]
+                except forms.ValidationError as error:
+                    form.add_error(f"levels{number}", error)
+                except ValidationError as error:
+                    form.add_error(f"levels{number}", explain(error))
+
+
+def typed(design: Design, overrides: Data) -> Data:
+    """Overrides as the game's settings read them, so that a file holds numbers as numbers."""
+    settings = design.rules.settings.model_validate(design.settings | overrides)
+    return settings.model_dump(mode="json", include=set(overrides))
+
+
+def _coerced(design: Design, name: str, level: Any) -> Any:
+    """One level alone may not suit the other settings, so only its own type is checked."""
+    kind: Any = design.rules.settings.model_fields[name].annotation
+    adapter = TypeAdapter[Any](kind)
+    return adapter.dump_python(adapter.validate_python(level), mode="json")
+
+
+def _level_text(level: Any) -> str:
+    if isinstance(level, list):
+        return ", ".join(map(str, level)) or "none"
+    return ("yes" if level else "no") if isinstance(level, bool) else str(level)
+
+
+def find_part(design: Design, data: Data, path: str) -> Part:
+    """A path names a section, or an entry of a list: `questionnaires/0/questions/new`."""
+    if path in SECTIONS:
+        return Part(path.capitalize(), Design, data, only=SECTIONS[path])
+    if path in TABLES or path == "settings":
+        return Part(path.capitalize(), TABLES.get(path, design.rules.settings), data[path], (path,))
+    if path == "factors":
+        return FactorsPart(design, data)
+    steps, target, place = path.split("/"), data, list[str | int]()
+    if tuple(steps[::2]) not in LISTS or len(steps) % 2 or NEW in steps[:-1]:
+        raise Http404
+    for key, index in zip(steps[::2], steps[1::2], strict=True):
+        siblings = target[key]
+        if index == NEW:
+            siblings.append({})
+        elif index not in map(str, range(len(siblings))):
+            raise Http404
+        place += [key, len(siblings) - 1 if index == NEW else int(index)]
+        target = siblings[place[-1]]
+    model, only = LISTS[tuple(steps[::2])]
+    title = f"{model.__name__} {target['name']}" if target else f"A new {model.__name__.lower()}"
+    part = (ConditionPart if model is Condition else Part)(title, model, target, tuple(place), only)
+    vars(part).update(siblings=siblings, design=design)
+    return part

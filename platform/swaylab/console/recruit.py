@@ -1,0 +1,65 @@
+"""A study's link, codes and single-use links."""
+
+from typing import get_args
+
+import segno
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.safestring import SafeString
+
+from swaylab.accounts.access import audit, study_view
+from swaylab.accounts.models import Role
+from swaylab.console.studies import attachment, study_link
+from swaylab.errors import UserError
+from swaylab.participants import identities
+from swaylab.participants.models import Ticket
+from swaylab.studies.models import Study
+from swaylab.studies.recruitment import Ending
+from swaylab.studies.saving import new_code
+
+MAX_TICKETS = 5000
+
+
+@study_view(Role.EXPERIMENTER)
+def recruit(request: HttpRequest, study: Study) -> HttpResponse:
+    if request.method == "POST":
+        _add_tickets(request, study, request.POST.get("count", ""))
+        return redirect("recruit", study.slug)
+    recruitment, link = study.design.recruitment, study_link(request, study)
+    codes = study.codes(study.design)
+    code = segno.make(link, micro=False).svg_inline(
+        omitsize=True, light="#fff", title="The study link"
+    )
+    context = {
+        "study": study,
+        "recruitment": recruitment,
+        "link": link + recruitment.query,
+        "qr_code": SafeString(code),
+        "endings": [
+            (ending, codes[ending], recruitment.way_back(ending, codes[ending], "ID"))
+            for ending in get_args(Ending)
+        ],
+        "tickets": study.tickets.count(),
+    }
+    return render(request, "console/recruit.html", context)
+
+
+def _add_tickets(request: HttpRequest, study: Study, count: str) -> None:
+    room = MAX_TICKETS - study.tickets.count()
+    if count not in map(str, range(1, room + 1)):
+        raise UserError(f"You can make 1 to {room:,} more links.")
+    Ticket.objects.bulk_create(Ticket(study=study, code=new_code(12)) for _ in range(int(count)))
+    audit(study, request.user, f"Made {count} single-use links")
+
+
+@study_view(Role.EXPERIMENTER)
+def tickets(request: HttpRequest, study: Study) -> HttpResponse:
+    audit(study, request.user, "Downloaded the single-use links")
+    link = f"{study_link(request, study)}?{study.design.recruitment.parameter}="
+    taken, rows = set(study.participants.values_list("identity", flat=True)), ["link,used"]
+    for code in study.tickets.order_by("pk").values_list("code", flat=True):
+        identity = identities.from_link(code)
+        rows.append(
+            f"{link}{code},{int(identity in taken or identities.sealed(identity) in taken)}"
+        )
+    return attachment(f"{study.slug}-links.csv", "\n".join(rows) + "\n")

@@ -1,0 +1,114 @@
+"""One room's page: watching it, replaying it, and stepping in."""
+
+import time
+from typing import Any
+
+from asgiref.sync import async_to_sync
+from django.core.handlers.asgi import ASGIRequest
+from django.core.paginator import Paginator
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.loader import render_to_string
+from pydantic import ValidationError
+
+from swaylab.accounts.access import audit, study_view
+from swaylab.accounts.models import Role
+from swaylab.documents import replay
+from swaylab.engine import room as engine
+from swaylab.engine.commands import Command, Refusal
+from swaylab.engine.interventions import STAFF_COMMANDS
+from swaylab.errors import UserError, explain
+from swaylab.participants import attendance
+from swaylab.participants import models as participants
+from swaylab.rooms import log
+from swaylab.rooms.models import Room, Status
+from swaylab.rooms.runtime import Runtime
+from swaylab.studies.models import Study
+
+SEATS_PER_PAGE = 20
+
+
+def _number(request: ASGIRequest, name: str, default: int) -> int:
+    text = request.GET.get(name, "")
+    return int(text) if text.isdecimal() and len(text) < 10 else default
+
+
+@study_view(Role.ANALYST)
+def room(request: ASGIRequest, study: Study, number: int) -> HttpResponseBase:
+    """Shows the present, or with `at` that moment of the seat's past."""
+    room = get_object_or_404(study.rooms.select_related("version"), number=number)
+    if request.method == "POST":
+        return act(request, slug=study.slug, room=room)
+    people = Paginator(room.participants.order_by("seat"), SEATS_PER_PAGE).get_page(
+        request.GET.get("page")
+    )
+    seat = _number(request, "seat", next((person.seat or 1 for person in people), 1))
+    context: dict[str, Any] = {"study": study, "room": room, "seat": seat, "page": people}
+    context["is_live"] = room.status != Status.FINISHED and "at" not in request.GET
+    if context["is_live"]:
+        context |= async_to_sync(_watch)(request, room, seat)
+    else:
+        context |= _look_back(room, seat, _number(request, "at", 1))
+    if seat in replay.withdrawn_seats(room):
+        context["frame"] = replay.Frame("This participant withdrew.", "")
+    if view := context.get("staff_view"):
+        context["staff_view"] = render_to_string(view["template"], view, request)
+    is_part = "HX-Request" in request.headers
+    return render(request, "console/still.html" if is_part else "console/room.html", context)
+
+
+async def _watch(request: ASGIRequest, room: Room, seat: int) -> dict[str, Any]:
+    """Runs on the server's event loop, where rooms live."""
+
+    def look(played: engine.Room) -> dict[str, Any]:
+        page = max(1, _number(request, "posts", 1))
+        is_whole = "HX-Request" not in request.headers and vars(request)["can_run"]
+        return {
+            "frame": replay.frame(room, played, seat, time.time()),
+            "staff_view": is_whole and played.game.staff_view(played.state, page),
+        }
+
+    seen: dict[str, Any] = await request.scope["runtime"].room(room.pk).look(look)
+    return seen
+
+
+def _look_back(room: Room, seat: int, at: int) -> dict[str, Any]:
+    if not (moments := replay.moments(room, seat)):
+        return {"frame": replay.Frame("This seat has done nothing.", "")}
+    at = min(max(at, 1), len(moments))
+    played = log.load(room.pk, until=moments[at - 1])
+    return {"frame": replay.frame(room, played, seat), "at": at, "moments": len(moments)}
+
+
+@study_view(Role.EXPERIMENTER)
+def act(request: ASGIRequest, study: Study, room: Room) -> HttpResponse:
+    fields = request.POST.dict()
+    name, _ = fields.pop("do", ""), fields.pop("csrfmiddlewaretoken", "")
+    known = {
+        kind.name: kind for kind in (*STAFF_COMMANDS, *room.version.design.rules.staff_commands)
+    }
+    runtime = request.scope["runtime"]
+    if name == "remove":
+        playing = room.participants.filter(status=participants.Status.PLAYING).select_related(
+            "version"
+        )
+        if not (person := next((p for p in playing if str(p.seat) == fields.get("seat")), None)):
+            raise UserError("Nobody is playing in that seat.")
+        async_to_sync(attendance.dismiss)(runtime, person, "removed")
+    elif name in known:
+        try:
+            command = known[name].model_validate(fields)
+            async_to_sync(_intervene)(runtime, room, command)
+        except ValidationError as error:
+            raise UserError(explain(error)) from None
+        except Refusal as refusal:
+            raise UserError(str(refusal)) from None
+    else:
+        raise UserError("There is no such action.")
+    details = "".join(f", {key} {value}" for key, value in fields.items())
+    audit(study, request.user, f"In room {room.number}: {name.replace('_', ' ')}{details}"[:1200])
+    return redirect(request.get_full_path())
+
+
+async def _intervene(runtime: Runtime, room: Room, command: Command) -> None:
+    await runtime.room(room.pk).intervene(command)

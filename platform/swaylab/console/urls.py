@@ -1,0 +1,22 @@
+from django.urls import path
+
+from swaylab.console import design, monitor, pay, people, recruit, room, studies, tools
+
+urlpatterns = [
+    path("", studies.overview, name="study"),
+    path("status/", studies.status, name="status"),
+    path("clone/", studies.clone, name="clone"),
+    path("file/", studies.download, name="study-file"),
+    path("design/", design.design, name="design"),
+    path("design/<path:path>/", design.edit, name="edit"),
+    path("material/<slug:name>/", design.material, name="material"),
+    path("plan/", tools.plan, name="plan"),
+    path("recruit/", recruit.recruit, name="recruit"),
+    path("recruit/links/", recruit.tickets, name="tickets"),
+    path("monitor/", monitor.monitor, name="monitor"),
+    path("rooms/<int:number>/", room.room, name="room"),
+    path("pay/", pay.pay, name="pay"),
+    path("pay/<int:number>/", pay.batch, name="batch"),
+    path("data/", tools.data, name="data"),
+    path("people/", people.people, name="people"),
+]

@@ -1,0 +1,171 @@
+"""The protocol packet: one printable page on a study, made from its design alone."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from django.template.loader import render_to_string
+from django.utils import timezone, translation
+
+from swaylab.analyses import Progress
+from swaylab.documents.replay import Frame
+from swaylab.documents.standalone import write_page
+from swaylab.engine.interventions import Join
+from swaylab.engine.rehearsal import play
+from swaylab.engine.room import Room
+from swaylab.engine.settings import Material, Record
+from swaylab.exports import codebook
+from swaylab.jobs.models import Job
+from swaylab.jobs.tools import Tool
+from swaylab.participants import briefing
+from swaylab.participants.enrolment import CHECK_ATTEMPTS, asks
+from swaylab.participants.forms import CheckForm
+from swaylab.participants.joining import consent_context
+from swaylab.participants.models import Participant
+from swaylab.participants.views import disclosures
+from swaylab.questionnaires.forms import QuestionnaireForm
+from swaylab.rooms.rendering import freeze, render_region
+from swaylab.rooms.stills import FRAGMENT, still
+from swaylab.studies.conditions import Cell
+from swaylab.studies.design import Design
+from swaylab.studies.models import Study, Version
+
+TOOL = Tool(
+    "packet",
+    "",
+    "Protocol packet",
+    "One printable page for an ethics board or a preregistration, with every screen.",
+    Record,
+    action="Make the packet",
+    reads_data=False,
+)
+# Two moments are the same screen if they offer the same actions under the same subheadings.
+LANDMARK = re.compile(r'data-command="\w+"|<(?:h2|caption)[^>]*>[^<]*')
+ENDINGS = ("finished", "screened_out", "unmatched", "broke_up", "dropped", "removed", "withdrew")
+
+
+def task(job: Job, progress: Progress) -> dict[str, Path]:
+    assert job.study
+    return {"Open the packet": packet_of(job.study, job.folder / "packet.html", progress)}
+
+
+def packet_of(study: Study, out: Path, progress: Progress) -> Path:
+    versions = list(study.versions.order_by("number"))
+    return write_packet(study.design, study.version.material.whole, versions, out, progress)
+
+
+def write_packet(
+    design: Design, material: Material, versions: Sequence[Version], out: Path, progress: Progress
+) -> Path:
+    selected, rules = design.select(material), design.rules
+    tracks = briefing.tracks_of(design)
+    with translation.override(design.language):
+        screens = list(_screens(design, selected, tracks, progress))
+    settings = [cell.settings.model_dump(mode="json") for cell in design.cells]
+    varied = [name for name in settings[0] if any(s[name] != settings[0][name] for s in settings)]
+    context = {
+        "design": design,
+        "digest": design.digest(material),
+        "versions": versions,
+        "version": versions[-1] if versions else None,
+        "made_at": timezone.now(),
+        "conditions": [
+            (cell, {name: values[name] for name in varied}, rules.longest(cell.settings))
+            for cell, values in zip(design.cells, settings, strict=True)
+        ],
+        "tracks": list(tracks.values()),
+        "settings": [
+            (name, "by condition" if name in varied else settings[0][name], field.description)
+            for name, field in rules.settings.model_fields.items()
+            if not name.startswith("simulated_")
+        ],
+        "deceptions": dict.fromkeys(
+            text for c in design.cells for text in rules.disclosures(c.settings)
+        ),
+        "screens": screens,
+        "materials": _materials(design, selected),
+        "tables": codebook.tables([design]),
+    }
+    return write_page("documents/packet.html", context, out)
+
+
+def _materials(design: Design, selected: Mapping[str, Material]) -> dict[str, list[Any]]:
+    """Each record that any condition plays with, once."""
+    return {
+        name: [
+            kind.display(r)
+            for r in {str(r): r for m in selected.values() for r in m[name]}.values()
+        ]
+        for name, kind in design.rules.materials.items()
+    }
+
+
+def _screens(
+    design: Design, selected: Mapping[str, Material], tracks: briefing.Tracks, progress: Progress
+) -> Iterator[Frame]:
+    def page(caption: str, name: str, **context: Any) -> Frame:
+        context |= {
+            "frame": FRAGMENT,
+            "design": design,
+            "participant": Participant(pk=1, token="x"),
+        }
+        return Frame(caption, render_to_string(f"participants/{name}.html", context))
+
+    def questionnaires(when: str) -> Iterator[Frame]:
+        for asked in asks(design, when):
+            form = QuestionnaireForm(asked, "packet")
+            yield page(
+                f"Questionnaire: {asked.name}", "questionnaire", questionnaire=asked, form=form
+            )
+
+    yield page("Consent", "consent", **consent_context(design))
+    yield from questionnaires("before")
+    for cells in tracks.values():
+        caption = "Rules" + f" for {'; '.join(cell.name for cell in cells)}" * (len(tracks) > 1)
+        settings, form = cells[0].settings, CheckForm(design, cells[0].settings)
+        yield page(caption, "instructions", settings=settings, form=form, attempts=CHECK_ATTEMPTS)
+    if any(design.team_size(cell) > 1 for cell in design.cells):
+        yield page("Lobby", "lobby")
+    seen: set[frozenset[str]] = set()
+    for cell in design.cells:
+        progress(f"Playing the condition {cell.name}")
+        yield from _game_screens(design, cell, selected[cell.name], seen)
+    yield from questionnaires("after")
+    revealed = dict.fromkeys(
+        text for cell in design.cells for text in disclosures(design, cell.name)
+    )
+    for status in ENDINGS:
+        debriefed = {
+            "has_played": True,
+            "disclosures": revealed,
+            "simulated_seats": design.simulated_seats,
+        }
+        more = debriefed if status == "finished" else {}
+        yield page(
+            f"Last page: {status.replace('_', ' ')}", "ending", status=status, code="CODE", **more
+        )
+    yield page("Withdrawing", "withdraw")
+
+
+def _game_screens(
+    design: Design, cell: Cell, selected: Material, seen: set[frozenset[str]]
+) -> Iterator[Frame]:
+    """Play a room with simulated players, and give each screen of seat 1 that is new."""
+    arrivals = [(0.0, Join(seat=1, settings=design.personal(cell)))] * design.rules.drop_in
+    _, entries = play(design.rules, design.opening(cell, selected), 0, "packet", arrivals)
+    room = Room(design.rules)
+    for entry in entries:
+        room.replay([entry])
+        changed, room.changed = room.changed, set()
+        if not changed or 1 not in room.state.playing:
+            continue
+        view = room.view(1)
+        html = "".join(render_region(r, design.language) for r in freeze(view.regions).values())
+        key = frozenset(
+            [view.stage, *(r["template"] for r in view.regions.values()), *LANDMARK.findall(html)]
+        )
+        if key not in seen:
+            seen.add(key)
+            caption = f"Game: {view.stage}" + f", first in {cell.name}" * (len(design.cells) > 1)
+            yield Frame(caption, still(room, 1, design, entry.time))

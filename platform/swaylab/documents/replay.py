@@ -1,0 +1,64 @@
+"""A stored room as one seat saw it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from swaylab.documents.standalone import write_page
+from swaylab.engine import room as engine
+from swaylab.engine.events import SeatLeft, StageClosed
+from swaylab.errors import UserError
+from swaylab.participants.models import Status
+from swaylab.rooms import log
+from swaylab.rooms.models import Room
+from swaylab.rooms.stills import clock, still
+
+
+class Frame(NamedTuple):
+    caption: str
+    html: str
+
+
+def withdrawn_seats(room: Room) -> set[int | None]:
+    return set(room.participants.filter(status=Status.WITHDREW).values_list("seat", flat=True))
+
+
+def moments(room: Room, seat: int) -> list[int]:
+    """The entries to step through. In a drop-in room, the seat's own."""
+    entries = room.log.filter(seat=seat) if room.version.design.rules.drop_in else room.log
+    return list(entries.order_by("seq").values_list("seq", flat=True))
+
+
+def frame(room: Room, played: engine.Room, seat: int, now: float | None = None) -> Frame:
+    state = played.state
+    if seat not in state.joined_at:
+        return Frame(f"Nobody has taken seat {seat}.", "")
+    now = state.paused_at or now or state.time
+    caption = f"{clock(now - state.joined_at[seat])} in: {state.stage}, round {state.round}"
+    return Frame(caption, still(played, seat, room.version.design, now))
+
+
+def write_replay(room: Room, seat: int, out: Path) -> Path:
+    if seat in withdrawn_seats(room):
+        raise UserError(f"The participant in seat {seat} withdrew.")
+    if not (frames := list(_storyboard(room, seat))):
+        raise UserError(f"Room {room.number} has no seat {seat}.")
+    return write_page("documents/replay.html", {"room": room, "seat": seat, "frames": frames}, out)
+
+
+def _storyboard(room: Room, seat: int) -> Iterator[Frame]:
+    """The page as each stage ended or, in a drop-in room, before each of the seat's moves."""
+    played = engine.Room(room.version.design.rules)
+    endings = [f'["{kind.__name__}",' for kind in (StageClosed, SeatLeft)]
+
+    def is_seated() -> bool:
+        return bool(played.seq) and seat in played.state.playing
+
+    for entry in log.entries(room.pk):
+        drop_in = played.game.drop_in
+        is_turn = entry.seat == seat if drop_in else any(name in entry.events for name in endings)
+        if is_turn and is_seated():
+            yield frame(room, played, seat, entry.time)
+        played.replay([entry])
+    if is_seated():
+        yield frame(room, played, seat)

@@ -1,0 +1,100 @@
+"""The conformance test that any game must pass: `check_game("name")` in a test of your own."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import django
+import orjson
+from django.template.loader import render_to_string
+
+from swaylab.engine.commands import Command
+from swaylab.engine.interventions import Erase, Join, Leave
+from swaylab.engine.rehearsal import play
+from swaylab.engine.room import Entry, Room
+from swaylab.engine.settings import Material
+from swaylab.exports import codebook
+from swaylab.exports.records import ROWS, Context, RoomLog
+from swaylab.exports.rows import RoomRows
+from swaylab.rooms.stills import still
+from swaylab.studies.conditions import Cell
+from swaylab.studies.design import Design
+from swaylab.studies.files import default_study
+
+DROP_IN_CROWD = 4
+MOMENTS_RENDERED = 60
+
+
+def check_game(name: str, seeds: int = 2, **settings: Any) -> None:
+    """Raises AssertionError, with the reason, unless the installed game keeps the rules."""
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "swaylab.settings")
+    django.setup()
+    design, material = default_study(name)
+    design = Design.model_validate(design.as_data() | {"settings": design.settings | settings})
+    _check_declarations(design)
+    for cell in design.cells:
+        for template in ("instructions", "debrief"):
+            context = {"design": design, "settings": cell.settings}
+            render_to_string(f"{design.game}/{template}.html", context)
+        for seed in range(seeds):
+            _check_play(design, cell, design.rules.select(cell.settings, material), str(seed))
+
+
+def _require(holds: object, problem: str) -> None:
+    if not holds:
+        raise AssertionError(problem)
+
+
+def _check_declarations(design: Design) -> None:
+    game = design.rules
+    for name, field in game.settings.model_fields.items():
+        _require(field.description, f"The setting {name} has no description.")
+    names = [row.table for row in ROWS] + [e.table for e in game.event_named.values() if e.table]
+    _require(len(set(names)) == len(names), "Two tables have the same name.")
+    for event in game.events:
+        taken = event.model_fields.keys() & Context.model_fields.keys() if event.table else ()
+        _require(not taken, f"The export adds {sorted(taken)} to {event.table} itself.")
+    for table, column, _, description in codebook.definitions(codebook.tables([design])):
+        _require(description, f"The column {column} of {table} has no description.")
+
+
+def _check_play(design: Design, cell: Cell, selected: Material, seed: str) -> None:
+    game = design.rules
+    seats = range(1, (DROP_IN_CROWD if game.drop_in else cell.settings.seats) + 1)
+    joins = [
+        (float(s), Join(seat=s, settings=design.personal(cell))) for s in seats if game.drop_in
+    ]
+
+    def played(silent: Sequence[int] = (), *more: tuple[float, Command]) -> Room:
+        room, log = play(game, design.opening(cell, selected), 0, seed, [*joins, *more], silent)
+        _require(room.state.time <= game.longest(cell.settings) + 1, "A game outlasted `longest`.")
+        _check_log(design, room, log)
+        return room
+
+    state = played().state
+    _require(
+        all(state.departures[s].outcome == "finished" for s in seats), "A player did not finish."
+    )
+    _require(all(state.acted_at[s] > state.joined_at[s] for s in seats), "A player never acted.")
+    played(seats)
+    played(seats[:1])
+    midway = state.acted_at[1] / 2
+    for remedy in ("short_handed", "simulate"):
+        leave = Leave.model_validate({"seat": 1, "outcome": "withdrew", "remedy": remedy})
+        played((), (midway, leave), (midway, Erase(seat=1)))
+
+
+def _check_log(design: Design, live: Room, log: list[Entry]) -> None:
+    room, every = Room(design.rules), max(1, len(log) // MOMENTS_RENDERED)
+    for entry in log:
+        room.replay([entry])
+        if entry.seq % every == 0 and room.state.playing:
+            still(room, min(room.state.playing), design, entry.time)
+    _require(room.state == live.state, "Replay differs from play: only `evolve` may change state.")
+    tables = codebook.tables([design])
+    for table, row in RoomRows(design.rules, RoomLog(1, log, [], "")).rows():
+        missing = tables[table].keys() - row.keys() - {"participant", "simulated"}
+        _require(not missing, f"A row of {table} lacks {sorted(missing)}.")
+        for name, value in row.items():
+            is_plain = value is None or isinstance(value, str | int | float)
+            _require(is_plain, f"{table}.{name} holds {orjson.dumps(value)!r}, not a single value.")

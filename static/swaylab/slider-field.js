@@ -1,0 +1,22 @@
+// A slider that has no value, and shows no handle, until it is moved. The number beside it is sent.
+
+class SliderField extends HTMLElement {
+  connectedCallback() {
+    const [slider, number] = this.querySelectorAll("input");
+    const follow = () => {
+      this.toggleAttribute("untouched", number.value === "");
+      if (number.value !== "") slider.value = number.value;
+    };
+    for (const type of ["input", "click"]) {
+      slider.addEventListener(type, () => {
+        number.value = slider.value;
+        number.dispatchEvent(new Event("input", { bubbles: true }));
+      });
+    }
+    number.addEventListener("input", follow);
+    number.form.addEventListener("change", follow);
+    follow();
+  }
+}
+
+customElements.define("slider-field", SliderField);
