@@ -1,5 +1,6 @@
 """The ASGI application: Django's pages, the participants' sockets, and what runs beside them."""
 
+import asyncio
 import os
 import sys
 from functools import partial
@@ -12,6 +13,8 @@ from django.urls import path, re_path
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "swaylab.settings")
 pages = get_asgi_application()
 
+from swaylab.jobs import running  # noqa: E402
+from swaylab.operations import checks, withdrawals  # noqa: E402
 from swaylab.participants.attendance import Attendance  # noqa: E402
 from swaylab.participants.consumers import participant_socket, refuse  # noqa: E402
 from swaylab.participants.waiting import Lobbies  # noqa: E402
@@ -22,6 +25,7 @@ from swaylab.rooms.socket import Receive, Send  # noqa: E402
 from swaylab.uploads import MAX_UPLOAD_BYTES  # noqa: E402
 
 MAX_FORM_BYTES = 2_000_000
+checks.refuse_unsafe()
 runtime = Runtime(on_departure=ledger.settle)
 attendance = Attendance(runtime)
 lobbies = Lobbies(runtime, on_release=ledger.pay_waiting)
@@ -32,6 +36,8 @@ def start() -> None:
     lobbies.start()
     attendance.start()
     runtime.repeat(partial(erasure.carry_out, runtime), erasure.RETRY_SECONDS)
+    runtime.repeat(partial(runtime.database.read, withdrawals.note), withdrawals.NOTE_SECONDS)
+    runtime.repeat(partial(asyncio.to_thread, running.rescue), running.RESCUE_SECONDS)
 
 
 async def http(scope: dict[str, Any], receive: Receive, send: Send) -> None:

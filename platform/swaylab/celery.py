@@ -1,4 +1,4 @@
-"""The Celery app that runs jobs where there is Redis: `celery -A swaylab worker`."""
+"""The Celery app that runs jobs where there is Redis: `swaylab worker`."""
 
 import os
 
@@ -9,7 +9,12 @@ from swaylab.config import read_config
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "swaylab.settings")
 
 app = Celery("swaylab", broker=read_config().redis_url)
-app.conf.update(worker_prefetch_multiplier=1, task_ignore_result=True)
+app.conf.update(
+    worker_prefetch_multiplier=1,
+    task_ignore_result=True,
+    worker_hijack_root_logger=False,
+    broker_connection_max_retries=None,
+)
 
 
 @app.task(name="swaylab.run_job")  # type: ignore[untyped-decorator]

@@ -49,6 +49,16 @@ def build_parser() -> argparse.ArgumentParser:
     for sub in (demo, serve, signin):
         sub.add_argument("--port", type=port, default=8000, help="the server's port (%(default)s)")
 
+    worker = command("worker", "working", "run exports and analyses for servers that use Redis")
+    worker.add_argument("--jobs", type=int, default=2, help="how many at a time (%(default)s)")
+    backup = command("backup", "backups", "write the database to a file, even during play")
+    restore = command("restore", "backups", "fill an empty database from a backup")
+    for sub in (backup, restore):
+        sub.add_argument("file", type=Path, metavar="FILE.zip")
+    restore.add_argument(
+        "--without-withdrawals", action="store_true", help="though their register is lost"
+    )
+
     load = command("loadstudy", "stored", "create or change a study from a TOML file")
     load.add_argument("file", type=Path, metavar="FILE.toml")
     load.add_argument(

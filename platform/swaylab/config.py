@@ -1,5 +1,6 @@
 """Settings that come from the environment."""
 
+import ipaddress
 import os
 import secrets
 import tempfile
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import dj_database_url
-from pydantic import Field, HttpUrl, ValidationError
+from pydantic import Field, HttpUrl, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from swaylab.errors import UserError, explain
@@ -24,6 +25,36 @@ class Config(BaseSettings):
     secret_key: str = ""
     command_rate: float = Field(default=20, gt=0)
     demo: bool = False
+    allow_http: bool = False
+    log_details: bool = False
+    metrics_token: str = ""
+
+    @field_validator("url")
+    @classmethod
+    def _is_an_origin(cls, url: HttpUrl | None) -> HttpUrl | None:
+        if url and (url.path != "/" or url.query or url.username):
+            raise ValueError("give only the scheme, host and port, as in https://lab.example.org")
+        return url
+
+    @field_validator("redis_url")
+    @classmethod
+    def _is_redis(cls, url: str) -> str:
+        if url and not url.startswith(("redis://", "rediss://")):
+            raise ValueError("it must start with redis:// or rediss://")
+        return url
+
+    @property
+    def host(self) -> str:
+        return str(self.url.host).strip("[]") if self.url else "localhost"
+
+    @property
+    def is_production(self) -> bool:
+        """Whether people reach this installation from other computers."""
+        return not is_loopback(self.host)
+
+    @property
+    def is_secure(self) -> bool:
+        return self.origin.startswith("https:")
 
     @property
     def folder(self) -> Path:
@@ -60,8 +91,13 @@ class Config(BaseSettings):
             raise UserError("DATABASE_URL is not a valid URL.") from None
         if url.startswith("postgres"):
             options: Any = database.get("OPTIONS", {})
-            pool = {"min_size": 2, "max_size": 20, "timeout": 10}
-            return database | {"OPTIONS": options | {"pool": pool}, "CONN_HEALTH_CHECKS": True}
+            # The pool doubles its wait between attempts to connect. Giving up early starts it
+            # afresh, so that a long outage of the database is not followed by a long wait.
+            pool = {"min_size": 2, "max_size": 20, "timeout": 10, "reconnect_timeout": 2}
+            # A database that vanishes without closing its connections must not hang a thread.
+            patience = {"connect_timeout": 5, "keepalives_idle": 5, "tcp_user_timeout": 15_000}
+            options = patience | options | {"pool": pool}
+            return database | {"OPTIONS": options, "CONN_HEALTH_CHECKS": True}
         return database | {
             "NAME": database["NAME"] if url else self.folder / "swaylab.sqlite3",
             "OPTIONS": {
@@ -75,9 +111,17 @@ class Config(BaseSettings):
         }
 
 
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
 def read_config() -> Config:
     try:
         return Config()
     except ValidationError as error:
         name, _, cause = explain(error).partition(": ")
-        raise UserError(f"SWAYLAB_{name.upper()}: {cause}") from None
+        variable = name if name.isupper() else f"SWAYLAB_{name.upper()}"
+        raise UserError(f"{variable}: {cause}") from None

@@ -33,6 +33,7 @@ INSTALLED_APPS = [
     "swaylab.payments",
     "swaylab.jobs",
     "swaylab.accounts",
+    "swaylab.operations",
     *(app.value for app in plugins.registered("apps")),
 ]
 
@@ -71,7 +72,13 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if CONFIG.url:
     ALLOWED_HOSTS.append(str(CONFIG.url.host))
     CSRF_TRUSTED_ORIGINS = [CONFIG.origin]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = CONFIG.origin.startswith("https:")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = CONFIG.is_secure
+if CONFIG.is_secure:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_REDIRECT_EXEMPT = [r"^health/$", r"^metrics/$"]  # Asked of a server, not of the proxy.
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600 if CONFIG.is_production else 0
+# These ask for HSTS on subdomains and in browsers' preload lists, which binds other people's sites.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 # Cookies ignore ports, so the default names would clash with other Django sites on a laptop.
 SESSION_COOKIE_NAME = "swaylab_session"
 CSRF_COOKIE_NAME = "swaylab_csrf"
@@ -93,12 +100,23 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 
+_formatter = (
+    "logging.Formatter" if CONFIG.log_details else "swaylab.operations.logs.PrivateFormatter"
+)
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {
+        "plain": {"class": _formatter, "format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    # Django warns of each 404 with its path, which may be most of a participant's link.
-    "loggers": {"django": {"level": "ERROR"}},
+    "loggers": {
+        "django": {"level": "ERROR"},  # It would warn of each 404.
+        # Naming them takes away uvicorn's own handlers, which write addresses and links.
+        **{
+            name: {"level": "WARNING", "propagate": True}
+            for name in ("uvicorn", "uvicorn.access", "uvicorn.error")
+        },
+    },
 }

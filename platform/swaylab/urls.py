@@ -5,6 +5,7 @@ from swaylab.console import studies, tools
 from swaylab.demo import views as demo
 from swaylab.exports import api
 from swaylab.jobs import views as jobs
+from swaylab.operations import views as operations
 from swaylab.participants import joining
 from swaylab.participants import views as participants
 from swaylab.privacy import views as privacy
@@ -26,6 +27,8 @@ urlpatterns = [
     path("jobs/<int:job_id>/cancel/", jobs.cancel, name="cancel"),
     path("jobs/<int:job_id>/<path:name>", jobs.result, name="result"),
     path("api/<slug:slug>/<str:name>", api.table, name="api"),
+    path("health/", operations.health, name="health"),
+    path("metrics/", operations.metrics, name="metrics"),
     path("console/", studies.studies, name="studies"),
     path("console/<slug:slug>/", include("swaylab.console.urls")),
 ]

@@ -17,8 +17,9 @@ class LivePage extends HTMLElement {
   connectedCallback() {
     this.chat = this.querySelector("chat-box");
     const address = `${location.origin.replace("http", "ws")}${location.pathname}socket/`;
+    const room = this.dataset.room ?? ""; // For a proxy, which can keep a room on one server.
     this.connection = new Connection({
-      url: () => `${address}?lines=${this.chat?.count ?? 0}`,
+      url: () => `${address}?room=${room}&lines=${this.chat?.count ?? 0}`,
       onFrame: (frame) => this.#receive(frame),
       onOnline: (online) => (this.#notice("offline").hidden = online),
     });

@@ -2,23 +2,51 @@
 
 import io
 import logging
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 
 import django
+from django.conf import settings
 from django.core.management import call_command
 from django.db import DatabaseError, connection
 
 from swaylab.errors import UserError
 
+MIGRATION_LOCK = int.from_bytes(b"swaylab")
+
 
 def prepare() -> None:
     """Set Django up, and create or upgrade the database's tables."""
     django.setup()
+    with explaining_database_errors(), _one_at_a_time():
+        call_command("migrate", verbosity=0, stdout=io.StringIO())
+    connection.close()
+
+
+@contextmanager
+def explaining_database_errors() -> Iterator[None]:
     pool_log = logging.getLogger("psycopg.pool")
     pool_log.disabled = True  # It would repeat the error below for each attempt.
     try:
-        call_command("migrate", verbosity=0, stdout=io.StringIO())
+        yield
     except DatabaseError as error:
         name = connection.settings_dict["NAME"]
         raise UserError(f"Cannot use the database {name}: {str(error).splitlines()[0]}") from None
     pool_log.disabled = False
-    connection.close()
+
+
+@contextmanager
+def _one_at_a_time() -> Iterator[None]:
+    """Servers that start together take turns to migrate. Either lock ends with its process."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+            yield
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [MIGRATION_LOCK])
+    else:
+        # An empty database serves as a file lock that works on every system.
+        path = settings.CONFIG.folder / "migration.lock"
+        with closing(sqlite3.connect(path, timeout=3600)) as lock:
+            lock.execute("BEGIN EXCLUSIVE")
+            yield

@@ -8,17 +8,19 @@ from collections.abc import Callable
 from daphne.endpoints import build_endpoint_description_strings
 from daphne.server import Server  # Installs Twisted's asyncio reactor, so it comes early.
 from django.conf import settings
-from django.db import connection
+from django.db import connection, transaction
 
 from swaylab.commands.bootstrap import prepare
+from swaylab.config import is_loopback
 from swaylab.errors import UserError
+from swaylab.operations.checks import refuse_unsafe
 
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
 BACKLOG = 2048  # Twisted's 50 turns people away when a whole class clicks at once.
 
 
 def demo(port: int) -> None:
     os.environ["SWAYLAB_DEMO"] = "1"
+    refuse_unsafe()
     prepare()
     from swaylab.accounts.links import sign_in_path
     from swaylab.demo.loading import load_examples
@@ -30,9 +32,16 @@ def demo(port: int) -> None:
 
 
 def serve(host: str, port: int) -> None:
-    prepare()
-    if host not in LOOPBACK and not settings.CONFIG.url:
+    if not is_loopback(host) and not settings.CONFIG.url:
         raise UserError("Set SWAYLAB_URL to the address at which participants reach this server.")
+    refuse_unsafe()
+    prepare()
+    from swaylab.operations import withdrawals
+
+    refuse_unsafe(databases=["default"])
+    with transaction.atomic():
+        withdrawals.repeat()  # The database may have been restored by other means than ours.
+    connection.close()
     _listen(host, port, lambda site: "For a sign-in link, run: swaylab signin")
 
 
@@ -47,7 +56,7 @@ def _listen(host: str, port: int, hint: Callable[[str], str]) -> None:
     (endpoint,) = build_endpoint_description_strings(host=host, port=port)
     # No access log: it would hold participants' addresses and secret links.
     server = Server(application, [f"{endpoint}:backlog={BACKLOG}"], ready_callable=announce)
-    logging.getLogger("daphne.server").addFilter(lambda line: "Listen failure" not in line.msg)
+    logging.getLogger("daphne.server").addFilter(lambda line: "Listen failure" not in str(line.msg))
     gc.freeze()  # Spares each full collection a walk through everything imported.
     server.run()
     if not server.listening_addresses:

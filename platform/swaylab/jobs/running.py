@@ -6,7 +6,8 @@ import shutil
 import subprocess
 import sys
 import threading
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from datetime import timedelta
 from functools import partial
 
@@ -22,15 +23,20 @@ from swaylab.studies.models import Study
 
 ALIVE_SECONDS = 1
 DEAD_AFTER = timedelta(seconds=20)
+RESCUE_SECONDS = 5
+RESEND_AFTER = timedelta(seconds=15)
 IGNORED_AFTER = timedelta(minutes=30)
 PROCESSES = threading.Semaphore(3)
 """Without Celery, the jobs that one server runs at a time."""
+_waiting: set[int] = set()
 logger = logging.getLogger(__name__)
 
 
 def start(job: Job) -> None:
     if not settings.CONFIG.redis_url:
-        threading.Thread(target=_wait_and_supervise, args=[job.pk], daemon=True).start()
+        if job.pk not in _waiting:
+            _waiting.add(job.pk)
+            threading.Thread(target=_wait_and_supervise, args=[job.pk], daemon=True).start()
         return
     from kombu.exceptions import OperationalError
 
@@ -44,15 +50,38 @@ def start(job: Job) -> None:
 
 def _wait_and_supervise(job_id: int) -> None:
     with PROCESSES:
+        _waiting.discard(job_id)
         supervise(job_id)
 
 
 def supervise(job_id: int) -> None:
     """A process can be ended at any point, gives back all its memory, and can't harm its parent."""
     # -P keeps the working directory, and any stray module in it, off the child's path.
-    if subprocess.run([sys.executable, "-P", "-m", "swaylab", "runjob", str(job_id)]).returncode:
-        Job(pk=job_id).note(status=Status.FAILED, message="Its process stopped.")
+    command = [sys.executable, "-P", "-m", "swaylab", "runjob", str(job_id)]
+    with _left_to_rescue():
+        is_queued = Job.objects.filter(pk=job_id, status=Status.QUEUED).exists()
         connection.close()
+        if is_queued and subprocess.run(command).returncode:
+            Job(pk=job_id).note(status=Status.FAILED, message="Its process stopped.")
+
+
+@contextmanager
+def _left_to_rescue() -> Iterator[None]:
+    try:
+        yield
+    except Error as error:
+        logger.error("The database failed during a job: %s", error)
+    finally:
+        connection.close()
+
+
+def rescue() -> None:
+    """Send again what a restart may have lost. Only one process can claim a job, so it is safe."""
+    with closing(connection):
+        fail_abandoned(Job.objects.all())
+        overdue = timezone.now() - RESEND_AFTER
+        for job in Job.objects.filter(status=Status.QUEUED, alive_at__lt=overdue):
+            start(job)
 
 
 def fail_abandoned(jobs: QuerySet[Job]) -> None:
@@ -98,6 +127,10 @@ class Run:
         except UserError as error:
             message = str(error).replace(str(job.uploads / "data"), "the upload")
             return {"status": Status.FAILED, "message": message}
+        except Error as error:
+            connection.close()
+            logger.error("The database failed during %s: %s", job, error)
+            return {"status": Status.FAILED, "message": "The database failed. Try again."}
         except Exception:
             if Job.objects.filter(pk=job.pk, status=Status.RUNNING).exists():
                 logger.exception("%s failed", job)
@@ -118,9 +151,10 @@ class Run:
 
 def run(job_id: int) -> None:
     queued = Job.objects.filter(pk=job_id, status=Status.QUEUED)
-    if queued.update(status=Status.RUNNING, alive_at=timezone.now()):
-        give_way()
-        Run(Job.objects.get(pk=job_id)).carry_out()
+    with _left_to_rescue():
+        if queued.update(status=Status.RUNNING, alive_at=timezone.now()):
+            give_way()
+            Run(Job.objects.get(pk=job_id)).carry_out()
 
 
 def give_way() -> None:

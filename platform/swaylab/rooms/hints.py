@@ -15,6 +15,7 @@ logger = logging.getLogger(__name__)
 class Hints:
     def __init__(self, url: str, on_hint: Callable[[int, int], None]) -> None:
         self._redis = Redis.from_url(url)
+        self.is_connected = False
         self._on_hint = on_hint
         self._unsent: dict[int, int] = {}
         self._wake = asyncio.Event()
@@ -31,6 +32,7 @@ class Hints:
                         tasks.create_task(self._publish())
                         tasks.create_task(self._listen())
                 except* (RedisError, OSError) as errors:
+                    self.is_connected = False
                     logger.warning("Redis is unreachable; retrying: %s", errors.exceptions[0])
                 await asyncio.sleep(2)
         finally:
@@ -46,6 +48,7 @@ class Hints:
     async def _listen(self) -> None:
         async with self._redis.pubsub(ignore_subscribe_messages=True) as feed:
             await feed.subscribe(CHANNEL)
+            self.is_connected = True
             while True:
                 # Waiting in short spells stays under the client's socket timeout.
                 if message := await feed.get_message(timeout=1):

@@ -41,7 +41,7 @@ class Runtime:
         self.rooms: dict[int, LiveRoom] = {}
         self.sockets: set[Socket] = set()
         url = settings.CONFIG.redis_url
-        self._hints = Hints(url, self._on_hint) if url else None
+        self.hints = Hints(url, self._on_hint) if url else None
         self._tasks: set[asyncio.Task[None]] = set()
         self._idle_sweeps: dict[int, int] = {}
         self._swept_outages: list[Outage] = []
@@ -49,8 +49,8 @@ class Runtime:
     def start(self) -> None:
         self.repeat(self.pulse.beat, BEAT)
         self.repeat(self.sweep, SWEEP_SECONDS)
-        if self._hints:
-            self.spawn(self._hints.run())
+        if self.hints:
+            self.spawn(self.hints.run())
 
     async def stop(self) -> None:
         for room in self.rooms.values():
@@ -65,8 +65,8 @@ class Runtime:
         return self.rooms[room_id]
 
     def announce(self, room_id: int, seq: int) -> None:
-        if self._hints:
-            self._hints.tell(room_id, seq)
+        if self.hints:
+            self.hints.tell(room_id, seq)
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.get_running_loop().create_task(work)

@@ -1,0 +1,33 @@
+"""Commands that back the database up and restore it."""
+
+from pathlib import Path
+
+import django
+
+from swaylab.commands.bootstrap import explaining_database_errors
+from swaylab.commands.progress import progress_line
+from swaylab.errors import UserError
+
+
+def backup(file: Path) -> None:
+    django.setup()  # No migration: a backup is what one takes before an upgrade.
+    from django.db import connection
+
+    from swaylab.operations import backups
+
+    with explaining_database_errors(), progress_line():
+        if not connection.introspection.table_names():
+            name = connection.settings_dict["NAME"]
+            raise UserError(f"{name} is empty. Set SWAYLAB_DATA_DIR and DATABASE_URL as served.")
+        backups.write(file)
+    print(f"Wrote {file}. It holds participants' ids and text, so keep it private.")
+
+
+def restore(file: Path, without_withdrawals: bool) -> None:
+    django.setup()
+    from swaylab.operations import backups
+
+    with explaining_database_errors(), progress_line():
+        made_at, withdrawn = backups.restore(file, without_withdrawals)
+    print(f"Restored the backup of {made_at}. Later withdrawals, applied again: {withdrawn}.")
+    print("Payment files made since then are forgotten. Check them before you pay anyone.")

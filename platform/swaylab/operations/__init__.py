@@ -1,0 +1,1 @@
+"""Keeping an installation running: its checks, logs, health, metrics and backups."""
