@@ -1,0 +1,168 @@
+"""The live path against oTree: one client, one PostgreSQL server, one run.
+
+    python benchmarks/live.py [--json FILE] [--otree DIR] [PART ...]
+
+docs/performance.md describes each part. All but `soak` run by default.
+"""
+
+import argparse
+import asyncio
+import json
+import tempfile
+import time
+from collections.abc import Awaitable, Iterator
+from contextlib import AbstractAsyncContextManager
+from pathlib import Path
+
+from load import clocks
+from load.ours import Swaylab, swaylab
+from load.peer import Otree, install, otree
+from load.running import run, show
+from load.teams import Player
+from load.traffic import flat_out, mixed, paced
+
+from tests.support import services
+
+PARTS = "rates", "joins", "participants", "export", "variants", "clocks", "soak"
+CROWD = 200
+ACT_EVERY = 2.0
+P95_LIMIT = 250
+LADDERS = {"swaylab": range(5000, 12_001, 1000), "oTree": range(400, 3001, 100)}
+EXPORT_ROWS = 100_000
+Platform = Swaylab | Otree
+
+
+class Benchmark:
+    def __init__(self, postgres: services.Postgres, options: argparse.Namespace) -> None:
+        self.postgres, self.options, self.seconds = postgres, options, options.seconds
+        self.results: dict[str, float] = {}
+
+    def both(self) -> Iterator[AbstractAsyncContextManager[Platform]]:
+        """Each on a new database, and never at the same time."""
+        yield swaylab(self.postgres)
+        yield otree(self.postgres, install(self.options.otree))
+
+    async def rates(self) -> None:
+        rates = []
+        for starting in self.both():
+            async with starting as platform:
+                players = await platform.gather(CROWD)
+                rates.append(await self._rates(platform, platform.name, players))
+                alone = [player for player in players if player.seat == 1]
+                await self._rates(platform, platform.name, alone, ", one sender in each team")
+        (picks, lines), (peer_picks, peer_lines) = rates
+        self.results |= {"game_ratio": picks / peer_picks, "chat_ratio": lines / peer_lines}
+
+    async def _rates(
+        self, platform: Platform, name: str, players: list[Player], how: str = ""
+    ) -> tuple[float, float]:
+        picks = await flat_out([player.pick for player in players], self.seconds, platform.meter)
+        show(f"Picks{how}", name, picks)
+        lines = await flat_out([player.say for player in players], self.seconds, platform.meter)
+        show(f"Chat lines{how}", name, lines)
+        return picks.per_second, lines.per_second
+
+    async def joins(self) -> None:
+        async def timed(name: str, joining: Awaitable[object]) -> float:
+            start = time.monotonic()
+            await joining
+            show(f"{CROWD} joins at once", name, f"{(seconds := time.monotonic() - start):.2f} s")
+            return seconds
+
+        async with swaylab(self.postgres) as ours:
+            await ours.join(4, 4)  # Both load their templates first.
+            seconds = await timed(ours.name, ours.join(CROWD, CROWD))
+        async with otree(self.postgres, install(self.options.otree)) as peer:
+            await peer.join(await peer.session("whole", 4), 4, 4)
+            session = await peer.session("whole", CROWD)
+            peer_seconds = await timed(peer.name, peer.join(session, CROWD, CROWD))
+            session = await peer.session("direct", CROWD)
+            await timed("oTree, link to game only", peer.join(session, CROWD, CROWD))
+        self.results["join_ratio"] = peer_seconds / seconds
+
+    async def participants(self) -> None:
+        """More and more people, until the delay is too long."""
+        for starting in self.both():
+            async with starting as platform:
+                players: list[Player] = []
+                key = "participants" if isinstance(platform, Swaylab) else "otree_participants"
+                self.results[key] = 0
+                for count in LADDERS[platform.name]:
+                    players += await platform.gather(count - len(players))
+                    delays = await paced(mixed(players), ACT_EVERY, asyncio.sleep(self.seconds))
+                    memory = f"{platform.meter.megabytes():,.0f} MB"
+                    show(f"{count:,} acting once per 2 s", platform.name, f"{delays}, {memory}")
+                    if delays.p95 >= P95_LIMIT:
+                        break
+                    self.results[key] = count
+
+    async def export(self) -> None:
+        for starting in self.both():
+            async with starting as platform:
+                await platform.prepare_export(EXPORT_ROWS)
+                players = await platform.gather(CROWD)
+                exporting = asyncio.create_task(_after(1, platform.export()))
+                delays = await paced(mixed(players), ACT_EVERY, exporting)
+                assert exporting.result() == EXPORT_ROWS
+                show(f"Play during an export of {EXPORT_ROWS:,} rows", platform.name, delays)
+
+    async def variants(self) -> None:
+        with services.redis() as redis:
+            for name, starting in {
+                "SQLite": swaylab(None),
+                "uvicorn": swaylab(self.postgres, "uvicorn"),
+                "two processes": swaylab(self.postgres, redis=redis),
+            }.items():
+                async with starting as platform:
+                    await self._rates(platform, f"swaylab, {name}", [*await platform.gather(CROWD)])
+
+    async def clocks(self) -> None:
+        async with swaylab(self.postgres) as platform:
+            delays = await clocks.shared_deadline(platform, 500)
+            show("500 rooms reach a deadline together", platform.name, delays)
+        for teams in (1, 25):
+            async with swaylab(self.postgres) as platform:
+                delays = await clocks.chatting_stage(platform, teams)
+                show(f"A stage's overrun, teams chatting: {teams}", platform.name, delays)
+
+    async def soak(self) -> None:
+        """200 people play for 20 minutes, and every 30 s the oldest quarter gives way to others."""
+        raise NotImplementedError
+
+
+async def _after(seconds: float, work: Awaitable[int]) -> int:
+    await asyncio.sleep(seconds)
+    return await work
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+    parser.add_argument("--json", type=Path, metavar="FILE", help="write the main figures here")
+    parser.add_argument("--seconds", type=float, default=10, help="of each load (%(default)s)")
+    parser.add_argument(
+        "--otree",
+        type=Path,
+        metavar="DIR",
+        help="oTree's virtual environment, which is made if need be (a temporary one)",
+    )
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"there is no part called {min(unknown)}")
+
+    async def measure(postgres: services.Postgres) -> dict[str, float]:
+        benchmark = Benchmark(postgres, options)
+        for part in options.parts or PARTS[:-1]:
+            await getattr(benchmark, part)()
+        return benchmark.results
+
+    with tempfile.TemporaryDirectory() as folder:
+        options.otree = options.otree or Path(folder)
+        results = {name: round(value, 2) for name, value in run(measure).items()}
+    print(text := json.dumps(results, indent=2))
+    if options.json:
+        options.json.write_text(text + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,154 @@
+"""swaylab as the benchmarks run it: the installed command, with only its rate limits raised."""
+
+import asyncio
+import itertools
+import re
+import tempfile
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import psycopg
+
+from load.browser import Browser, in_turns
+from load.participant import TriviaPlayer
+from load.teams import NUMBERS, TEXT, form_teams
+from load.traffic import Meter
+from tests.support import services
+from tests.support.site import Site
+
+LONG_STAGES = {"welcome_seconds": 3600, "private_seconds": 3000, "question_seconds": 3600}
+TRIVIA = {"rounds": 9, "questions_per_round": 5, "chat_rate": 100_000} | LONG_STAGES
+JOINS_AT_ONCE = 40
+
+
+class Swaylab:
+    name = "swaylab"
+
+    def __init__(self, site: Site, server: str, processes: int) -> None:
+        self.site, self.server, self.processes = site, server, processes
+        self.browsers: list[Browser] = []
+        self.slug = self.study()
+        self.sign_in_path = urlsplit(site.run("signin").strip()).path
+
+    def study(self, **settings: Any) -> str:
+        design = {"dropouts": {"on_leaving": "wait"}}
+        path = self.site.write_study(TRIVIA | settings, **design)
+        self.site.run("loadstudy", path, "--status", "live")
+        return path.stem
+
+    def start(self) -> None:
+        self.urls, self.running = [], []
+        for _ in range(self.processes):
+            if self.server == "daphne":
+                started = self.site.serve()
+                port, process = started.port, started.process
+            else:
+                options = "--port", port := services.free_port(), "--log-level", "warning"
+                process = self.site.spawn("uvicorn", "swaylab.asgi:application", *options)
+                services.wait_for_port(port)
+            self.urls.append(f"http://127.0.0.1:{port}")
+            self.running.append(process)
+        self.meter = Meter(*(process.pid for process in self.running))
+
+    async def stop(self) -> None:
+        for process in self.running:
+            process.kill()
+            process.wait()
+        await asyncio.gather(*(browser.close() for browser in self.browsers))
+        self.browsers = []
+
+    async def join(self, count: int, at_once: int, slug: str = "") -> list[TriviaPlayer]:
+        """People take the servers in turn, so most teams are split between them."""
+        players = [TriviaPlayer(self.urls[n % len(self.urls)]) for n in range(count)]
+        self.browsers += [player.browser for player in players]
+        await in_turns((player.join(slug or self.slug) for player in players), at_once)
+        return players
+
+    def seat(self, players: Sequence[TriviaPlayer]) -> None:
+        rooms = dict(
+            self.site.sql(
+                "SELECT token, number FROM participants_participant "
+                "JOIN rooms_room ON rooms_room.id = room_id"
+            )
+        )
+        for player in players:
+            player.room = rooms[player.path.split("/")[2]]
+        form_teams(players)
+
+    async def gather(self, count: int, slug: str = "") -> list[TriviaPlayer]:
+        """So many more people, in teams that have reached the discussion."""
+        players = await self.join(count, JOINS_AT_ONCE, slug)
+        self.seat(players)
+        await asyncio.gather(*(player.reach_discussion() for player in players))
+        return players
+
+    async def staff(self) -> Browser:
+        self.browsers.append(browser := Browser(self.urls[0]))
+        await browser.load(self.sign_in_path)
+        return browser
+
+    async def store_history(self, rows: int) -> None:
+        """Make a study of 100 finished rooms, in which one real pick and line are repeated."""
+        self.history = self.study()
+        players = await self.gather(400, self.history)
+        for action in ("pick", "say"):
+            await asyncio.gather(*(getattr(player, action)() for player in players))
+        await self.stop()
+        study = f"(SELECT id FROM studies_study WHERE slug = '{self.history}')"
+        rooms = self.site.sql(
+            f"UPDATE rooms_room SET status = 'finished' WHERE study_id = {study} RETURNING id"
+        )
+        with psycopg.connect(self.site.environment["DATABASE_URL"]) as database:
+            for (room,) in rooms:
+                _repeat_moves(database, room, rows // len(rooms))
+            database.execute("ANALYZE")
+        self.start()
+
+    async def prepare_export(self, rows: int) -> None:
+        await self.store_history(rows)
+        staff = await self.staff()
+        _, html = await staff.load(f"/console/{self.history}/data/", {"token": "yes"})
+        self.token = re.findall(r"not shown again:\s*(?:<br>)?\s*([\w-]+)", html)[0]
+
+    async def export(self) -> int:
+        """Have the export job run, download its picks and messages, and count them."""
+        self.browsers.append(browser := Browser(self.urls[0]))
+        headers, rows = {"Authorization": f"Bearer {self.token}"}, 0
+        for table in ("picks", "messages"):
+            _, text = await browser.load(f"/api/{self.history}/{table}.csv", headers=headers)
+            rows += text.count("\n") - 1
+        return rows
+
+
+def _repeat_moves(database: psycopg.Connection[Any], room: int, total: int) -> None:
+    table = "rooms_logentry (room_id, seq, time, seat, command, events)"
+    latest = "SELECT seq, time, seat, events FROM rooms_logentry WHERE room_id = %s ORDER BY seq"
+    moves = database.execute(latest, [room]).fetchall()[-8:]
+    last, time, *_ = moves[-1]
+    with database.cursor().copy(f"COPY {table} FROM STDIN") as copy:
+        for n, (*_, seat, events) in zip(range(1, total - len(moves) + 1), itertools.cycle(moves)):
+            events = events.replace(TEXT, f"{TEXT}{next(NUMBERS)}-")  # No two lines are alike.
+            copy.write_row((room, last + n, time + n / 10, seat, f"repeat-{n}", events))
+
+
+@asynccontextmanager
+async def swaylab(
+    postgres: services.Postgres | None, server: str = "daphne", redis: str = ""
+) -> AsyncIterator[Swaylab]:
+    """A new installation. It has two processes if it has Redis, and SQLite without `postgres`."""
+    environment = {
+        "DATABASE_URL": postgres.new_database() if postgres else "",
+        "REDIS_URL": redis,
+        "SWAYLAB_COMMAND_RATE": "100000",
+    }
+    with tempfile.TemporaryDirectory() as folder, Site(Path(folder), **environment) as site:
+        platform = Swaylab(site, server, 2 if redis else 1)
+        platform.start()
+        try:
+            yield platform
+        finally:
+            await platform.stop()
+            print(site.logged(), end="")
