@@ -132,7 +132,9 @@ def _listed(table: Table) -> pd.DataFrame:
 
 
 def _votes(path: Path, progress: Progress) -> pd.DataFrame:
-    table = read_table(path, ["voter", "post", "vote", "time"], aliases=_POLIS_NAMES)
+    table = read_table(
+        path, ["voter", "post", "vote", "time"], optional=["room", "phase"], aliases=_POLIS_NAMES
+    )
     progress(f"Checking {len(table):,} votes")
     vote = columns.numbers(table, "vote")
     columns.refuse(table, "vote", ~np.isin(vote, (1, 0, -1)), "is not 1, -1 or 0")
@@ -154,13 +156,13 @@ def _voters(path: Path, progress: Progress) -> pd.DataFrame:
 
 
 def _exposures(path: Path, progress: Progress) -> pd.DataFrame:
-    table = read_table(path, ["voter", "reply", "time"])
+    table = read_table(path, ["voter", "reply", "time"], optional=["room"])
     progress(f"Checking {len(table):,} exposures")
     return _ids(table, ["voter", "reply"]).assign(time=times(table, "time"))
 
 
 def _readings(path: Path, progress: Progress) -> pd.DataFrame:
-    table = read_table(path, ["voter", "reply", "seconds_in_view"])
+    table = read_table(path, ["voter", "reply", "seconds_in_view"], optional=["room"])
     progress(f"Checking {len(table):,} readings")
     seconds = columns.amounts(table, "seconds_in_view")
     return _ids(table, ["voter", "reply"]).assign(seconds_in_view=seconds)

@@ -24,12 +24,11 @@ def read_delimited(data: bytes, name: str, search: HeaderSearch) -> Table:
         text, separators = text[declared.end() :], declared[1]
     header, separator = _find_header(text, separators, name, search)
     header.check(name)
-    lines, cells = _gather(_body(text, separator, header, name), header, name)
-    width = len(header.names)
+    kept = [position for position, column in enumerate(header.names) if search.wants(column)]
+    lines, cells = _gather(_body(text, separator, header, name), header, kept, name)
     columns = {
-        column: list(map(tidy, cells[position::width]))
-        for position, column in enumerate(header.names)
-        if column
+        header.names[position]: list(map(tidy, cells[index :: len(kept)]))
+        for index, position in enumerate(kept)
     }
     # Spreadsheets separate with semicolons exactly where the comma is the decimal mark.
     return Table(name, lines, columns, {}, "," if separator == ";" else ".")
@@ -91,8 +90,10 @@ def _explain(error: csv.Error) -> str:
     )
 
 
-def _gather(rows: Iterable[Row], header: Header, name: str) -> tuple[list[int], list[str]]:
-    """Lines, and all cells in one flat list: a list for each row would double time and memory."""
+def _gather(
+    rows: Iterable[Row], header: Header, kept: list[int], name: str
+) -> tuple[list[int], list[str]]:
+    """Lines, and the kept cells in one flat list: a list for each row would double the memory."""
     width = len(header.names)
     needed = max(position for position, column in enumerate(header.names, 1) if column)
     lines: list[int] = []
@@ -108,7 +109,7 @@ def _gather(rows: Iterable[Row], header: Header, name: str) -> tuple[list[int], 
                 padded[line] = len(row)
             row = row[:width] + [""] * (width - len(row))
         lines.append(line)
-        cells += row
+        cells += row if len(kept) == width else [row[position] for position in kept]
     # A separator after every row is a habit. After only some, a cell may have been split in two.
     if len(padded) < len(lines):
         ragged |= padded

@@ -55,9 +55,18 @@ class Header:
 
 
 class HeaderSearch:
-    def __init__(self, required: Sequence[str], aliases: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        required: Sequence[str],
+        aliases: Mapping[str, str],
+        optional: Sequence[str] | None = None,
+    ) -> None:
+        self._optional = optional
         self._required = [normalise(name) for name in required]
         self._aliases = {normalise(alias): normalise(name) for alias, name in aliases.items()}
+
+    def wants(self, name: str) -> bool:
+        return bool(name) and (self._optional is None or name in (*self._required, *self._optional))
 
     def best(self, rows: Iterable[Row]) -> Header | None:
         """The row most like the header, or None if there is no text at all."""

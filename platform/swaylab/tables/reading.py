@@ -21,6 +21,7 @@ def read_table(
     path: Path,
     required: Sequence[str],
     *,
+    optional: Sequence[str] | None = None,
     aliases: Mapping[str, str] | None = None,
     name: str | None = None,
     max_bytes: int = MAX_BYTES,
@@ -30,10 +31,11 @@ def read_table(
     The header is the first row that has the `required` columns. Rows above it, empty rows and
     columns without a name are left out. `aliases` maps other headings to column names. `name`
     replaces the file's name in messages. The content decides the format, not the extension.
+    If `optional` is given, a CSV file's other columns are dropped as they are read.
     """
     name = name or path.name
     data = _read_bytes(path, name, max_bytes)
-    search = HeaderSearch(required, aliases or {})
+    search = HeaderSearch(required, aliases or {}, optional)
     if data.startswith(_ZIP_SIGNATURE):
         return read_workbook(data, name, search, max_bytes)
     if data.startswith(_OLD_OFFICE_SIGNATURE):
