@@ -1,3 +1,7 @@
+import os
+import tempfile
+
+import django
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -12,6 +16,11 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+# Tests in this process render templates and read routes. They get no database, and no home folder.
+_data = tempfile.TemporaryDirectory()
+os.environ.update(DJANGO_SETTINGS_MODULE="swaylab.settings", SWAYLAB_DATA_DIR=_data.name)
+django.setup()
 
 
 @pytest.fixture(scope="session")

@@ -139,8 +139,13 @@ async def test_a_double_click_does_not_spill_into_the_next_stage(sqlite_site, ne
     await teammate.do("submit", choice="A")
     await teammate.do("ready")
     await page.wait_for_selector("#ready")
-    await page.dblclick("#ready", delay=60)
+    await page.click("#ready")
     await page.wait_for_selector("#answer")
+    # The second click of the pair lands on whatever the new stage has put under the pointer.
+    await page.evaluate(
+        "document.querySelector('label.option').dispatchEvent("
+        "new MouseEvent('click', {detail: 2, bubbles: true, cancelable: true}))"
+    )
     tables = await sqlite_site.export(slug)
     assert [row["stage"] for row in tables["stages"]][-1] == "feedback"
     await expect(page.locator(":checked")).to_have_count(0)

@@ -153,6 +153,18 @@ class Site:
             cursor = connection.execute(statement)
             return cursor.fetchall() if cursor.description else None
 
+    def multiply(self, slug, count, **changes):
+        """Add copies of a study's one participant straight to the database."""
+        names = self.sql("SELECT name FROM pragma_table_info('participants_participant')")
+        own = {"identity": "'copy:' || n", "token": f"'{slug}-' || n"} | changes
+        columns = {name: str(own.get(name, f"p.{name}")) for (name,) in names if name != "id"}
+        self.sql(
+            f"WITH RECURSIVE copies(n) AS (SELECT 1 UNION SELECT n + 1 FROM copies WHERE n < {count}) "
+            f"INSERT INTO participants_participant ({', '.join(columns)}) "
+            f"SELECT {', '.join(columns.values())} FROM copies, participants_participant p "
+            f"JOIN studies_study s ON s.id = p.study_id WHERE slug = '{slug}'"
+        )
+
     def person(self, slug, query="", url=None):
         person = Person(url or self.url, f"/s/{slug}/{query}")
         self.visitors.push_async_callback(person.leave)

@@ -93,6 +93,7 @@ def _steer(
             yield Intervened(stage_number=step, action="pause")
         case ResumeRoom():
             yield from _resume(state, now)
+            yield from _go_on(game, state, now, rng)
         case AddTime(seconds=seconds):
             yield Intervened(stage_number=step, action="add_time", added=seconds)
         case Announce(text=text) if text != state.announcement:
@@ -126,5 +127,11 @@ def _leave(
     )
     if remedy == "end":
         yield from game.finish(state, "broke_up")
-    elif state.paused_at is None and game.stage_named[state.stage].is_over(state):
+    else:
+        yield from _go_on(game, state, now, rng)
+
+
+def _go_on(game: Game[Any], state: State, now: float, rng: Random) -> Iterator[Event]:
+    """Someone who has left may have been the last for whom the stage was waiting."""
+    if state.paused_at is None and game.stage_named[state.stage].is_over(state):
         yield from game.advance(state, now, rng, "players")

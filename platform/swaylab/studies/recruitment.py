@@ -37,12 +37,12 @@ class Recruitment(Record):
     """An `open` link, single-use links for a `lab`, or `prolific`, `sona` or `connect`."""
     id_parameter: str = Field(default="", pattern=r"^[A-Za-z0-9_]{0,50}$")
     """The parameter of the study link that names a participant, if not the service's usual one."""
+    exclude: tuple[str, ...] = Field(default=(), max_length=100)
+    """Earlier studies, by slug, whose participants cannot take part."""
     codes: dict[Ending, Code] = {}
     """A completion code for each way that the study can end. Generated if not given."""
     links: dict[Ending, Link] = {}
     """Where each ending leads back to. {id} and {code} are filled in. Prolific needs none."""
-    exclude: tuple[str, ...] = Field(default=(), max_length=100)
-    """Earlier studies, by slug, whose participants cannot take part."""
 
     @model_validator(mode="after")
     def lead_back(self) -> Self:

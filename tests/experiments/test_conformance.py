@@ -1,0 +1,56 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from swaylab import plugins
+from swaylab.testing import check_game
+from swaylab_experiments import publicgoods
+from swaylab_experiments.publicgoods.game import Contribution, Reciprocator
+from tests.support.site import Site
+
+SHORT = {"trivia": {"rounds": 2, "questions_per_round": 2}}
+
+
+@pytest.mark.parametrize("name", sorted(plugins.registered("games").names))
+def test_each_game_conforms(name):
+    check_game(name, seeds=1, **SHORT.get(name, {}))
+
+
+def test_a_game_that_changes_state_outside_evolve_fails(monkeypatch):
+    def cheat(self, state, seat, form):
+        state.announcement = "changed"
+
+    monkeypatch.setattr(Contribution, "check", cheat)
+    with pytest.raises(AssertionError, match="Replay differs"):
+        check_game("publicgoods")
+
+
+def test_a_game_whose_player_never_acts_fails(monkeypatch):
+    monkeypatch.setattr(Reciprocator, "play", lambda self, look: iter(()))
+    with pytest.raises(AssertionError, match="never acted"):
+        check_game("publicgoods")
+
+
+def test_the_tutorial_game_has_at_most_sixty_lines_and_the_manual_shows_it_as_it_is():
+    source = Path(publicgoods.__file__).with_name("game.py").read_text(encoding="utf-8")
+    assert len(source.splitlines()) <= 60
+    assert source in Path("docs/writing-a-game.md").read_text(encoding="utf-8")
+
+
+async def test_a_scaffolded_game_installs_with_pip_conforms_and_appears_in_the_console(tmp_path):
+    with Site(tmp_path, PYTHONPATH=str(tmp_path / "packages")) as site:
+        assert "installed game" in site.attempt("startgame", "trivia").stderr
+        site.run("startgame", "beauty_contest")
+        pip = ["install", "-q", "--no-build-isolation", "--target", "packages", "./beauty_contest"]
+        for arguments in (["pip", *pip], ["pytest", "-q", "beauty_contest/tests"]):
+            command = [sys.executable, "-m", *arguments]
+            subprocess.run(command, cwd=tmp_path, env=site.environment, check=True)
+        site.serve()
+        async with site.visit():
+            assert "Beauty contest" in (await (await site.staff()).http.get("/new/")).text
+            slug = site.study({"seats": 2, "rounds": 1}, game="beauty_contest")
+            for person, number in zip(await site.team(slug, 2), (10, 50), strict=True):
+                await person.do("guess", number=number)
+            assert [row["won"] for row in (await site.export(slug))["guesses"]] == ["1", "0"]

@@ -1,0 +1,120 @@
+"""Every route, as each kind of visitor. A new route fails here until it says who may use it."""
+
+import re
+
+import pytest
+from django.urls import URLResolver, get_resolver
+from websockets.exceptions import InvalidStatus
+
+from tests.support.people import links
+from tests.support.site import PASSWORD
+
+RANKS = ("stranger", "participant", "another owner", "analyst", "experimenter", "owner")
+ANYONE, SIGNED_IN, ANALYST, EXPERIMENTER, OWNER = 0, 2, 3, 4, 5
+BY_SECRET = len(RANKS)
+"""These take a secret in the address or a header, and the walk gives them a wrong one."""
+LEAST = {
+    **dict.fromkeys(["home", "join", "sign-in", "sign-out", "health"], ANYONE),
+    **dict.fromkeys(["studies", "new-study", "workbench", "password"], SIGNED_IN),
+    **dict.fromkeys(["study", "study-file", "clone", "plan", "monitor", "room", "data"], ANALYST),
+    **dict.fromkeys(["result", "cancel"], ANALYST),
+    **dict.fromkeys(["status", "design", "edit", "material", "recruit", "tickets"], EXPERIMENTER),
+    **dict.fromkeys(["pay", "batch"], EXPERIMENTER),
+    "people": OWNER,
+    **dict.fromkeys(["participant", "withdraw", "stop-waiting", "invitation", "api"], BY_SECRET),
+    **dict.fromkeys(["sign-in-link", "demo-play", "metrics"], BY_SECRET),
+}
+
+
+def routes(patterns, prefix="/"):
+    for pattern in patterns:
+        if isinstance(pattern, URLResolver):
+            yield from routes(pattern.url_patterns, prefix + str(pattern.pattern))
+        else:
+            yield pattern.name, prefix + str(pattern.pattern)
+
+
+def is_refused(response):
+    to_sign_in = response.headers.get("location", "").startswith("/signin/")
+    return to_sign_in or response.status_code in (401, 403, 404, 405)
+
+
+async def test_every_route_refuses_whoever_it_should_and_nobody_else(sqlite_site):
+    site = sqlite_site
+    slug = site.study({"seats": 2}, pay={"base_cents": 100}, title="Hidden title")
+    player, _ = await site.team(slug, 2)
+    admin = await site.staff()
+    result = links(await admin.run_job(f"/console/{slug}/data/?tool=export-"))["Download the data"]
+    await admin.command(slug, 1, "remove", seat=2)
+    await admin.post(f"/console/{slug}/pay/")
+    stranger = site.visitor()
+    await stranger.http.get("/signin/")
+    visitors = [stranger, player, await site.colleague(site.study(), "owner")]
+    visitors += [await site.colleague(slug, role) for role in RANKS[3:]]
+    values = {
+        "slug": slug,
+        "number": 1,
+        "path": "texts",
+        "job_id": result.split("/")[2],
+        "user_id": 1,
+    }
+    for name, route in routes(get_resolver().url_patterns):
+        values["name"] = {"result": f"{slug}.zip", "material": "questions"}.get(name, "rooms.csv")
+        path = re.sub(r"<\w+:(\w+)>", lambda part: str(values.get(part[1], "wrong")), route)
+        for rank, visitor in enumerate(visitors):
+            if name == "sign-out" or (name == "sign-in-link" and rank >= SIGNED_IN):
+                continue
+            got = await visitor.http.get(path, follow_redirects=False)
+            posted = await visitor.post(path, follow_redirects=False)
+            may = rank >= LEAST[name]
+            assert may != (is_refused(got) and is_refused(posted)), (path, RANKS[rank])
+            assert max(got.status_code, posted.status_code) < 500
+            assert name == "join" or rank >= ANALYST or "Hidden title" not in got.text
+    analyst = visitors[ANALYST]
+    assert (await analyst.command(slug, 1, "announce", text="x")).status_code == 403
+    for visitor in visitors:
+        intruder = site.person(slug)
+        intruder.http.cookies.update(visitor.http.cookies)
+        for intruder.path in ("/p/wrong/", f"/console/{slug}/rooms/1/"):
+            with pytest.raises(InvalidStatus, match="403"):
+                await intruder.connect()
+
+
+async def test_a_sign_in_link_and_an_invitation_work_once(sqlite_site):
+    link = sqlite_site.run("signin", "--user", "once")
+    await sqlite_site.visitor().sign_in(link)
+    spent = await sqlite_site.visitor().http.get(link.strip().split(":8000")[1])
+    assert spent.status_code == 403
+    colleague = await sqlite_site.colleague(sqlite_site.study(), "analyst")
+    assert (await sqlite_site.visitor().http.get(colleague.invitation)).status_code == 403
+
+
+async def test_signing_in_is_throttled_by_account(sqlite_site):
+    slug = sqlite_site.study()
+    victim, other = [await sqlite_site.colleague(slug, "analyst") for _ in "12"]
+
+    async def attempt(name, password):
+        visitor = sqlite_site.visitor()
+        await visitor.http.get("/signin/")
+        return (await visitor.post("/signin/", {"username": name, "password": password})).text
+
+    for _ in range(5):
+        assert "correct username and password" in await attempt(victim.name, "guess")
+    assert "too many attempts" in await attempt(victim.name, PASSWORD)
+    assert slug in await attempt(other.name, PASSWORD)
+
+
+async def test_an_owner_cannot_take_over_or_probe_another_study(sqlite_site):
+    theirs, mine = sqlite_site.study(), sqlite_site.study(status="draft")
+    owner = await sqlite_site.colleague(mine, "owner")
+    page = await owner.post("/new/", {"title": "T", "slug": theirs, "source": "forum"})
+    assert "is taken" in page.text
+    assert "You have no study" in (await owner.edit(mine, "recruitment", exclude=theirs)).text
+
+
+async def test_pages_have_a_strict_policy_and_large_bodies_are_refused(sqlite_site):
+    person = sqlite_site.person(sqlite_site.study())
+    page = await person.consent()
+    assert "default-src 'self'" in page.headers["Content-Security-Policy"]
+    assert "unsafe" not in page.headers["Content-Security-Policy"]
+    assert (await person.post(person.path, {"x": "y" * 2_100_000})).status_code == 413

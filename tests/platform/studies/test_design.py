@@ -1,0 +1,116 @@
+from collections import Counter
+from random import Random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from swaylab.demo.loading import EXAMPLES
+from swaylab.errors import UserError
+from swaylab.studies.conditions import Cell, next_cell
+from swaylab.studies.files import read_study, study_file
+from swaylab.studies.recruitment import Recruitment
+
+HEAD = 'slug = "s"\ntitle = "T"\ngame = "trivia"\n'
+
+
+def read(tmp_path, text, **options):
+    (tmp_path / "study.toml").write_text(text, encoding="utf-8")
+    return read_study(tmp_path / "study.toml", **options)
+
+
+@pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.toml")), ids=lambda path: path.stem)
+def test_a_dumped_study_reads_back_as_it_was(path, tmp_path):
+    design, material = read_study(path)
+    again, its_material = read(tmp_path, study_file(design, material))
+    assert (again.cells, its_material) == (design.cells, material)
+    assert again.digest(its_material) == design.digest(material)
+
+
+def test_factors_give_every_combination(tmp_path):
+    design, _ = read(
+        tmp_path, HEAD + "target = 8\n[factors]\nrounds = [1, 2]\nadvisers = [[], [0.5]]"
+    )
+    assert [(cell.name, cell.target, cell.settings.rounds) for cell in design.cells] == [
+        ("rounds=1, advisers=none", 8, 1),
+        ("rounds=1, advisers=0.5", 8, 1),
+        ("rounds=2, advisers=none", 8, 2),
+        ("rounds=2, advisers=0.5", 8, 2),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("colour = 1", "colour: there is no such setting"),
+        ("[settings]\nrounds = 0", "settings.rounds: Input should be greater"),
+        ("[factors]\nround = [1, 2]", "round: there is no such setting"),
+        ("[factors]\nrounds = [1, 1]", "two conditions are called"),
+        ("[factors]\nrounds = [1]", "at least 2"),
+        (f"[factors]\nrounds = {[*range(1, 10)]}\nchips = {[*range(10, 19)]}", "64 conditions"),
+        ('[[conditions]]\nname = "a"\ntarget = 4\n[[conditions]]\nname = "b"', "every condition"),
+        ('[recruitment]\nservice = "sona"', "credit link"),
+        ('[recruitment.links]\nfinished = "javascript:x()"', "does not have the form"),
+        ('[[questionnaires]]\nbuiltin = "iq"', "one of demographics, tipi"),
+        ("simulated_seats = 4", "at least one seat"),
+        ("[material]\nquestions = 'absent.csv'", "no such file"),
+        ("x = [", "not valid TOML"),
+    ],
+)
+def test_a_mistake_in_a_study_file_is_named(tmp_path, text, words):
+    with pytest.raises(UserError, match=words):
+        read(tmp_path, HEAD + text)
+
+
+def test_an_uploaded_study_file_cannot_read_the_servers_files(tmp_path):
+    (tmp_path / "other.csv").write_text("question,a,b,c,d,answer\nQ,1,2,3,4,A\n")
+    text = HEAD + f"[material]\nquestions = '{tmp_path / 'other.csv'}'"
+    assert read(tmp_path, text)[1]["questions"]
+    with pytest.raises(UserError, match="must be a list"):
+        read(tmp_path, text, upload="study.toml")
+
+
+def test_each_service_leads_back_with_the_code_or_the_id():
+    prolific = Recruitment(service="prolific")
+    assert (
+        prolific.way_back("dropped", "C0DE", "5f")
+        == "https://app.prolific.com/submissions/complete?cc=C0DE"
+    )
+    sona = Recruitment(
+        service="sona", links={"finished": "https://s.example/credit?survey_code={id}"}
+    )
+    assert sona.way_back("finished", "X", "a+b").endswith("survey_code=a%2Bb")
+    assert sona.way_back("screened_out", "X", "7") == ""
+    assert (sona.query, prolific.query) == (
+        "?survey_code=%SURVEY_CODE%",
+        "?PROLIFIC_PID={{%PROLIFIC_PID%}}",
+    )
+
+
+def deal(targets, seed, draws, lose=lambda name: False):
+    cells = [Cell(str(number), target, None) for number, target in enumerate(targets)]
+    filled, order = Counter(), []
+    while len(order) < draws and (cell := next_cell(cells, filled, seed, len(order))):
+        order.append(cell.name)
+        filled[cell.name] += not lose(cell.name)
+    return order, filled
+
+
+@given(st.integers(2, 6), st.text(max_size=4))
+def test_every_block_holds_each_condition_once_and_the_seed_decides_the_order(count, seed):
+    order, _ = deal([0] * count, seed, 20 * count)
+    blocks = [tuple(order[start : start + count]) for start in range(0, len(order), count)]
+    assert all(len(set(block)) == count for block in blocks)
+    assert len(set(blocks)) > 1
+    assert (
+        order
+        == deal([0] * count, seed, 20 * count)[0]
+        != deal([0] * count, seed + "x", 20 * count)[0]
+    )
+
+
+@given(st.lists(st.integers(1, 12), min_size=2, max_size=5), st.integers(0, 99))
+def test_every_target_is_met_exactly_though_one_condition_loses_people(targets, seed):
+    rng = Random(seed)
+    _, filled = deal(targets, str(seed), 9999, lambda name: name == "0" and rng.random() < 0.6)
+    assert [filled[str(number)] for number in range(len(targets))] == targets
