@@ -95,9 +95,12 @@ def build_parser() -> argparse.ArgumentParser:
         sub.add_argument("kind", metavar="KIND", help=", ".join(sorted(registered(group).names)))
         sub.add_argument("arguments", nargs=argparse.REMAINDER, help="see KIND --help")
 
+    command("reference", "reference", "print every key of a study file, for each installed game")
     startgame = command("startgame", "scaffold", "make an installable game to start from")
     startgame.add_argument("name", metavar="NAME", help="lower-case letters, digits, underscores")
     startgame.add_argument("--out", type=Path, metavar="DIR", help="where to write (./NAME)")
+    translate = command("translate", "translating", "update and compile a checkout's translations")
+    translate.add_argument("languages", nargs="*", metavar="CODE", help="a language to add, as fr")
     runjob = command("runjob", "stored", "run one queued job (the server calls this)")
     runjob.add_argument("job", type=int)
     return parser

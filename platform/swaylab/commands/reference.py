@@ -1,0 +1,62 @@
+"""`swaylab reference`: every key of a study file, from the same schemas that check it."""
+
+from collections.abc import Collection, Iterator
+from typing import Literal, get_args, get_origin
+
+import orjson
+from pydantic import BaseModel
+from pydantic.fields import FieldInfo
+
+from swaylab import plugins
+from swaylab.engine.settings import Pay
+from swaylab.questionnaires.schema import Question, Questionnaire, Scale
+from swaylab.studies.conditions import Condition
+from swaylab.studies.design import Design, Dropouts
+from swaylab.studies.recruitment import Recruitment
+
+INTRODUCTION = """# Study file reference
+
+This page is the output of `swaylab reference`, which also lists games that you have installed.
+The console's forms have the same fields. For an example, see [running a study](running-a-study.md).
+"""
+TABLES: dict[str, type[BaseModel]] = {
+    "Top level": Design,
+    "`[pay]`": Pay,
+    "`[recruitment]`": Recruitment,
+    "`[dropouts]`": Dropouts,
+    "`[[conditions]]`": Condition,
+    "`[[questionnaires]]`": Questionnaire,
+    "`[[questionnaires.questions]]`": Question,
+    "`[[questionnaires.scales]]`": Scale,
+}
+
+
+def reference() -> None:
+    lines = [INTRODUCTION]
+    for heading, model in TABLES.items():
+        lines += _section(heading, model, model.model_fields)
+    for name in sorted(plugins.registered("games").names):
+        game = plugins.game(name)
+        lines += _section(f"`[settings]` of {name}", game.settings, game.setting_names)
+    print("\n".join(lines), end="")
+
+
+def _section(heading: str, model: type[BaseModel], names: Collection[str]) -> Iterator[str]:
+    yield f"## {heading}\n\n| Key | Default | Values | Meaning |\n|---|---|---|---|"
+    for name in names:
+        if (field := model.model_fields[name]).description:
+            default = "required" if field.is_required() else _code(field.default)
+            meaning = " ".join(field.description.split())
+            yield f"| `{name}` | {default} | {_values(field)} | {meaning} |"
+    yield ""
+
+
+def _code(value: object) -> str:
+    return f"`{orjson.dumps(value).decode()}`"
+
+
+def _values(field: FieldInfo) -> str:
+    if get_origin(field.annotation) is Literal:
+        return ", ".join(map(str, get_args(field.annotation)))
+    limits = [getattr(m, end) for m in field.metadata for end in ("ge", "le") if hasattr(m, end)]
+    return " to ".join(f"{limit:,.15g}" for limit in limits)
