@@ -159,7 +159,8 @@ class Site:
         own = {"identity": "'copy:' || n", "token": f"'{slug}-' || n"} | changes
         columns = {name: str(own.get(name, f"p.{name}")) for (name,) in names if name != "id"}
         self.sql(
-            f"WITH RECURSIVE copies(n) AS (SELECT 1 UNION SELECT n + 1 FROM copies WHERE n < {count}) "
+            "WITH RECURSIVE copies(n) AS "
+            f"(SELECT 1 UNION SELECT n + 1 FROM copies WHERE n < {count}) "
             f"INSERT INTO participants_participant ({', '.join(columns)}) "
             f"SELECT {', '.join(columns.values())} FROM copies, participants_participant p "
             f"JOIN studies_study s ON s.id = p.study_id WHERE slug = '{slug}'"

@@ -95,7 +95,9 @@ def accept(request: HttpRequest, secret: str) -> HttpResponse:
         return _spent(request, spent)
     user: Any = request.user
     study = invitation.study
-    form = None if user.is_authenticated else UserCreationForm[User](request.POST or None)
+    form: UserCreationForm[User] | None = None
+    if not user.is_authenticated:
+        form = UserCreationForm(request.POST or None)
     if request.method != "POST" or (form and not form.is_valid()):
         return render(request, "accounts/invitation.html", {"invitation": invitation, "form": form})
     newcomer = form.save(commit=False) if form else None  # Hashing is slow, so it holds no lock.

@@ -1,6 +1,7 @@
 """The parts of a design that the console edits, each with its form and its place in the data."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from django import forms
@@ -30,27 +31,18 @@ LISTS: dict[tuple[str, ...], tuple[type[BaseModel], tuple[str, ...]]] = {
 }
 
 
+@dataclass
 class Part:
     """Some fields of one dictionary within `data`, which `apply` changes in place."""
 
+    design: Design
+    title: str
+    model: type[BaseModel]
+    target: Data
+    place: tuple[str | int, ...] = ()
+    only: Sequence[str] = ()
     siblings: list[Data] | None = None
     """The list that it stands in, if it does."""
-
-    def __init__(
-        self,
-        title: str,
-        model: type[BaseModel],
-        target: Data,
-        place: tuple[str | int, ...] = (),
-        only: Sequence[str] = (),
-    ) -> None:
-        self.title, self.model, self.target, self.place, self.only = (
-            title,
-            model,
-            target,
-            place,
-            only,
-        )
 
     def forms(self, post: Any) -> list[SchemaForm]:
         return [SchemaForm(self.model, post, only=self.only, current=self.target)]
@@ -67,12 +59,15 @@ class Part:
 
 
 class ConditionPart(Part):
-    design: Design
-
     def forms(self, post: Any) -> list[SchemaForm]:
-        current = self.target.get("settings")
+        game, current = self.design.rules, self.target.get("settings")
         overrides = SchemaForm(
-            self.design.rules.settings, post, overrides=True, current=current, prefix="set"
+            game.settings,
+            post,
+            only=game.setting_names,
+            overrides=True,
+            current=current,
+            prefix="set",
         )
         return [*super().forms(post), overrides]
 
@@ -85,13 +80,13 @@ class ConditionPart(Part):
 
 
 class FactorsPart(Part):
-    def __init__(self, design: Design, data: Data) -> None:
-        super().__init__("Factors and sample size", Design, data, only=("target", "seed"))
-        self.design, self.count = design, max(3, len(design.factors) + 1)
+    @property
+    def count(self) -> int:
+        return max(3, len(self.design.factors) + 1)
 
     def forms(self, post: Any) -> list[SchemaForm]:
-        (form,) = super().forms(post)
-        fields = self.design.rules.settings.model_fields
+        (form,), game = super().forms(post), self.design.rules
+        fields = {name: game.settings.model_fields[name] for name in game.setting_names}
         choices = [("", "None"), *((name, form_field(name, fields[name]).label) for name in fields)]
         factors = iter(self.design.factors.items())
         for number in range(1, 0 if self.design.conditions else self.count + 1):
@@ -154,12 +149,15 @@ def _level_text(level: Any) -> str:
 
 def find_part(design: Design, data: Data, path: str) -> Part:
     """A path names a section, or an entry of a list: `questionnaires/0/questions/new`."""
+    game, title = design.rules, path.capitalize()
     if path in SECTIONS:
-        return Part(path.capitalize(), Design, data, only=SECTIONS[path])
-    if path in TABLES or path == "settings":
-        return Part(path.capitalize(), TABLES.get(path, design.rules.settings), data[path], (path,))
+        return Part(design, title, Design, data, only=SECTIONS[path])
+    if path in TABLES:
+        return Part(design, title, TABLES[path], data[path], (path,))
+    if path == "settings":
+        return Part(design, title, game.settings, data[path], (path,), game.setting_names)
     if path == "factors":
-        return FactorsPart(design, data)
+        return FactorsPart(design, "Factors and sample size", Design, data, only=("target", "seed"))
     steps, target, place = path.split("/"), data, list[str | int]()
     if tuple(steps[::2]) not in LISTS or len(steps) % 2 or NEW in steps[:-1]:
         raise Http404
@@ -173,6 +171,5 @@ def find_part(design: Design, data: Data, path: str) -> Part:
         target = siblings[place[-1]]
     model, only = LISTS[tuple(steps[::2])]
     title = f"{model.__name__} {target['name']}" if target else f"A new {model.__name__.lower()}"
-    part = (ConditionPart if model is Condition else Part)(title, model, target, tuple(place), only)
-    vars(part).update(siblings=siblings, design=design)
-    return part
+    kind = ConditionPart if model is Condition else Part
+    return kind(design, title, model, target, tuple(place), only, siblings)

@@ -78,7 +78,7 @@ def write_packet(
         "settings": [
             (name, "by condition" if name in varied else settings[0][name], field.description)
             for name, field in rules.settings.model_fields.items()
-            if not name.startswith("simulated_")
+            if name in rules.setting_names and not name.startswith("simulated_")
         ],
         "deceptions": dict.fromkeys(
             text for c in design.cells for text in rules.disclosures(c.settings)

@@ -59,6 +59,8 @@ class Game(ABC, Generic[S]):
         self.command_named: dict[str, type[Command]] = {chat.Say.name: chat.Say}
         self.command_named |= {kind.name: kind for stage in self.stages for kind in stage.commands}
         self.has_chat = any(stage.chat for stage in self.stages)
+        unused = () if self.has_chat else ("chat_length", "chat_rate")
+        self.setting_names = [name for name in self.settings.model_fields if name not in unused]
 
     def select(self, settings: Any, material: Material) -> Material:
         """The part of a study's material that its rooms play with. Raises UserError if unfit."""

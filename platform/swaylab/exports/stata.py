@@ -44,7 +44,7 @@ class Parts:
 
 
 def _typed(values: "pd.Series[Any]", column: Column) -> "pd.Series[Any]":
-    if column.categories:
+    if column.categories and len(values):  # pandas cannot write the labels of an empty table.
         return values.astype(pd.CategoricalDtype(list(column.categories)))
     if column.type in ("text", FREE_TEXT):
         return values.map(lambda value: "" if value is None else str(value)).astype(object)

@@ -88,7 +88,7 @@ async def test_the_api_gives_pandas_the_current_tables_for_a_token_and_nobody_el
     assert await status(f"{slug}/messages.csv", "POST") in (403, 405)
     owner = await site.staff()
     people = (await owner.http.get(f"/console/{slug}/people/")).text
-    assert f"Read messages.csv with token" in people
+    assert "Read messages.csv with token" in people
     member = re.findall(r'name="member" value="(\d+)"', people)[0]
     await owner.post(f"/console/{slug}/people/", {"member": member, "role": ""})
     assert await status(f"{slug}/messages.csv") == 401

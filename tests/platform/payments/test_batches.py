@@ -50,7 +50,10 @@ async def test_a_file_has_at_most_two_hundred_rows(sqlite_site):
     slug = sqlite_site.study(pay={"waiting_cents": 5}, dropouts={"lobby_seconds": 1})
     await sqlite_site.person(slug).consent()
     sqlite_site.multiply(slug, 200, status="'waiting'", waiting_since=1)
-    waiting = "SELECT count(*) FROM participants_participant WHERE waiting_since = 1 AND status = 'waiting'"
+    waiting = (
+        "SELECT count(*) FROM participants_participant "
+        "WHERE waiting_since = 1 AND status = 'waiting'"
+    )
     await until(lambda: sqlite_site.sql(waiting) == [(0,)])
     await sqlite_site.person(slug).reach_lobby()
     staff = await sqlite_site.staff()
