@@ -31,8 +31,8 @@ def game(name: str) -> "Game[Any]":
     return instance
 
 
-def template_folders() -> list[Path]:
-    """A game may keep its templates in a folder called `templates` beside its module."""
+def game_folders(name: str) -> list[Path]:
+    """A game may keep folders called `templates` and `locale` beside its module."""
     modules = (find_spec(entry.module) for entry in registered("games"))
-    folders = (Path(spec.origin).with_name("templates") for spec in modules if spec and spec.origin)
+    folders = (Path(spec.origin).with_name(name) for spec in modules if spec and spec.origin)
     return [folder for folder in folders if folder.is_dir()]

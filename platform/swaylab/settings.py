@@ -17,7 +17,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 ROOT_URLCONF = "swaylab.urls"
 ASGI_APPLICATION = "swaylab.asgi.application"
 LANGUAGE_CODE = "en"
-LOCALE_PATHS = [_package / "locale"]
+LOCALE_PATHS = [_package / "locale", *plugins.game_folders("locale")]
 TIME_ZONE = "UTC"
 
 INSTALLED_APPS = [
@@ -39,7 +39,7 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "servestatic.middleware.ServeStaticMiddleware",
+    "swaylab.participants.handler.static_files",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -52,7 +52,7 @@ MIDDLEWARE = [
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [_assets / "templates", *plugins.template_folders()],
+        "DIRS": [_assets / "templates", *plugins.game_folders("templates")],
         "APP_DIRS": True,
         "OPTIONS": {
             "builtins": ["django.templatetags.i18n", "django.templatetags.static", "swaylab.tags"],
@@ -82,6 +82,7 @@ SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 # Cookies ignore ports, so the default names would clash with other Django sites on a laptop.
 SESSION_COOKIE_NAME = "swaylab_session"
 CSRF_COOKIE_NAME = "swaylab_csrf"
+CSRF_FAILURE_VIEW = "swaylab.participants.errors.csrf_failure"
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "studies"
 AUTH_PASSWORD_VALIDATORS = [

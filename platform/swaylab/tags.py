@@ -2,15 +2,18 @@
 
 import math
 import re
+from decimal import Decimal
 from functools import lru_cache
 
 from django import template
+from django.utils.formats import number_format
 from django.utils.html import escape
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext, ngettext
 from markdown_it import MarkdownIt
 
 from swaylab.engine.text import SEAT_NAMES
+from swaylab.questionnaires.forms import wording
 
 register = template.Library()
 SYMBOLS = {"USD": "$", "GBP": "£", "EUR": "€"}
@@ -27,9 +30,14 @@ def translated(message: str) -> str:
     return gettext(message)
 
 
+register.filter(wording)
+
+
 @register.filter
 def money(cents: int, currency: str) -> str:
-    return f"{SYMBOLS[currency]}{cents // 100:,}.{cents % 100:02}"
+    amount = number_format(Decimal(cents).scaleb(-2), decimal_pos=2, force_grouping=True)
+    # Translators: an amount of money, as in $2.50.
+    return gettext("%(symbol)s%(amount)s") % {"symbol": SYMBOLS[currency], "amount": amount}
 
 
 @register.filter

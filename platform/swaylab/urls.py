@@ -6,9 +6,11 @@ from swaylab.demo import views as demo
 from swaylab.exports import api
 from swaylab.jobs import views as jobs
 from swaylab.operations import views as operations
-from swaylab.participants import joining
+from swaylab.participants import errors, joining
 from swaylab.participants import views as participants
 from swaylab.privacy import views as privacy
+
+handler400, handler404, handler500 = errors.bad_request, errors.page_not_found, errors.server_error
 
 urlpatterns = [
     path("", demo.home, name="home"),

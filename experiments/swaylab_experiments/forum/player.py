@@ -9,15 +9,16 @@ from typing import Any
 
 from swaylab.engine.players import Look, Player, Script
 from swaylab.engine.settings import Material
+from swaylab.engine.text import gettext_noop
 from swaylab_experiments.forum.commands import Finish, Open, Reply, Seen, Vote
 
 WAVERING = 0.05
 REMARKS = (
-    "I had not thought of it that way.",
-    "That depends a lot on where you live.",
-    "Is there any evidence for this?",
-    "This matches what I have seen.",
-    "I am not convinced.",
+    gettext_noop("I had not thought of it that way."),
+    gettext_noop("That depends a lot on where you live."),
+    gettext_noop("Is there any evidence for this?"),
+    gettext_noop("This matches what I have seen."),
+    gettext_noop("I am not convinced."),
 )
 
 
@@ -48,7 +49,7 @@ class Reader(Player):
                 liked = rng.random() < self.approval(reply, camp, is_planted)
                 yield Vote(post=reply, vote=1 if liked else -1)
             if rng.random() < 0.005:
-                yield Reply(parent=reply, text=rng.choice(REMARKS))
+                yield Reply(parent=reply, text=self.translate(rng.choice(REMARKS)))
         yield Open(thread=root, revote=True)
         yield rng.uniform(2, 6)
         yield Vote(post=root, vote=-opinion if rng.random() < WAVERING else opinion)

@@ -10,10 +10,15 @@ from typing import Any
 from swaylab.engine.chat import Say
 from swaylab.engine.players import Look, Player, Script
 from swaylab.engine.settings import Material
+from swaylab.engine.text import gettext_noop
 from swaylab_experiments.groupchoice.commands import Agree, Propose, Rate
 from swaylab_experiments.groupchoice.settings import GroupChoiceSettings
 
-REMARKS = ("{title}: I'd say {rating}", "how about {rating} for {title}?", "{rating} for {title}")
+REMARKS = (
+    gettext_noop("%(title)s: I'd say %(rating)s"),
+    gettext_noop("how about %(rating)s for %(title)s?"),
+    gettext_noop("%(rating)s for %(title)s"),
+)
 
 
 def on_scale(value: float) -> int:
@@ -71,4 +76,5 @@ class Member(Player):
         yield Propose(item=item, rating=rating)
         if self.rng.random() < 0.4:
             title = self.material["items"][item - 1]["title"]
-            yield Say(text=self.rng.choice(REMARKS).format(title=title, rating=rating))
+            remark = self.translate(self.rng.choice(REMARKS))
+            yield Say(text=remark % {"title": title, "rating": rating})

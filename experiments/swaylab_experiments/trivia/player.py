@@ -15,6 +15,7 @@ from swaylab.engine.commands import Ready
 from swaylab.engine.players import Look, Player, Script
 from swaylab.engine.settings import Material
 from swaylab.engine.state import Line, Region, View
+from swaylab.engine.text import gettext_noop
 from swaylab_experiments.trivia.commands import Answer, Consult, Pick, Report, Submit
 from swaylab_experiments.trivia.events import LETTERS, Letter
 from swaylab_experiments.trivia.settings import TriviaSettings
@@ -25,10 +26,36 @@ DIFFICULTY = {"easy": 0.2, "hard": -0.2}
 LOOK_SECONDS = 8.0
 """A player's median time between looks at the discussion. In a team of four, replies take half."""
 
-SURE = ("it's {}", "pretty sure it's {}", "{}, I know this one", "definitely {}", "{} for sure")
-UNSURE = ("maybe {}?", "I guessed {}", "no idea, went with {}", "{} but not sure", "I think {}")
-SWITCHING = ("ok, {}", "fine by me, {}", "switching to {}", "let's try {}", "{} then")
-REPLIES = ("hmm", "could be", "makes sense", "anyone sure?", "tough one", "ok", "same here")
+SURE = (
+    gettext_noop("it's %(letter)s"),
+    gettext_noop("pretty sure it's %(letter)s"),
+    gettext_noop("%(letter)s, I know this one"),
+    gettext_noop("definitely %(letter)s"),
+    gettext_noop("%(letter)s for sure"),
+)
+UNSURE = (
+    gettext_noop("maybe %(letter)s?"),
+    gettext_noop("I guessed %(letter)s"),
+    gettext_noop("no idea, went with %(letter)s"),
+    gettext_noop("%(letter)s but not sure"),
+    gettext_noop("I think %(letter)s"),
+)
+SWITCHING = (
+    gettext_noop("ok, %(letter)s"),
+    gettext_noop("fine by me, %(letter)s"),
+    gettext_noop("switching to %(letter)s"),
+    gettext_noop("let's try %(letter)s"),
+    gettext_noop("%(letter)s then"),
+)
+REPLIES = (
+    gettext_noop("hmm"),
+    gettext_noop("could be"),
+    gettext_noop("makes sense"),
+    gettext_noop("anyone sure?"),
+    gettext_noop("tough one"),
+    gettext_noop("ok"),
+    gettext_noop("same here"),
+)
 
 
 class TriviaPlayer(Player):
@@ -91,7 +118,7 @@ class TriviaPlayer(Player):
 
     def remark(self, phrases: tuple[str, ...], letter: str, chance: float) -> Script:
         if self.rng.random() < chance * self.talkativeness:
-            yield Say(text=self.rng.choice(phrases).format(letter))
+            yield Say(text=self.translate(self.rng.choice(phrases)) % {"letter": letter})
 
     def persuaded(self, view: View, looks: int) -> Letter | None:
         """The option to switch to, if any. Everyone gives way more readily as time passes."""

@@ -51,6 +51,7 @@ class RoomOpened(Milestone):
     settings: dict[str, Any]
     material: dict[str, list[dict[str, Any]]]
     pay: Pay
+    language: str = "en"
     simulated: tuple[int, ...] = ()
     lineup: Lineup = "complete"
 

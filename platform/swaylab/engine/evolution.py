@@ -37,6 +37,7 @@ def take_seat(state: State, seat: int) -> None:
 
 
 def _room_opened(state: State, event: RoomOpened) -> None:
+    state.language = event.language
     state.simulated = set(event.simulated)
     state.lineup = event.lineup
 

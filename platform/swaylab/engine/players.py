@@ -24,6 +24,8 @@ class Player(ABC):
         self.material = material
         self.seat = seat
         self.rng = rng
+        self.translate: Callable[[str], str] = str
+        """In a live room, this puts what they say to people into the study's language."""
 
     @abstractmethod
     def play(self, look: Look) -> Script:

@@ -34,6 +34,7 @@ class State:
     settings: Settings
     material: Material
     pay: Pay
+    language: str = "en"
     seats: list[int] = field(default_factory=list)
     """Every seat that has had a player."""
     playing: set[int] = field(default_factory=set)

@@ -94,3 +94,15 @@ TIPI = {
 }
 
 BUILTIN: dict[str, dict[str, Any]] = {"demographics": DEMOGRAPHICS, "tipi": TIPI}
+TEXTS = frozenset(
+    text
+    for asked in BUILTIN.values()
+    for q in asked["questions"]
+    for text in (
+        asked["title"],
+        asked["intro"],
+        q["text"],
+        *q.get("options", ()),
+        *q.get("rows", ()),
+    )
+)

@@ -5,9 +5,15 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext
 
+from swaylab.questionnaires.builtin import TEXTS
 from swaylab.questionnaires.schema import Answer, Item, Question, Questionnaire
 
 TEXT_LENGTH = 5000
+
+
+def wording(text: str) -> str:
+    """An experimenter's own words stay, even if a catalogue happens to know them, as "Pink"."""
+    return gettext(text) if text in TEXTS else text
 
 
 class QuestionnaireForm(forms.Form):
@@ -50,14 +56,14 @@ def _plain(value: Answer) -> Answer:
 
 
 def _field(item: Item, options: list[str]) -> forms.Field:
-    question, label = item.question, gettext(item.label or item.question.text)
+    question, label = item.question, wording(item.label or item.question.text)
     common: dict[str, Any] = {"label": label, "required": question.required}
     match question.kind:
         case "choice":
-            choices = [(option, gettext(option)) for option in options]
+            choices = [(option, wording(option)) for option in options]
             return forms.ChoiceField(choices=choices, widget=forms.RadioSelect, **common)
         case "likert":
-            points = [(point, gettext(option)) for point, option in enumerate(options, start=1)]
+            points = [(point, wording(option)) for point, option in enumerate(options, start=1)]
             return forms.TypedChoiceField(
                 choices=points, coerce=int, widget=forms.RadioSelect, **common
             )

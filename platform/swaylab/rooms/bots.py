@@ -2,12 +2,14 @@
 
 import asyncio
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 from swaylab.engine.commands import Command, Refusal
 from swaylab.engine.players import Player
 from swaylab.engine.rehearsal import seat_player
 from swaylab.engine.room import Room
+from swaylab.rooms.rendering import translate
 
 if TYPE_CHECKING:
     from swaylab.rooms.live import LiveRoom
@@ -30,6 +32,7 @@ class Bots:
             elif self._turns.get(seat) != turn:
                 if seat not in self._players:
                     self._players[seat] = seat_player(room, seat, f"{self._live.id}:{state.time}")
+                    self._players[seat].translate = partial(translate, language=state.language)
                     self._live.audience.views[seat] = room.view(seat)
                 self._turns[seat] = turn
                 self._live.runtime.spawn(self._play(self._players[seat], turn))

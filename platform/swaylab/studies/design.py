@@ -15,6 +15,7 @@ from swaylab.engine.settings import Material, Pay, Record, Settings
 from swaylab.errors import UserError, explain
 from swaylab.questionnaires.schema import Questionnaire, refuse_repeats
 from swaylab.studies.conditions import MAX_CONDITIONS, MAX_TARGET, Cell, Condition, factorial
+from swaylab.studies.languages import Language
 from swaylab.studies.recruitment import Recruitment
 
 Text = Annotated[str, Field(max_length=50_000, pattern=r"^[^\x00]*$")]
@@ -50,8 +51,8 @@ class Design(Record):
     """The title that participants see."""
     game: str
     """The game to play."""
-    language: Literal["en", "de", "es"] = "en"
-    """The language of participants' pages: English, or model-translated German or Spanish."""
+    language: Language = "en"
+    """The language of participants' pages. German and Spanish are model-translated."""
     contact: Text = Field(default="", max_length=500)
     """How participants can reach the researchers. Shown with the consent and the debrief."""
     consent: Text = ""
@@ -175,6 +176,7 @@ class Design(Record):
                 "settings": settings | shared | {"seats": seats or cell.settings.seats},
                 "material": selected,
                 "pay": self.pay,
+                "language": self.language,
                 "simulated": sorted(simulated),
                 "lineup": "short_handed" if 0 < seats < cell.settings.seats else lineup,
             }

@@ -1,0 +1,43 @@
+"""Error pages. On a participant's link they are in the study's language, or else the browser's."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import wraps
+from typing import Any
+
+from django.db import Error
+from django.http import HttpRequest, HttpResponse
+from django.utils import translation
+from django.views import csrf, defaults
+
+from swaylab.participants.models import Participant
+from swaylab.studies.languages import LANGUAGES
+from swaylab.studies.models import Study
+
+
+def _language(request: HttpRequest) -> str:
+    kind, _, rest = request.path.removeprefix("/").partition("/")
+    if kind not in ("p", "s"):
+        return "en"
+    name = rest.partition("/")[0]
+    with suppress(Error, ValueError):  # The database, or the name, may be what went wrong.
+        named = Study.objects.filter(slug=name), Participant.objects.filter(token=name)
+        if found := named[kind == "p"].first():
+            return found.design.language
+    wanted = translation.get_language_from_request(request)
+    return next((code for code in (wanted, wanted.partition("-")[0]) if code in LANGUAGES), "en")
+
+
+def _translated(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    @wraps(view)
+    def page(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        with translation.override(_language(request)):
+            return view(request, *args, **kwargs)
+
+    return page
+
+
+bad_request = _translated(defaults.bad_request)
+page_not_found = _translated(defaults.page_not_found)
+server_error = _translated(defaults.server_error)
+csrf_failure = _translated(csrf.csrf_failure)
