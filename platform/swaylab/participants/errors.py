@@ -1,11 +1,12 @@
 """Error pages. On a participant's link they are in the study's language, or else the browser's."""
 
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
 from typing import Any
 
-from django.db import Error
+from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse
 from django.utils import translation
 from django.views import csrf, defaults
@@ -19,13 +20,21 @@ def _language(request: HttpRequest) -> str:
     kind, _, rest = request.path.removeprefix("/").partition("/")
     if kind not in ("p", "s"):
         return "en"
-    name = rest.partition("/")[0]
-    with suppress(Error, ValueError):  # The database, or the name, may be what went wrong.
-        named = Study.objects.filter(slug=name), Participant.objects.filter(token=name)
-        if found := named[kind == "p"].first():
-            return found.design.language
+    if not isinstance(sys.exception(), Error):  # Else asking would only wait for it again.
+        with suppress(Error, ValueError):
+            if found := _named(kind, rest.partition("/")[0]):
+                return found.design.language
     wanted = translation.get_language_from_request(request)
     return next((code for code in (wanted, wanted.partition("-")[0]) if code in LANGUAGES), "en")
+
+
+def _named(kind: str, name: str) -> Participant | Study | None:
+    try:
+        if kind == "p":
+            return Participant.objects.select_related("version").filter(token=name).first()
+        return Study.objects.select_related("latest").filter(slug=name).first()
+    finally:
+        connection.close()  # Error pages are made in threads whose connections nothing else closes.
 
 
 def _translated(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
