@@ -13,8 +13,11 @@ from django.urls import path, re_path
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "swaylab.settings")
 pages = get_asgi_application()
 
+from swaylab.commands.bootstrap import prepare_to_serve  # noqa: E402
+from swaylab.errors import UserError  # noqa: E402
 from swaylab.jobs import running  # noqa: E402
-from swaylab.operations import checks, withdrawals  # noqa: E402
+from swaylab.operations import checks  # noqa: E402
+from swaylab.participants import handler  # noqa: E402
 from swaylab.participants.attendance import Attendance  # noqa: E402
 from swaylab.participants.consumers import participant_socket, refuse  # noqa: E402
 from swaylab.participants.waiting import Lobbies  # noqa: E402
@@ -25,7 +28,9 @@ from swaylab.rooms.socket import Receive, Send  # noqa: E402
 from swaylab.uploads import MAX_UPLOAD_BYTES  # noqa: E402
 
 MAX_FORM_BYTES = 2_000_000
+PROBES = ("/health/", "/metrics/")
 checks.refuse_unsafe()
+participant_pages = handler.ParticipantPages()
 runtime = Runtime(on_departure=ledger.settle)
 attendance = Attendance(runtime)
 lobbies = Lobbies(runtime, on_release=ledger.pay_waiting)
@@ -36,11 +41,14 @@ def start() -> None:
     lobbies.start()
     attendance.start()
     runtime.repeat(partial(erasure.carry_out, runtime), erasure.RETRY_SECONDS)
-    runtime.repeat(partial(runtime.database.read, withdrawals.note), withdrawals.NOTE_SECONDS)
     runtime.repeat(partial(asyncio.to_thread, running.rescue), running.RESCUE_SECONDS)
 
 
 async def http(scope: dict[str, Any], receive: Receive, send: Send) -> None:
+    if scope["path"] in PROBES:  # A monitor calls each server by a name or address of its own.
+        scope = scope | {
+            "headers": list((dict(scope["headers"]) | {b"host": b"localhost"}).items())
+        }
     length = dict(scope["headers"]).get(b"content-length", b"")
     takes_files = scope["path"].startswith(("/console/", "/analyses/", "/new/"))
     if length.isdigit() and int(length) > (
@@ -56,11 +64,18 @@ async def http(scope: dict[str, Any], receive: Receive, send: Send) -> None:
         )
         await send({"type": "http.response.body", "body": text.encode()})
         return
-    await pages(scope | {"runtime": runtime}, receive, send)  # type: ignore[arg-type]
+    serve: Any = participant_pages if handler.PATHS.fullmatch(scope["path"]) else pages
+    await serve(scope | {"runtime": runtime}, receive, send)
 
 
 async def lifespan(scope: dict[str, Any], receive: Receive, send: Send) -> None:
     await receive()
+    try:
+        await asyncio.to_thread(prepare_to_serve)
+    except (UserError, SystemExit) as error:
+        print(f"swaylab: {str(error).removeprefix('swaylab: ')}", file=sys.stderr)
+        await send({"type": "lifespan.startup.failed"})
+        return
     start()
     await send({"type": "lifespan.startup.complete"})
     await receive()

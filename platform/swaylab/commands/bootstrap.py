@@ -12,6 +12,7 @@ from django.core.management import call_command
 from django.db import DatabaseError, connection
 
 from swaylab.errors import UserError
+from swaylab.operations.checks import refuse_unsafe
 
 MIGRATION_LOCK = int.from_bytes(b"swaylab")
 
@@ -21,6 +22,17 @@ def prepare() -> None:
     django.setup()
     with explaining_database_errors(), _one_at_a_time():
         call_command("migrate", verbosity=0, stdout=io.StringIO())
+    connection.close()
+
+
+def prepare_to_serve() -> None:
+    refuse_unsafe()
+    prepare()
+    from swaylab.privacy import erasure
+
+    with explaining_database_errors():
+        refuse_unsafe(databases=["default"])
+        erasure.request_again()  # The database may have been restored by other means than ours.
     connection.close()
 
 

@@ -6,16 +6,18 @@ import os
 from collections.abc import Callable
 
 from daphne.endpoints import build_endpoint_description_strings
-from daphne.server import Server  # Installs Twisted's asyncio reactor, so it comes early.
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import connection
 
-from swaylab.commands.bootstrap import prepare
+from swaylab.commands.bootstrap import prepare, prepare_to_serve
+from swaylab.commands.daphne_server import Server
 from swaylab.config import is_loopback
 from swaylab.errors import UserError
 from swaylab.operations.checks import refuse_unsafe
 
 BACKLOG = 2048  # Twisted's 50 turns people away when a whole class clicks at once.
+COLLECT_AFTER = 10_000, 10, 10
+"""Python's 700 new objects are fewer than one commit has in flight, which then look long-lived."""
 
 
 def demo(port: int) -> None:
@@ -34,14 +36,7 @@ def demo(port: int) -> None:
 def serve(host: str, port: int) -> None:
     if not is_loopback(host) and not settings.CONFIG.url:
         raise UserError("Set SWAYLAB_URL to the address at which participants reach this server.")
-    refuse_unsafe()
-    prepare()
-    from swaylab.operations import withdrawals
-
-    refuse_unsafe(databases=["default"])
-    with transaction.atomic():
-        withdrawals.repeat()  # The database may have been restored by other means than ours.
-    connection.close()
+    prepare_to_serve()
     _listen(host, port, lambda site: "For a sign-in link, run: swaylab signin")
 
 
@@ -58,6 +53,7 @@ def _listen(host: str, port: int, hint: Callable[[str], str]) -> None:
     server = Server(application, [f"{endpoint}:backlog={BACKLOG}"], ready_callable=announce)
     logging.getLogger("daphne.server").addFilter(lambda line: "Listen failure" not in str(line.msg))
     gc.freeze()  # Spares each full collection a walk through everything imported.
+    gc.set_threshold(*COLLECT_AFTER)
     server.run()
     if not server.listening_addresses:
         raise UserError(f"Cannot listen on {host}:{port}. If it is in use, choose another --port.")

@@ -1,7 +1,9 @@
 """A backup is a ZIP file: one snapshot of the database, and the secret that belongs with it."""
 
+import asyncio
 import json
 import os
+import secrets
 import shutil
 import subprocess
 import tempfile
@@ -12,7 +14,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import call_command
-from django.db import connection, transaction
+from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
@@ -21,7 +23,9 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from swaylab.accounts.models import digest
 from swaylab.errors import UserError
 from swaylab.jobs.models import Job
-from swaylab.operations import withdrawals
+from swaylab.payments import ledger
+from swaylab.privacy import erasure, register
+from swaylab.rooms.runtime import Runtime
 
 MANIFEST, DATABASE, SECRET = "backup.json", "database", "secret"
 
@@ -32,9 +36,11 @@ def write(out: Path) -> None:
         raise UserError(f"{out} exists already. Choose another name.")
     if not out.parent.is_dir():
         raise UserError(f"There is no folder {out.parent}.")
-    withdrawals.note()
+    # The mark tells this register from an older copy, and from a new installation's empty one.
+    register.mark(mark := f"backup-{secrets.token_hex(8)}")
     manifest = {
         "made_at": timezone.now().isoformat(timespec="seconds"),
+        "mark": mark,
         "database": connection.display_name,
         "migrations": sorted(MigrationRecorder(connection).applied_migrations()),
         "secret_sha256": digest(settings.SECRET_KEY),
@@ -59,10 +65,10 @@ def restore(path: Path, without_withdrawals: bool) -> tuple[str, int]:
         scratch = Path(name)
         manifest = _unpack(path, scratch)
         _refuse_misfit(manifest, has_secret=(scratch / SECRET).exists())
-        if not withdrawals.folder().is_dir() and not without_withdrawals:
+        if not (register.folder() / manifest["mark"]).exists() and not without_withdrawals:
             raise UserError(
                 f"This would bring back the text of anyone who withdrew after {manifest['made_at']}"
-                f". Copy the old installation's withdrawals folder to {withdrawals.folder()}, "
+                f". Copy the old installation's withdrawals folder to {register.folder()}, "
                 "or add --without-withdrawals if it is lost."
             )
         if (scratch / SECRET).exists():
@@ -72,9 +78,17 @@ def restore(path: Path, without_withdrawals: bool) -> tuple[str, int]:
     call_command("migrate", verbosity=0)
     # Results made since the backup would be taken for those of new jobs with the same numbers.
     shutil.rmtree(Job(pk=0).folder.parent, ignore_errors=True)
-    with transaction.atomic():
-        Job.objects.all().delete()
-        return manifest["made_at"], withdrawals.repeat()
+    Job.objects.all().delete()
+    if withdrawn := erasure.request_again():
+        asyncio.run(_erase())
+    return manifest["made_at"], withdrawn
+
+
+async def _erase() -> None:
+    runtime = Runtime(on_departure=ledger.settle)
+    await erasure.carry_out(runtime)
+    await runtime.stop()
+    runtime.database.close()
 
 
 def _unpack(path: Path, scratch: Path) -> dict[str, Any]:

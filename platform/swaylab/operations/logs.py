@@ -23,6 +23,8 @@ class PrivateFormatter(logging.Formatter):
 
 
 def _message(record: logging.LogRecord) -> str:
+    if isinstance(record.msg, BaseException):
+        return _causes(record.msg)
     if record.name.startswith("swaylab.") and isinstance(record.args, tuple):
         values = (_causes(v) if isinstance(v, BaseException) else v for v in record.args)
         return str(record.msg) % tuple(values) if record.args else str(record.msg)

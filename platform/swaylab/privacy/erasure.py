@@ -5,7 +5,7 @@ from functools import partial, reduce
 from operator import or_
 
 import orjson
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import Q
 
 from swaylab.engine.events import FreeText
@@ -14,6 +14,7 @@ from swaylab.jobs import running
 from swaylab.participants import identities
 from swaylab.participants.attendance import dismiss
 from swaylab.participants.models import Participant, Status
+from swaylab.privacy import register
 from swaylab.rooms.models import LogEntry
 from swaylab.rooms.runtime import Runtime
 from swaylab.studies import saving
@@ -23,9 +24,18 @@ RETRY_SECONDS = 10
 
 def request(participant: Participant) -> None:
     """From this commit on, exports leave the participant out."""
+    register.add(participant)
     saving.lock(participant.study_id)  # So that the lobby is not seating them just now.
     people = Participant.objects.filter(pk=participant.pk).exclude(status=Status.WITHDREW)
     people.update(status=Status.WITHDREW, awaits_erasure=True, ended_at=time.time())
+
+
+@transaction.atomic
+def request_again() -> int:
+    """Withdraw those whom a restored database has forgotten, and count them."""
+    for participant in (forgotten := register.forgotten()):
+        request(participant)
+    return len(forgotten)
 
 
 async def carry_out(runtime: Runtime) -> None:

@@ -1,0 +1,44 @@
+"""A register of withdrawals outside the database, so that restoring a backup undoes none.
+
+Each is an empty file, named by the participant's number and a hash of their link's secret.
+"""
+
+import os
+from pathlib import Path
+
+from django.conf import settings
+
+from swaylab.accounts.models import digest
+from swaylab.participants.models import Participant, Status
+
+
+def folder() -> Path:
+    return Path(settings.CONFIG.folder, "withdrawals")
+
+
+def mark(name: str) -> None:
+    folder().mkdir(exist_ok=True)
+    (folder() / name).touch()
+    if os.name == "posix":  # An empty file lasts through a power cut once its folder is synced.
+        descriptor = os.open(folder(), os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def add(participant: Participant) -> None:
+    mark(_name(participant))
+
+
+def forgotten() -> list[Participant]:
+    """Those who withdrew, though the database does not say so."""
+    names = {path.name for path in folder().glob("[0-9]*-*")}
+    numbers = [name.partition("-")[0] for name in names]
+    people = Participant.objects.exclude(status=Status.WITHDREW).in_bulk(numbers).values()
+    return [person for person in people if _name(person) in names]
+
+
+def _name(participant: Participant) -> str:
+    # After a restore, a number can be given out again. The hash tells the two people apart.
+    return f"{participant.pk}-{digest(participant.token)}"
