@@ -14,6 +14,9 @@ app.conf.update(
     task_ignore_result=True,
     worker_hijack_root_logger=False,
     broker_connection_max_retries=None,
+    # A page that starts a job must not wait for Redis. Servers send a queued job again.
+    task_publish_retry=False,
+    broker_transport_options={"socket_connect_timeout": 2, "socket_timeout": 5},
 )
 
 

@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 from django.conf import settings
@@ -58,3 +59,8 @@ class Job(models.Model):
         """Change a job that is still under way. False says that it no longer is."""
         job = Job.objects.filter(pk=self.pk, status__in=ACTIVE)
         return bool(job.update(alive_at=timezone.now(), **changes))
+
+    def abandon(self, cause: str) -> None:
+        """Fail a job that has no process left to tidy up after it."""
+        if self.note(status=Status.FAILED, message=cause):
+            shutil.rmtree(self.folder, ignore_errors=True)

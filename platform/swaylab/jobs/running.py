@@ -26,6 +26,7 @@ DEAD_AFTER = timedelta(seconds=20)
 RESCUE_SECONDS = 5
 RESEND_AFTER = timedelta(seconds=15)
 IGNORED_AFTER = timedelta(minutes=30)
+STOPPED = "Its process stopped. Try again."
 PROCESSES = threading.Semaphore(3)
 """Without Celery, the jobs that one server runs at a time."""
 _waiting: set[int] = set()
@@ -44,8 +45,8 @@ def start(job: Job) -> None:
 
     try:
         run_job.delay(job.pk)
-    except OperationalError:
-        job.note(status=Status.FAILED, message="Redis could not be reached.")
+    except OperationalError:  # `rescue` will send it again.
+        Job.objects.filter(pk=job.pk, status=Status.QUEUED).update(message="Waiting for Redis")
 
 
 def _wait_and_supervise(job_id: int) -> None:
@@ -62,7 +63,7 @@ def supervise(job_id: int) -> None:
         is_queued = Job.objects.filter(pk=job_id, status=Status.QUEUED).exists()
         connection.close()
         if is_queued and subprocess.run(command).returncode:
-            Job(pk=job_id).note(status=Status.FAILED, message="Its process stopped.")
+            Job(pk=job_id).abandon(STOPPED)
 
 
 @contextmanager
@@ -89,8 +90,7 @@ def fail_abandoned(jobs: QuerySet[Job]) -> None:
     now = timezone.now()
     died = Q(status=Status.RUNNING, alive_at__lt=now - DEAD_AFTER)
     for job in jobs.filter(died | Q(status=Status.QUEUED, alive_at__lt=now - IGNORED_AFTER)):
-        cause = "Its process stopped." if job.status == Status.RUNNING else "No worker took it up."
-        job.note(status=Status.FAILED, message=cause)
+        job.abandon(STOPPED if job.status == Status.RUNNING else "No worker took it up.")
 
 
 def discard_results(study: Study) -> None:
@@ -152,7 +152,7 @@ class Run:
 def run(job_id: int) -> None:
     queued = Job.objects.filter(pk=job_id, status=Status.QUEUED)
     with _left_to_rescue():
-        if queued.update(status=Status.RUNNING, alive_at=timezone.now()):
+        if queued.update(status=Status.RUNNING, message="", alive_at=timezone.now()):
             give_way()
             Run(Job.objects.get(pk=job_id)).carry_out()
 

@@ -88,6 +88,7 @@ def _start(
         owner=user,
         task=tool.task,
         kind=tool.kind,
+        options=options,
         label=", ".join([*(str(file.name) for file in data), *unusual]),
         reads_data=tool.reads_data,
     )
