@@ -96,9 +96,15 @@ class LivePage extends HTMLElement {
       this.connection.close();
       this.#moveOn(frame.status === "playing" && this.dataset.starting);
     } else {
-      if (frame.regions) this.#draw(frame.step, frame.regions);
+      if (frame.regions) this.#draw(frame.step, { ...this.#gone(frame.names), ...frame.regions });
       if (frame.lines) this.chat.add(frame.lines);
     }
+  }
+
+  // A connection's first regions come with the names of all. Others went while it was down.
+  #gone(names) {
+    const gone = Object.keys(this.#regions).filter((name) => names && !names.includes(name));
+    return Object.fromEntries(gone.map((name) => [name, ""]));
   }
 
   #draw(step, regions) {

@@ -4,9 +4,12 @@ import asyncio
 import signal
 import time
 
+import psycopg
+
 from tests.support.people import until
 
 LONGEST_QUICK_STAGE = 4
+HEARTBEAT_IS_HELD = "SELECT 1 FROM pg_locks WHERE relation = 'rooms_heartbeat'::regclass"
 
 
 async def kill_a_server(trial, seconds):
@@ -21,12 +24,27 @@ async def freeze_a_server(trial, seconds):
     number = trial.rng.randrange(2)
     process = trial.cluster.servers[number].process
     others = [player for player in trial.players if player.url != trial.cluster.urls[number]]
-    process.send_signal(signal.SIGSTOP)
     try:
+        await _freeze_within_a_transaction(trial, process)
         await asyncio.sleep(seconds)
         await trial.see_play_go_on(others)
     finally:
         process.send_signal(signal.SIGCONT)
+
+
+async def _freeze_within_a_transaction(trial, process):
+    """Most moments are harmless, so try for one at which it holds the heartbeat's row."""
+    with psycopg.connect(trial.site.environment["DATABASE_URL"], autocommit=True) as watcher:
+        give_up = time.monotonic() + 5
+        while time.monotonic() < give_up:
+            if watcher.execute(HEARTBEAT_IS_HELD).fetchall():
+                process.send_signal(signal.SIGSTOP)
+                await asyncio.sleep(0.1)
+                if watcher.execute(HEARTBEAT_IS_HELD).fetchall():
+                    return
+                process.send_signal(signal.SIGCONT)
+            await asyncio.sleep(0)
+    process.send_signal(signal.SIGSTOP)
 
 
 async def stop_both_servers(trial, seconds):
@@ -46,7 +64,10 @@ async def restart_redis(trial, seconds):
 
 
 async def restart_postgres(trial, seconds):
-    """Without a checkpoint, as after a crash."""
+    """Without a checkpoint, as after a crash, and with the servers' pools of connections full."""
+    await asyncio.gather(
+        *(trial.staff.http.get(f"{url}/console/") for url in trial.cluster.urls * 40)
+    )
     await asyncio.to_thread(trial.cluster.postgres.stop)
     try:
         await _blackout(trial, seconds)

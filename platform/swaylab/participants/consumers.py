@@ -1,14 +1,16 @@
 """The participant's socket: who may open it, and whether it leads to the lobby or a room."""
 
 from contextlib import suppress
+from functools import partial
 from typing import Any
 from urllib.parse import parse_qs
 
 from django.conf import settings
+from django.db import Error
 from django.http.request import split_domain_port, validate_host
 
 from swaylab.participants.attendance import Attendance, take_seat
-from swaylab.participants.models import Participant, Status
+from swaylab.participants.models import Participant, Status, find_participant
 from swaylab.participants.waiting import Lobbies
 from swaylab.rooms.consumers import play
 from swaylab.rooms.runtime import Runtime, report
@@ -32,8 +34,7 @@ async def participant_socket(
     """Plain ASGI: a Channels consumer would start a task for every message."""
     await receive()
     token = scope["url_route"]["kwargs"]["token"]
-    found = Participant.objects.select_related("version").filter(token=token)
-    if not is_same_origin(scope) or not (participant := await runtime.database.read(found.first)):
+    if not is_same_origin(scope) or not (participant := await _find(runtime, token)):
         await refuse(scope, receive, send)
         return
     await send({"type": "websocket.accept"})
@@ -54,6 +55,14 @@ async def participant_socket(
         attendance.leave(socket)
         socket.close()
     await pump
+
+
+async def _find(runtime: Runtime, token: str) -> Participant | None:
+    try:
+        return await runtime.database.read(partial(find_participant, token))
+    except Error as error:
+        report(error)  # A page that is refused tries again.
+        return None
 
 
 def is_same_origin(scope: Scope) -> bool:

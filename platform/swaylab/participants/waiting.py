@@ -50,8 +50,9 @@ class Lobbies:
         self._news.connected.add(participant.pk)
         self._wake.set()
         try:
-            while not allowance.is_flooded and await socket.receive() is not None:
+            while not allowance.is_flooded and (text := await socket.receive()) is not None:
                 allowance.take()
+                socket.take_pong(text)
                 self._news.answered[participant.pk] = time.time()
                 self._wake.set()
         finally:

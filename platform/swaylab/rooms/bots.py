@@ -5,6 +5,8 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
+from django.db import Error
+
 from swaylab.engine.commands import Command, Refusal
 from swaylab.engine.players import Player
 from swaylab.engine.rehearsal import seat_player
@@ -13,6 +15,8 @@ from swaylab.rooms.rendering import translate
 
 if TYPE_CHECKING:
     from swaylab.rooms.live import LiveRoom
+
+RESEND_SECONDS = 0.5
 
 
 class Bots:
@@ -48,6 +52,11 @@ class Bots:
                 await asyncio.sleep(move)
                 continue
             count += 1
-            with suppress(Refusal):
-                # If two servers run this seat, they use the same ids, so it doesn't act twice.
-                await live.act(seat, f"{step}.{pauses}.{count}", step, move)
+            # If two servers run this seat, they use the same ids, so it doesn't act twice.
+            while self._turns.get(seat) == turn:
+                try:
+                    with suppress(Refusal):
+                        await live.act(seat, f"{step}.{pauses}.{count}", step, move)
+                    break
+                except Error:  # Like a browser, it resends until the database is back.
+                    await asyncio.sleep(RESEND_SECONDS)

@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from typing import Any, TypeVar
 
-from django.db import Error, connection, transaction
+from django.db import Error, OperationalError, connection, transaction
 
 from swaylab.rooms import log
 
@@ -20,10 +20,23 @@ Waiting = tuple[log.Append, "asyncio.Future[bool]"]
 def _guarded(work: Callable[[], T]) -> T:
     """These threads keep their connections, so after an error they must get a fresh one."""
     try:
+        if connection.connection is None and connection.vendor == "postgresql":
+            with connection.cursor() as cursor:
+                # A server that freezes or is cut off must not keep its locks from the others.
+                cursor.execute("SET idle_in_transaction_session_timeout = '3s'")
         return work()
-    except Error:
-        connection.close()
+    except Error as error:
+        _discard_connection(error)
         raise
+
+
+def _discard_connection(error: Error) -> None:
+    if pool := getattr(connection, "pool", None):
+        if connection.connection:
+            connection.connection.close()  # No page is to inherit its timeout.
+        if isinstance(error, OperationalError):
+            pool.drain()  # After a restart all are dead, and the pool would pause over each one.
+    connection.close()
 
 
 class Database:
@@ -83,7 +96,7 @@ class Database:
             rows += len(waiting[0].entries)
         outcome: set[int] | Exception
         try:
-            outcome = _guarded(partial(transaction.atomic(log.append), [item for item, _ in batch]))
+            outcome = _guarded(partial(log.append, [item for item, _ in batch]))
         except Exception as error:
             outcome = error
         batch[0][1].get_loop().call_soon_threadsafe(_resolve, batch, outcome)

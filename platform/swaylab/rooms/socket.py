@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import orjson
+from autobahn.exception import Disconnected
 
 from swaylab.engine.state import Line, Note
 from swaylab.rooms.rendering import render_line, render_region
@@ -19,7 +20,7 @@ Send = Callable[[dict[str, Any]], Awaitable[None]]
 PONG = re.compile(r"pong(?: ([0-9]{1,8}))?")
 """The answer to a ping, with the milliseconds for which the tab has been hidden since the last."""
 PING_EVERY = 10.0
-DROP_AFTER = 45.0
+DROP_AFTER = 35.0
 # These keep a frame under Daphne's limit of 1 MiB.
 LINES_PER_FRAME = 100
 REGION_CHARACTERS_PER_FRAME = 100_000
@@ -56,7 +57,7 @@ class Socket:
         self._lines_sent = self._lines = lines_held
         self._wake = asyncio.Event()
         self._closing = False
-        self._heard_at, self._pinged_at = time.monotonic(), 0.0
+        self._pinged_at = -PING_EVERY
         self._awaits_pong = False
 
     def post(self, **fields: Any) -> None:
@@ -65,6 +66,8 @@ class Socket:
 
     def show(self, step: int, regions: dict[str, bytes]) -> None:
         shown, unsent = self._shown, self._unsent
+        if self._step is None:  # A page that reconnects may hold regions that have since gone.
+            self._frame["names"] = list(regions)
         if regions == shown and step == self._step:
             return
         for name, data in regions.items():
@@ -79,6 +82,8 @@ class Socket:
         self._chat, self._lines = chat, len(chat)
         if self._lines > self._lines_sent:
             self._wake.set()
+        elif self._lines < self._lines_sent:  # A backup was restored, so the page must start anew.
+            self.post(status="restored")
 
     def reply(self, command_id: str | None, refusal: str | None = None) -> None:
         replies = self._frame.setdefault("replies", [])
@@ -93,7 +98,8 @@ class Socket:
 
     def keep_alive(self) -> None:
         now = time.monotonic()
-        if now - self._heard_at > DROP_AFTER:
+        # Only a pong shows that the browser reads. Daphne would buffer for one that only writes.
+        if self._awaits_pong and now - self._pinged_at > DROP_AFTER:
             self.close()
         elif now - self._pinged_at > PING_EVERY and not self._awaits_pong:
             self._pinged_at, self._awaits_pong = now, True
@@ -115,12 +121,11 @@ class Socket:
         message = await self._receive()
         if message["type"] != "websocket.receive" or self._closing:
             return None
-        self._heard_at = time.monotonic()
         return message.get("text") or ""
 
     async def pump(self) -> None:
         """Send frames until closed."""
-        with suppress(OSError):  # How an ASGI server says that the browser has gone.
+        with suppress(OSError, Disconnected):  # How ASGI servers say that the browser has gone.
             while not self._closing:
                 await self._wake.wait()
                 self._wake.clear()
