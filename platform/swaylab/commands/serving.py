@@ -44,8 +44,11 @@ def _listen(host: str, port: int, hint: Callable[[str], str]) -> None:
     from swaylab.asgi import application
 
     def announce() -> None:
-        site = settings.CONFIG.origin or f"http://127.0.0.1:{server.listening_addresses[0][1]}"
+        local = f"http://127.0.0.1:{server.listening_addresses[0][1]}"
+        site = settings.CONFIG.origin or local
         print(f"swaylab is serving {site}/ and keeps its files in {settings.CONFIG.folder}")
+        if site != local:
+            print(f"Its health is at {local}/health/")
         print(hint(site), "Press Ctrl+C to stop.", sep="\n", flush=True)
 
     (endpoint,) = build_endpoint_description_strings(host=host, port=port)
