@@ -3,7 +3,9 @@
 import gc
 import logging
 import os
+import sys
 from collections.abc import Callable
+from contextlib import suppress
 
 from daphne.endpoints import build_endpoint_description_strings
 from django.conf import settings
@@ -16,6 +18,7 @@ from swaylab.errors import UserError
 from swaylab.operations.checks import refuse_unsafe
 
 BACKLOG = 2048  # Twisted's 50 turns people away when a whole class clicks at once.
+OPEN_FILES_ON_MACOS = 10_240  # It declares no limit, but refuses more.
 COLLECT_AFTER = 10_000, 10, 10
 """Python's 700 new objects are fewer than one commit has in flight, which then look long-lived."""
 
@@ -55,8 +58,20 @@ def _listen(host: str, port: int, hint: Callable[[str], str]) -> None:
     # No access log: it would hold participants' addresses and secret links.
     server = Server(application, [f"{endpoint}:backlog={BACKLOG}"], ready_callable=announce)
     logging.getLogger("daphne.server").addFilter(lambda line: "Listen failure" not in str(line.msg))
+    _allow_many_sockets()
     gc.freeze()  # Spares each full collection a walk through everything imported.
     gc.set_threshold(*COLLECT_AFTER)
     server.run()
     if not server.listening_addresses:
         raise UserError(f"Cannot listen on {host}:{port}. If it is in use, choose another --port.")
+
+
+def _allow_many_sockets() -> None:
+    """Most systems let a process open only 256 or 1,024 files, unless it asks for more."""
+    if sys.platform != "win32":
+        import resource
+
+        now, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        for wanted in (most, OPEN_FILES_ON_MACOS):
+            with suppress(ValueError, OSError):
+                return resource.setrlimit(resource.RLIMIT_NOFILE, (max(now, wanted), most))

@@ -19,7 +19,7 @@ WHEN = {Status.QUESTIONNAIRE.value: "before", Status.CLOSING.value: "after"}
 
 def enrol(study_id: int, identity: str, recruiter_id: str) -> Participant:
     study, now = saving.lock(study_id), time.time()
-    if returning := identities.known_as(identity).filter(study=study).first():
+    if returning := identities.known_as(identity).filter(study=study).only("token").first():
         return returning
     track, *others = briefing.tracks(study.version)
     return study.participants.create(

@@ -58,7 +58,7 @@ def _consent(request: HttpRequest, study: Study, identity: str, given: str) -> H
     earlier = identities.known_as(identity).filter(
         study__slug__in=[study.slug, *design.recruitment.exclude]
     )
-    for participant in (earlier := earlier.order_by("pk")):
+    for participant in (earlier := earlier.only("study", "token").order_by("pk")):
         if participant.study_id == study.pk:
             return redirect(participant)
     if earlier:

@@ -1,4 +1,5 @@
 import secrets
+import time
 
 from django.db import models
 from django.urls import reverse
@@ -28,6 +29,8 @@ class Status(models.TextChoices):
 
 
 BEFORE_A_ROOM = (Status.QUESTIONNAIRE, Status.INSTRUCTIONS, Status.WAITING)
+AWAY_AFTER = 3.0
+"""Seconds without a connection that a reload, or the move from lobby to room, can explain."""
 HOLDING_A_PLACE = (Status.PLAYING, Status.CLOSING, Status.FINISHED)
 
 
@@ -84,6 +87,24 @@ class Participant(models.Model):
     def design(self) -> Design:
         """The version to which they consented, which stays theirs after an amendment."""
         return self.version.design
+
+    @property
+    def is_away(self) -> bool:
+        return self.away_since is not None and self.away_since < time.time() - AWAY_AFTER
+
+
+def find_participant(token: str) -> Participant | None:
+    """Every page and socket starts here, and composing the query would double its cost."""
+    found = Participant.objects.raw(
+        f"SELECT p.*, v.design_json FROM {Participant._meta.db_table} p "
+        f"JOIN {Version._meta.db_table} v ON v.id = p.version_id WHERE p.token = %s",
+        [token],
+    )
+    for participant in found:
+        known = {"id": participant.version_id, "design_json": vars(participant)["design_json"]}
+        participant.version = Version.from_db(found.db, list(known), list(known.values()))
+        return participant
+    return None
 
 
 class Response(models.Model):

@@ -4,15 +4,15 @@ from collections.abc import Callable
 from functools import partial, wraps
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
 from django.utils import translation
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from swaylab.participants import enrolment
 from swaylab.participants.forms import CheckForm
-from swaylab.participants.models import Participant, Status
+from swaylab.participants.models import Participant, Status, find_participant
 from swaylab.questionnaires.forms import QuestionnaireForm
 from swaylab.rooms.database import database
 from swaylab.rooms.rendering import room_templates
@@ -28,7 +28,8 @@ def participant_view(
     @require_http_methods(["GET", "HEAD", "POST"])
     @wraps(view)
     def with_participant(request: HttpRequest, token: str) -> HttpResponse:
-        participant = get_object_or_404(Participant.objects.select_related("version"), token=token)
+        if not (participant := find_participant(token)):
+            raise Http404
         with translation.override(participant.design.language):
             return view(request, participant)
 

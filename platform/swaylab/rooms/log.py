@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from django.db import connection
+import orjson
+from django.db import connection, transaction
 from django.db.models import Max, OuterRef, QuerySet, Subquery
 
 from swaylab import plugins
@@ -15,6 +16,10 @@ from swaylab.rooms.models import LogEntry, Room, Status
 from swaylab.studies.models import Version
 
 PAGE = 5000
+FROM_JSON = (
+    "SELECT (r->>0)::bigint, (r->>1)::int, (r->>2)::float8, (r->>3)::int, r->>4, r->>5 "
+    "FROM jsonb_array_elements(%s::jsonb) r"
+)
 
 
 class Append(NamedTuple):
@@ -27,19 +32,17 @@ class Append(NamedTuple):
 
 
 def append(batch: Sequence[Append]) -> set[int]:
-    """Within a transaction, add entries in one statement. Gives the rooms that won their seqs."""
+    """Commit the entries with one statement. Gives the rooms that won their seqs."""
+    if all(len(item.entries) == 1 and not item.also for item in batch):
+        return _append(batch)  # A lone statement is a transaction, and saves two round trips.
+    with transaction.atomic():
+        return _append(batch)
+
+
+def _append(batch: Sequence[Append]) -> set[int]:
     # Servers that take their locks in one order cannot deadlock.
     batch = sorted(batch, key=lambda item: item.room_id)
-    values = [v for item in batch for entry in item.entries for v in (item.room_id, *entry)]
-    rows = ", ".join(["(%s, %s, %s, %s, %s, %s)"] * (len(values) // 6))
-    with connection.cursor() as cursor:
-        # The ORM can skip conflicts, but it cannot say which rows it skipped.
-        cursor.execute(
-            f"INSERT INTO {LogEntry._meta.db_table} (room_id, seq, time, seat, command, events) "
-            f"VALUES {rows} ON CONFLICT DO NOTHING RETURNING room_id, seq",
-            values,
-        )
-        inserted = set(cursor.fetchall())
+    inserted = _insert([(item.room_id, *entry) for item in batch for entry in item.entries])
     won = set()
     for room_id, entries, also in batch:
         landed = [entry.seq for entry in entries if (room_id, entry.seq) in inserted]
@@ -50,6 +53,22 @@ def append(batch: Sequence[Append]) -> set[int]:
         if also:
             also()
     return won
+
+
+def _insert(rows: list[tuple[Any, ...]]) -> set[tuple[int, int]]:
+    """The ORM can skip conflicts, but it cannot say which rows it skipped."""
+    if connection.vendor == "postgresql":  # Its driver takes long over many parameters.
+        source, values = FROM_JSON, [orjson.dumps(rows).decode()]
+    else:
+        source = "VALUES " + ", ".join(["(%s, %s, %s, %s, %s, %s)"] * len(rows))
+        values = [value for row in rows for value in row]
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"INSERT INTO {LogEntry._meta.db_table} (room_id, seq, time, seat, command, events) "
+            f"{source} ON CONFLICT DO NOTHING RETURNING room_id, seq",
+            values,
+        )
+        return set(cursor.fetchall())
 
 
 def summary(state: State) -> dict[str, Any]:

@@ -11,13 +11,14 @@ from swaylab.engine.state import Line, Note, Region
 from swaylab.engine.text import SEAT_NAMES
 
 
-def freeze(regions: dict[str, Region]) -> dict[str, bytes]:
+def freeze(regions: dict[str, Region]) -> dict[str, str]:
     """As JSON, a region is cheap to compare and to cache by, and can't reach into the state."""
-    return {name: orjson.dumps(data) for name, data in regions.items()}
+    # Decoded, because each of orjson's own results keeps a buffer of 4 kB.
+    return {name: orjson.dumps(data).decode() for name, data in regions.items()}
 
 
 @lru_cache(maxsize=16384)
-def render_region(frozen: bytes, language: str) -> str:
+def render_region(frozen: str, language: str) -> str:
     data = orjson.loads(frozen)
     with translation.override(language):
         return render_to_string(data["template"], data)

@@ -50,8 +50,8 @@ class Socket:
         """Whether the participant has left the room, so that closing is no disconnection."""
         self._receive, self._send = receive, send
         self._frame: dict[str, Any] = {}
-        self._shown: dict[str, bytes] = {}
-        self._unsent: dict[str, bytes | None] = {}
+        self._shown: dict[str, str] = {}
+        self._unsent: dict[str, str | None] = {}
         self._step: int | None = None
         self._chat: Sequence[Line | Note] = ()
         self._lines_sent = self._lines = lines_held
@@ -64,7 +64,7 @@ class Socket:
         self._frame.update(fields)
         self._wake.set()
 
-    def show(self, step: int, regions: dict[str, bytes]) -> None:
+    def show(self, step: int, regions: dict[str, str]) -> None:
         shown, unsent = self._shown, self._unsent
         if self._step is None:  # A page that reconnects may hold regions that have since gone.
             self._frame["names"] = list(regions)
