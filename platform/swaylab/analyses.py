@@ -36,6 +36,8 @@ class Analysis:
     options: type[Options] = Options
     for_every_game: bool = False
     """Whether it reads any study's export, and not only those of games that name it."""
+    needs_outcome: bool = False
+    """Whether it is only for games that declare a primary outcome."""
 
     def run(self, *arguments: Any) -> Path:
         report: Path = resolve_name(self.function)(*arguments)

@@ -20,4 +20,5 @@ ANALYSIS = Analysis(
     summary="How many participants it takes to detect the game's primary effect, and their cost.",
     function="swaylab_analysis.power.command:run",
     options=PowerOptions,
+    needs_outcome=True,
 )

@@ -14,6 +14,7 @@ from swaylab_analysis.provenance import Provenance
 from swaylab_analysis.roles import labels, likeness, personality, validation
 from swaylab_analysis.roles.dataset import Dataset
 from swaylab_analysis.roles.factorisation import Factorisation, factorise
+from swaylab_analysis.roles.leadership import LeadTest, lead_test, leads
 from swaylab_analysis.roles.strategies import top_items
 from swaylab_analysis.roles.study import Study, arrange
 
@@ -28,6 +29,7 @@ class RolesResult:
     options: RolesOptions
     provenance: Provenance
     study: Study
+    primary_test: LeadTest
     roles: pd.DataFrame
     stability: pd.DataFrame
     strategies: pd.DataFrame
@@ -67,6 +69,7 @@ def analyze(
         options=options,
         provenance=dataset.provenance,
         study=study,
+        primary_test=lead_test(leads(study).to_numpy()),
         roles=roles,
         stability=labels.stability(measures),
         strategies=validation.strategy_errors(validated.errors, options.seed),

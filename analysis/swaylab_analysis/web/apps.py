@@ -21,19 +21,22 @@ class AnalysisConfig(AppConfig):
         for group in ("analyses", "plans" if study else "simulations"):
             for kind in sorted(plugins.registered(group).names):
                 analysis: Analysis = plugins.load(group, kind)
-                is_analysis = group == "analyses"
-                fits = (
-                    kind in study.design.rules.analyses or analysis.for_every_game
-                    if study
-                    else analysis.inputs
-                )
-                if fits or not is_analysis:
+                if _suits(analysis, group, kind, study):
                     yield Tool(
                         group,
                         kind,
                         analysis.title,
                         analysis.summary,
                         analysis.options,
-                        inputs=analysis.inputs if is_analysis else "",
-                        reads_data=is_analysis,
+                        inputs=analysis.inputs,
+                        reads_data=group == "analyses",
                     )
+
+
+def _suits(analysis: Analysis, group: str, kind: str, study: "Study | None") -> bool:
+    if study is None:
+        return group == "simulations" or bool(analysis.inputs)
+    game = study.design.rules
+    if group == "plans":
+        return bool(game.primary) or not analysis.needs_outcome
+    return kind in game.analyses or analysis.for_every_game

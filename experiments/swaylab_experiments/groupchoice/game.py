@@ -6,7 +6,7 @@ from random import Random
 
 from swaylab.engine.events import Event
 from swaylab.engine.game import Game
-from swaylab.engine.settings import Check, Material, MaterialKind
+from swaylab.engine.settings import Check, Material, MaterialKind, PrimaryOutcome
 from swaylab.engine.stages import Stage
 from swaylab.engine.text import gettext_noop
 from swaylab.errors import UserError
@@ -35,6 +35,16 @@ class GroupChoice(Game[GroupState]):
     events = EVENTS
     player = Member
     analyses = ("roles",)
+    primary = PrimaryOutcome(
+        hypothesis="groups follow one member more than the others",
+        test="a t-test on each group's lead of its closest member, which needs five groups that "
+        "agreed",
+        effect="simulated_dominance",
+        usual_effect=0.3,
+        function="swaylab_analysis.power.outcomes.leadership:sample",
+        tables=("ratings", "group_ratings", "members"),
+        participants=240,
+    )
     materials = {
         "items": MaterialKind(
             record=Item,

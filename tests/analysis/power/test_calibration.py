@@ -50,6 +50,7 @@ def test_two_proportions_agree_with_the_closed_form():
             100,
             ONE_CHOICE | {"settings": ONE_CHOICE["settings"] | {"simulated_conformity": 0}},
         ),
+        ("groupchoice", 60, {"settings": {"criteria": []}, "questionnaires": []}),
         ("forum", 60, {"factors": {"ranking": ["imbalance", "random"]}}),
     ],
 )

@@ -17,12 +17,34 @@ SIGNIFICANCE = 0.05
 
 def findings(result: RolesResult) -> list[Finding]:
     """From the roles, to who holds them, to what they are good for."""
-    return [*_roles(result), *_personality(result), *_likeness(result), *_prediction(result)]
+    parts = (_leadership, _roles, _personality, _likeness, _prediction)
+    return [finding for part in parts for finding in part(result)]
 
 
 def plain(name: str) -> str:
     """A column's name as words."""
     return name.replace("_", " ")
+
+
+def _leadership(result: RolesResult) -> Iterator[Finding]:
+    test = result.primary_test
+    if np.isnan(test.p_value):
+        need = f"That takes {MIN_ROOMS} groups, each with two items that all its members rated."
+        yield Finding("Whether groups followed one member could not be tested.", need)
+        return
+    if test.p_value >= SIGNIFICANCE:
+        claim = "Groups did not clearly follow one member more than the others."
+    elif test.mean > 0:
+        claim = "Groups followed one member more than the others."
+    else:
+        claim = "Members took turns in getting their way."
+    yield Finding(
+        claim,
+        "On each item, the member who was closest to the group on the other items was closer than "
+        f"the rest by {number(test.mean, '.2f')} points{interval(test.low, test.high, '.2f')}. This "
+        f"is the primary test, with one value from each of {count(test.groups, 'group')}: "
+        f"{p_value(test.p_value)}.",
+    )
 
 
 def _roles(result: RolesResult) -> Iterator[Finding]:

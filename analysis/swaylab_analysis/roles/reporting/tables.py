@@ -1,5 +1,9 @@
 """The report's tables, and which of their columns the page shows."""
 
+from dataclasses import asdict
+
+import pandas as pd
+
 from swaylab_analysis.report import Column, Table
 from swaylab_analysis.roles.analysis import RolesResult
 
@@ -8,11 +12,13 @@ _GROUP = Column("group", "Group")
 
 def tables(result: RolesResult) -> list[Table]:
     """Every table of the result, those on the page first."""
+    test = pd.DataFrame([asdict(result.primary_test)])
     return [
         _strategies(result),
         _trait_tests(result),
         _roles(result),
         _top_items(result),
+        Table("primary_test", "The test of whether groups follow one member", "", test),
         Table("stability", "Agreement between seeds and between methods", "", result.stability),
         Table("trait_means", "Traits by role and by gender", "", result.trait_means),
         Table(
