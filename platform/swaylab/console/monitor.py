@@ -12,7 +12,7 @@ from django.shortcuts import render
 from swaylab.accounts.access import study_view
 from swaylab.accounts.models import Role
 from swaylab.participants.lobby import SILENT_AFTER
-from swaylab.participants.models import Participant, Status
+from swaylab.participants.models import AWAY_AFTER, Participant, Status
 from swaylab.participants.places import HOLDS_A_PLACE
 from swaylab.rooms.models import Status as RoomStatus
 from swaylab.rooms.stills import clock
@@ -54,7 +54,7 @@ def fill(study: Study) -> dict[str, Any]:
 @study_view(Role.ANALYST)
 def monitor(request: HttpRequest, study: Study) -> HttpResponse:
     now, is_past = time.time(), "finished" in request.GET
-    away = Participant.objects.filter(status=Status.PLAYING, away_since__isnull=False)
+    away = Participant.objects.filter(status=Status.PLAYING, away_since__lt=now - AWAY_AFTER)
     rooms = study.rooms.exclude(phase=Phase.PREVIEW)
     finished = Q(status=RoomStatus.FINISHED)
     listed = rooms.filter(finished if is_past else ~finished).annotate(
