@@ -1,16 +1,18 @@
+from urllib.parse import urlsplit
+
 import pytest
 from playwright.async_api import async_playwright, expect
 
 from tests.support import services
+from tests.support.browsing import PHONE
 
-PHONE = {"width": 360, "height": 640}
 expect.set_options(timeout=20_000)
 
 
 @pytest.fixture
 async def new_page():
     """Opens a page in a browser of its own, phone-sized. A script error fails the test."""
-    errors = []
+    errors, hosts = [], set()
 
     def note(message):
         if "Content Security Policy" in message.text:
@@ -21,6 +23,8 @@ async def new_page():
         context.set_default_timeout(20_000)
         context.on("weberror", lambda error: errors.append(str(error.error)))
         context.on("console", note)
+        context.on("dialog", lambda dialog: dialog.accept())
+        context.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
         return await context.new_page()
 
     executable = services.chromium()
@@ -28,3 +32,4 @@ async def new_page():
         browser = await playwright.chromium.launch(executable_path=executable)
         yield make
     assert not errors
+    assert hosts <= {"127.0.0.1", None}, "A page called a third party."

@@ -18,7 +18,7 @@ async def to_discussion(page, teammate):
 
 
 async def test_the_lobby_shows_who_waits_then_calls_with_a_sound_and_a_title(sqlite_site, new_page):
-    slug, page = sqlite_site.study({"seats": 3}, lobby_seconds=300), await new_page()
+    slug, page = sqlite_site.study({"seats": 3}, dropouts={"lobby_seconds": 300}), await new_page()
     await page.add_init_script(
         """const start = OscillatorNode.prototype.start;
         OscillatorNode.prototype.start = function (at) { window.sound = this.context; start.call(this, at) }"""  # noqa: E501

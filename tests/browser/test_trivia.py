@@ -1,7 +1,6 @@
 """Whole games of trivia in real browsers."""
 
 import asyncio
-import json
 import os
 import re
 from pathlib import Path
@@ -9,19 +8,13 @@ from pathlib import Path
 from playwright.async_api import expect
 
 from swaylab_experiments.trivia.bank import DEFAULT_BANK, read_bank
-from tests.support.browsing import answer, assert_fits, enter, press, say, seat_of
+from tests.support.browsing import answer, audit, enter, press, record_frames, say, seat_of
 from tests.support.people import reach
 
 REAL_BANK = Path(os.environ.get("SWAYLAB_DATASETS", "/"), "question-banks", "open-trivia-qa.csv")
 BANK = REAL_BANK.resolve() if REAL_BANK.exists() else DEFAULT_BANK
 MESSAGES = ["<img src=x onerror=alert(1)>", '=1+1, "quoted"', "café 日本語 🙂", "007"]
 CHIPS = [[40, 30, 20, 10], [25, 25, 25, 25], [0, 0, 100, 0], [33, 33, 33, 1]]
-
-
-def record_frames(page):
-    frames = []
-    page.on("websocket", lambda ws: ws.on("framereceived", lambda f: frames.append(json.loads(f))))
-    return frames
 
 
 async def read_question(page):
@@ -43,7 +36,7 @@ async def test_four_browsers_play_a_game_and_the_export_holds_what_they_did(site
         {"private_seconds": 12, "bonus_cents_per_point": 10},
         material={"questions": str(BANK)},
         pay={"base_cents": 200},
-        codes={"finished": "WELLDONE"},
+        recruitment={"codes": {"finished": "WELLDONE"}},
     )
     pages = [await new_page() for _ in range(4)]
     frames = {page: record_frames(page) for page in pages}
@@ -67,7 +60,6 @@ async def test_four_browsers_play_a_game_and_the_export_holds_what_they_did(site
     for page in (three, four):
         await page.click(f"#pick-{right}")
         await expect(page.locator(f"#pick-{right}")).to_have_attribute("aria-pressed", "true")
-        await assert_fits(page)
     await press(two, f"Submit {right}")
     await expect(four.locator(".verdict")).to_contain_text("Your team is right")
     await all_ready()
@@ -82,7 +74,6 @@ async def test_four_browsers_play_a_game_and_the_export_holds_what_they_did(site
         for target, amount in enumerate(chips, start=1):
             await page.fill(f"#chips-{target}", str(amount or ""))
         await page.fill("#rating-2", str(60 + seats[page]))
-        await assert_fits(page)
         await press(page, "Send my answers")
     for page in pages:
         await expect(page.locator("#code")).to_have_text("WELLDONE")
@@ -164,30 +155,47 @@ async def test_the_whole_way_works_by_keyboard_alone(sqlite_site, new_page):
             await page.keyboard.press(key)
 
     await page.goto(f"{sqlite_site.url}/s/{slug}/")
+    await audit(page, "consent")
     await keys_at("[value=yes]", "Enter")
     await keys_at("[name=check0]", "ArrowDown")
+    await audit(page, "instructions")
     await keys_at("[name=check1]", "ArrowDown", "ArrowDown")
     await keys_at("[name=check2]", "Space", "Enter")
+    await page.wait_for_selector(".places")
+    await audit(page, "lobby")
     await teammate.reach_room()
     await teammate.do("ready")
+    await keys_at("#ready")
+    await audit(page, "trivia-welcome")
     await keys_at("#ready", "Enter")
-    await keys_at("[name=choice]", "ArrowDown", "Enter")
+    await keys_at("[name=choice]", "ArrowDown")
+    await audit(page, "trivia-answer")
+    await page.keyboard.press("Enter")
     await reach([teammate], 2)
     await teammate.do("answer", choice="C")
     await keys_at("#pick-C", "Space")
     await expect(page.locator("#pick-C[aria-pressed=true]")).to_be_focused()
     await keys_at("#message", "o", "k", "Enter")
+    await teammate.do("say", text="I think it is C")
+    await expect(page.get_by_role("log")).to_contain_text("I think it is C")
+    await expect(page.locator("#message")).to_be_focused()
+    await audit(page, "trivia-discussion")
     await keys_at("#submit", "Enter")
-    await keys_at("#ready", "Enter")
+    await keys_at("#ready")
+    await expect(page.locator("[aria-live][data-notice=stage]")).to_have_text("Result")
+    await audit(page, "trivia-feedback")
+    await page.keyboard.press("Enter")
     await teammate.do("ready")
     await keys_at("#chips-1", "6", "0", "Tab", "3", "0", "Enter")
     await expect(page.locator("#chips-left")).to_have_text("Chips left to give: 10")
     await expect(page.locator("#report")).to_be_disabled()
+    await audit(page, "trivia-survey")
     await teammate.do("report", chips={1: 50, 2: 50})
     await keys_at("#chips-2", "0")
     await expect(page.locator("#chips-left")).to_have_text("Chips too many: 260")
     await keys_at("#chips-2", "Control+a", "4", "0", "Enter")
     await expect(page.locator("#code")).to_be_visible()
+    await audit(page, "ending")
     tables = await sqlite_site.export(slug)
     assert sorted(row["chips"] for row in tables["influence"]) == ["40", "50", "50", "60"]
     assert sorted(row["choice"] for row in tables["answers"]) == ["B", "C"]

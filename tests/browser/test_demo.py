@@ -1,0 +1,107 @@
+"""What a visitor to the demo does: play, plan a study, replay a room and read reports."""
+
+import pytest
+from playwright.async_api import expect
+
+from tests.support.browsing import LAPTOP, answer, audit, follow, press, shows, sign_in
+from tests.support.site import Site
+
+JOB = 240_000
+
+
+@pytest.fixture(scope="session")
+def _demo(tmp_path_factory):
+    with Site(tmp_path_factory.mktemp("demo")) as site:
+        site.serve("demo")
+        yield site
+
+
+@pytest.fixture
+async def page(_demo, new_page):
+    async with _demo.visit():
+        page = await new_page(viewport=LAPTOP, base_url=_demo.url)
+        await sign_in(_demo, page)
+        yield page
+
+
+async def run(page, tool, **options):
+    """Start a tool's job, and open its first result."""
+    panel = page.locator(f"#{tool}")
+    await expect(panel.locator(".start")).to_be_visible()
+    if options and await panel.locator("summary").count():
+        await panel.locator("summary").click()
+    for name, value in options.items():
+        await panel.locator(f"[name$={name}]").fill(str(value))
+    await panel.locator(".start").click()
+    await panel.locator("a.primary, .problem").wait_for(timeout=JOB)
+    assert await panel.locator(".problem").all_text_contents() == []
+    await panel.locator("a.primary").click()
+    await page.wait_for_url("**/jobs/**")
+    # Results are served with scripts turned off, which would stop axe-core too.
+    html = await page.content()
+    await page.goto("about:blank")
+    await page.set_content(html)
+
+
+async def test_one_click_gives_a_game_with_three_simulated_teammates(page):
+    await page.goto("/")
+    await audit(page, "demo")
+    await press(page, "Play with simulated teammates")
+    await press(page, "I am ready")
+    await answer(page, "A")
+    await expect(page.locator("[role=log] [dir]").first).to_be_visible(timeout=60_000)
+    await audit(page, "demo-trivia")
+
+
+async def test_a_study_is_rehearsed_before_anyone_is_paid(page):
+    await page.goto("/console/")
+    await audit(page, "console-studies")
+    await page.goto("/console/common-pot/plan/")
+    await expect(page.locator(".start")).not_to_have_count(0)
+    await audit(page, "console-plan")
+    await run(page, "plans-forecast", participants=40, arrivals_per_minute=0.3, runs=2)
+    await shows(page, "The lobby does not fill")
+    await shows(page, "an hour")
+    await audit(page, "report-forecast")
+
+
+async def test_the_power_curve_gives_a_sample_size_and_a_budget(page):
+    await page.goto("/console/early-or-late-peers/plan/")
+    await run(page, "plans-power", participants=90, studies=20, effect=0.9)
+    await shows(page, "80%")
+    await expect(page.locator("figure").first).to_be_visible()
+    await audit(page, "report-power")
+
+
+async def test_the_packet_shows_the_deception_and_the_screens(page):
+    await page.goto("/console/early-or-late-peers/plan/")
+    await run(page, "packet-")
+    for text in ("SHA-256", "were not people", "Would you like to take part?", "Step 1 of 18"):
+        await shows(page, text)
+    await audit(page, "packet")
+    assert (await page.pdf()).startswith(b"%PDF")
+
+
+@pytest.mark.parametrize(("kind", "finding"), [("validity", "consent"), ("influence", "expertise")])
+async def test_a_report_from_the_studys_page_says_that_it_is_simulated(page, kind, finding):
+    await page.goto("/console/rehearsed-trivia/data/")
+    await run(page, f"analyses-{kind}")
+    await shows(page, "simulated")
+    await shows(page, finding)
+    await audit(page, f"report-{kind}")
+
+
+async def test_a_room_is_replayed_as_each_seat_saw_it(page):
+    await page.goto("/console/rehearsed-trivia/monitor/?finished")
+    await follow(page, "Room 1")
+    caption, still = page.locator("#caption"), page.locator(".still")
+    first = await caption.text_content()
+    await press(page, "Forward")
+    await expect(caption).not_to_have_text(first)
+    await expect(still.locator("[role=log] [dir]")).to_have_count(0)
+    await page.get_by_role("slider").fill("150")
+    await expect(still.locator("[role=log] [dir]").first).to_be_attached()
+    await expect(still.locator(".me .seat")).to_have_attribute("data-seat", "1")
+    await audit(page, "console-replay")
+    await follow(page, "See their page")
+    await expect(still.locator(".me .seat")).to_have_attribute("data-seat", "2")
