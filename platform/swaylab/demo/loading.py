@@ -22,8 +22,6 @@ from swaylab.studies.saving import save_study, set_status
 EXAMPLES = Path(__file__).parent / "examples"
 TRIALS = Path(__file__).parent / "trials"
 """Short games for one visitor, called try-GAME."""
-REHEARSED_PEOPLE = {True: 150, False: 48}
-"""By whether people play alone."""
 
 
 @transaction.atomic
@@ -35,7 +33,8 @@ def load_examples() -> None:
         named = {"slug": f"rehearsed-{design.slug}", "title": f"{design.title}, rehearsed"}
         design = Design.model_validate(design.as_data() | named | {"rehearsal": True})
         if design.rules.analyses and (study := _load(design, material)):
-            _store_rehearsal(study, material)
+            plays_alone = design.team_size(design.cells[0]) == 1
+            store_rehearsal(study, material, 150 if plays_alone else 48)
             set_status(study, models.Status.CLOSED)
 
 
@@ -45,10 +44,9 @@ def _load(design: Design, material: Material) -> Study | None:
     return set_status(save_study(design, material), models.Status.LIVE)
 
 
-def _store_rehearsal(study: Study, material: Material) -> None:
+def store_rehearsal(study: Study, material: Material, count: int) -> None:
     design = study.design
     start = time.time() - design.rules.longest(design.game_settings)
-    count = REHEARSED_PEOPLE[design.team_size(design.cells[0]) == 1]
     for played, rehearsed in Rehearsal(design, material, count, seed=1, start=start).rooms():
         fields = {"phase": Phase.LIVE, "condition": rehearsed.condition}
         room = log.create_room(study.version, played.state, list(rehearsed.entries), **fields)
