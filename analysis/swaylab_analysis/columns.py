@@ -1,7 +1,7 @@
 """Checked columns from a table that was read. Every refusal names the file, line and cause."""
 
+import re
 from collections.abc import Sequence
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,11 @@ from numpy.typing import ArrayLike
 from swaylab.errors import UserError
 from swaylab.tables.headers import normalise, quoted
 from swaylab.tables.reading import Table
+from swaylab.tables.table import plain_id
 from swaylab_analysis.arrays import Floats, Integers
+
+_SERIAL = re.compile(r"0|[1-9][0-9]*")
+_NO_NUMBER = re.compile(r"NA|N/A|n/a|NaN|nan|NULL|#[A-Z/0]+[!?]?")
 
 
 def from_frame(frame: pd.DataFrame, name: str, required: Sequence[str]) -> Table:
@@ -22,12 +26,6 @@ def from_frame(frame: pd.DataFrame, name: str, required: Sequence[str]) -> Table
     if missing := [column for column in required if column not in cells]:
         raise UserError(f"{name}: the table has no column {', '.join(missing)}.")
     return Table(name, list(range(2, len(frame) + 2)), cells)
-
-
-def plain_id(text: str) -> str:
-    """An id without the ".0" that pandas gives whole numbers in a column that has blanks."""
-    whole = text.removesuffix(".0")
-    return whole if whole.isdigit() else normalize("NFC", text)
 
 
 def refuse(table: Table, column: str, bad: ArrayLike, cause: str) -> None:
@@ -43,9 +41,14 @@ def refuse(table: Table, column: str, bad: ArrayLike, cause: str) -> None:
 
 
 def labels(table: Table, column: str) -> "pd.Series[str]":
-    """Ids, which may be any text but a blank. An accent matches however it was encoded."""
-    values = pd.Series([normalize("NFC", text) for text in table.column(column)], dtype=str)
-    refuse(table, column, values == "", f"does not identify a {column}")
+    """Ids, which may be any text but a blank. Among numbers, the likes of NA are blanks too."""
+    texts = table.column(column)
+    plain = {text: plain_id(text) for text in set(texts)}
+    values = pd.Series([plain[text] for text in texts], dtype=str)
+    words = [text for text in plain.values() if text and not _SERIAL.fullmatch(text)]
+    is_numbered = len(words) < len(plain) and all(map(_NO_NUMBER.fullmatch, words))
+    blanks = ["", *words] if is_numbered else [""]
+    refuse(table, column, values.isin(blanks), f"does not identify a {column}")
     return values
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from swaylab.errors import UserError
-from swaylab.tables.reading import read_table
+from swaylab.tables.reading import has_table, read_table
 from swaylab_analysis import columns
 
 MANIFEST = "manifest.json"
@@ -37,7 +37,7 @@ def read_provenance(folder: Path) -> Provenance:
     manifest = _read_manifest(folder / MANIFEST)
     title = str(manifest.get("title") or manifest.get("study") or folder.resolve().name)
     is_export, rehearsal = "study" in manifest, manifest.get("rehearsal", False)
-    if not (folder / ROOMS).exists():
+    if not has_table(folder / ROOMS):
         if is_export and not rehearsal:
             raise UserError(
                 f"{ROOMS}: there is no such file in {folder}. "

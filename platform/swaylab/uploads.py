@@ -1,5 +1,6 @@
 """Putting uploaded files on disk under safe names."""
 
+import re
 import tempfile
 import zipfile
 import zlib
@@ -15,12 +16,13 @@ from swaylab.errors import UserError
 MAX_UPLOAD_BYTES = 100_000_000
 MAX_UNPACKED_BYTES = 500_000_000
 MAX_UNPACKED_FILES = 50_000
+LITTER = (".", "__MACOSX", "Thumbs.db", "desktop.ini")
 
 
 def store(file: "UploadedFile[Any]", folder: Path) -> Path:
     """Django has already cut the name down to its last part."""
     folder.mkdir(parents=True, exist_ok=True)
-    path = folder / (file.name or "upload")[-100:]
+    path = folder / re.sub(r'[<>:"|?*]', "_", file.name or "upload")[-100:]  # Windows forbids them.
     with path.open("wb") as copy:
         copy.writelines(file.chunks())
     return path
@@ -36,19 +38,18 @@ def on_disk(file: "UploadedFile[Any] | None") -> Iterator[Path]:
 
 def unpack(folder: Path) -> Path:
     """Unpack the folder's ZIP files, and give the innermost folder that holds everything."""
-    for path in [path for path in folder.iterdir() if path.suffix.lower() == ".zip"]:
+    sizes: list[int] = []
+    for path in sorted(path for path in folder.iterdir() if path.suffix.lower() == ".zip"):
         try:
             with zipfile.ZipFile(path) as archive:
-                files = [e for e in archive.infolist() if not _is_litter(e.filename)]
-                if (
-                    len(files) > MAX_UNPACKED_FILES
-                    or sum(e.file_size for e in files) > MAX_UNPACKED_BYTES
-                ):
+                entries = _entries(archive)
+                sizes += (entry.file_size for entry in entries)
+                if len(sizes) > MAX_UNPACKED_FILES or sum(sizes) > MAX_UNPACKED_BYTES:
                     raise UserError(
-                        f"{path.name} unpacks to more than {MAX_UNPACKED_BYTES // 10**6} MB "
-                        f"or {MAX_UNPACKED_FILES:,} files."
+                        f"With {path.name}, the upload unpacks to more than "
+                        f"{MAX_UNPACKED_BYTES // 10**6} MB or {MAX_UNPACKED_FILES:,} files."
                     )
-                archive.extractall(folder, files)
+                archive.extractall(folder, entries)
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError):
             raise UserError(f"{path.name} is damaged, has a password or is no ZIP file.") from None
         path.unlink()
@@ -57,5 +58,11 @@ def unpack(folder: Path) -> Path:
     return folder
 
 
+def _entries(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
+    for entry in archive.infolist():
+        entry.filename = entry.filename.replace("\\", "/")  # As Windows PowerShell writes them.
+    return [entry for entry in archive.infolist() if not _is_litter(entry.filename)]
+
+
 def _is_litter(name: str) -> bool:
-    return any(part.startswith((".", "__MACOSX")) for part in PurePosixPath(name).parts)
+    return any(part.startswith(LITTER) for part in PurePosixPath(name).parts)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from swaylab.analyses import Progress
 from swaylab.errors import UserError
-from swaylab.tables.reading import Table, read_table
+from swaylab.tables.reading import Table, has_table, read_table
 from swaylab_analysis import columns
 from swaylab_analysis.catalog.diffusion import DiffusionOptions
 from swaylab_analysis.diffusion import pheme
@@ -49,9 +49,9 @@ def load(
     """Read whichever kind of data the folder holds. Raises UserError for bad input."""
     folder, options = Path(source), options or DiffusionOptions()
     provenance = read_provenance(folder)
-    if (folder / games.CHOICES).exists() and not (folder / CASCADES).exists():
+    if has_table(folder / games.CHOICES) and not has_table(folder / CASCADES):
         return games.load(folder, first_peer_step=options.first_peer_step)
-    if (folder / CASCADES).exists() or (folder / FOLLOWS).exists():
+    if has_table(folder / CASCADES) or has_table(folder / FOLLOWS):
         adoptions, found = _read_adoptions(read_table(folder / CASCADES, _COLUMNS))
         progress(f"Reading {FOLLOWS}")
         edges, _ = read_edges(folder / FOLLOWS)

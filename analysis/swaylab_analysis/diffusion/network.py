@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 
 from swaylab.errors import UserError
 from swaylab.tables.reading import Table, read_table
+from swaylab.tables.table import plain_id
 from swaylab_analysis import columns
 from swaylab_analysis.arrays import Integers
 
@@ -49,7 +50,7 @@ def read_edges(source: NetworkSource) -> tuple[pd.DataFrame, list[str]]:
     """
     lone: list[str] = []
     if isinstance(source, nx.Graph):
-        lone = [columns.plain_id(str(node).strip()) for node in source]
+        lone = [plain_id(str(node).strip()) for node in source]
         pairs = [(str(u), str(v)) for u, v in source.edges()]
         if not source.is_directed():
             pairs += [(v, u) for u, v in pairs if u != v]
@@ -69,7 +70,7 @@ def ids(table: Table, column: str) -> "pd.Series[str]":
     rounded = np.asarray(texts.str.fullmatch(r"\d(?:[.,]\d+)?[eE]\+\d+"))
     cause = "looks like a long id that was rounded. Save the ids as text"
     columns.refuse(table, column, rounded[codes], cause)
-    return pd.Series(texts.map(columns.plain_id)[codes], dtype=str)
+    return pd.Series(texts.map(plain_id)[codes], dtype=str)
 
 
 def build_network(edges: pd.DataFrame, others: Iterable[str] = ()) -> Network:

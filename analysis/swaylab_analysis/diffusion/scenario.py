@@ -10,9 +10,9 @@ import pandas as pd
 from swaylab.analyses import Progress
 from swaylab.errors import UserError
 from swaylab.tables.headers import quoted
+from swaylab.tables.table import plain_id
 from swaylab_analysis.arrays import Integers
 from swaylab_analysis.catalog.diffusion import DiffusionOptions
-from swaylab_analysis.columns import plain_id
 from swaylab_analysis.diffusion.models import Mixture
 from swaylab_analysis.diffusion.network import (
     Network,

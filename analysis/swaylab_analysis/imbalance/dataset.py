@@ -10,7 +10,8 @@ import pandas as pd
 from swaylab.analyses import Progress
 from swaylab.errors import UserError
 from swaylab.tables.numerals import MISSING
-from swaylab.tables.reading import Table, read_table
+from swaylab.tables.reading import Table, has_table, read_table
+from swaylab.tables.table import plain_id
 from swaylab.tables.writing import unescape
 from swaylab_analysis import columns
 from swaylab_analysis.imbalance.times import times
@@ -51,12 +52,12 @@ def load(source: str | PathLike[str], progress: Progress = lambda step: None) ->
     """Read a forum export, the same tables from elsewhere, or a Polis export."""
     folder = Path(source)
     provenance = read_provenance(folder)
-    is_polis = (folder / COMMENTS).exists() and not (folder / POSTS).exists()
+    is_polis = has_table(folder / COMMENTS) and not has_table(folder / POSTS)
     posts = _statements(folder / COMMENTS) if is_polis else _posts(folder / POSTS, provenance)
     frames = {"posts": _moderated(posts, folder / MODERATION)}
     readers = {VOTES: _votes, VOTERS: _voters, EXPOSURES: _exposures, READINGS: _readings}
     for name, read in readers.items():
-        if name == VOTES or (folder / name).exists():
+        if name == VOTES or has_table(folder / name):
             progress(f"Reading {name}")
             frames[name.removesuffix(".csv")] = read(folder / name, progress)
     if posts.room.nunique() > 1:
@@ -102,12 +103,12 @@ def _parent(room: str, text: str, known: set[tuple[str, str]]) -> str:
     """R writes a root's parent as NA, and pandas writes 3 as 3.0 in a column that has blanks."""
     if (room, text) in known:
         return text
-    return "" if text.lower() in MISSING else columns.plain_id(text)
+    return "" if text.lower() in MISSING else plain_id(text)
 
 
 def _moderated(posts: pd.DataFrame, path: Path) -> pd.DataFrame:
     """A post's last `hide` or `show` decides whether it is hidden."""
-    if not path.exists():
+    if not has_table(path):
         return posts
     table = read_table(path, ["post", "action", "time"])
     log = _ids(table, ["post"]).assign(action=_words(table, "action"), time=times(table, "time"))

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from swaylab.analyses import Progress
-from swaylab.tables.reading import Table, read_table
+from swaylab.tables.reading import Table, has_table, read_table
 from swaylab_analysis import columns
 from swaylab_analysis.influence.omissions import Omission, combine
 from swaylab_analysis.provenance import MANIFEST, ROOMS, Provenance, read_provenance
@@ -51,7 +51,7 @@ def load(source: str | PathLike[str], progress: Progress = lambda _: None) -> Da
         progress(f"Reading {name}")
         return read_table(folder / name, _REQUIRED[name])
 
-    messages = read(MESSAGES) if (folder / MESSAGES).exists() else None
+    messages = read(MESSAGES) if has_table(folder / MESSAGES) else None
     influence, answers = read(INFLUENCE), read(ANSWERS)
     progress("Checking the tables")
     return _checked(influence, answers, messages, provenance)

@@ -9,7 +9,8 @@ import pandas as pd
 
 from swaylab.errors import UserError
 from swaylab.tables.numerals import MISSING
-from swaylab.tables.reading import Table, read_table
+from swaylab.tables.reading import Table, has_table, read_table
+from swaylab.tables.table import plain_id
 from swaylab_analysis import columns
 from swaylab_analysis.ordering import in_natural_order
 from swaylab_analysis.poi.demographics import RESPONSES, read_demographics
@@ -94,8 +95,8 @@ def _games(
 
 
 def _abandoned_rooms(folder: Path) -> frozenset[str]:
-    rooms = read_table(folder / ROOMS, ["room"]).records() if (folder / ROOMS).exists() else ()
-    return frozenset(room["room"] for _, room in rooms if room.get("lineup") == "broke_up")
+    rooms = read_table(folder / ROOMS, ["room"]).records() if has_table(folder / ROOMS) else ()
+    return frozenset(plain_id(row["room"]) for _, row in rooms if row.get("lineup") == "broke_up")
 
 
 def _read_rows(table: Table) -> pd.DataFrame:
@@ -128,9 +129,9 @@ def _providers(table: Table) -> pd.DataFrame:
     for name in reversed(_PROVIDERS):
         texts = pd.Series(table.column(name), dtype=str)
         ids = {
-            text: spelling.setdefault(key, columns.plain_id(text))
+            text: spelling.setdefault(key, plain_id(text))
             for text in texts.unique()
-            if (key := columns.plain_id(text).casefold()) not in MISSING
+            if (key := plain_id(text).casefold()) not in MISSING
         }
         providers[name] = texts.map(ids).astype(str)
         beyond = providers[name].isin(list(spelling.values())[MAX_PROVIDERS:])
@@ -160,7 +161,8 @@ def _social(table: Table, rows: pd.DataFrame, first_peer_step: int | None) -> "p
         return rows.step >= first_peer_step
     if "social" not in table.columns:
         return rows.step >= float(rows.step[rows.signals > 0].min())
-    social = pd.Series([_TRUTH.get(text.lower()) for text in table.column("social")], dtype=object)
+    texts = table.column("social")
+    social = pd.Series([_TRUTH.get(plain_id(text).lower()) for text in texts], dtype=object)
     columns.refuse(table, "social", social.isna(), "is not true or false")
     return social.astype(bool)
 

@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from swaylab.tables.reading import read_table
+from swaylab.tables.reading import has_table, read_table
+from swaylab.tables.table import plain_id
 
 RESPONSES = "responses.csv"
 ANSWERS = ["participant", "question", "answer"]
@@ -14,10 +15,11 @@ _AGES = {0: "25 or under", 26: "26–35", 36: "36–45", 46: "46–55", 56: "56�
 
 def read_demographics(folder: Path) -> pd.DataFrame | None:
     """Each participant's answers, with ages in bands. None without the file."""
-    if not (folder / RESPONSES).exists():
+    if not has_table(folder / RESPONSES):
         return None
     table = read_table(folder / RESPONSES, [*ANSWERS, "questionnaire"])
     rows = pd.DataFrame({name: table.column(name) for name in [*ANSWERS, "questionnaire"]})
+    rows["participant"] = rows.participant.map(plain_id)
     rows = rows[rows.questionnaire == "demographics"]
     ages = pd.to_numeric(rows.answer.where(rows.question == "age"), errors="coerce")
     bands = pd.cut(ages, [*_AGES, np.inf], right=False, labels=list(_AGES.values())).astype(object)

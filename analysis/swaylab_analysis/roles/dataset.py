@@ -12,7 +12,8 @@ import pandas as pd
 from swaylab.errors import UserError
 from swaylab.tables.headers import quoted
 from swaylab.tables.numerals import MISSING
-from swaylab.tables.reading import Table, read_table
+from swaylab.tables.reading import Table, has_table, read_table
+from swaylab.tables.table import plain_id
 from swaylab_analysis import columns
 from swaylab_analysis.arrays import Floats, Mask
 from swaylab_analysis.provenance import MANIFEST, ROOMS, Provenance, read_provenance
@@ -83,7 +84,7 @@ class _Folder:
     provenance: Provenance
 
     def has(self, name: str) -> bool:
-        return (self.path / name).exists()
+        return has_table(self.path / name)
 
     def read(self, name: str, *required: str) -> Table:
         return read_table(self.path / name, required, aliases=_ITM_NAMES)
@@ -92,7 +93,7 @@ class _Folder:
         """The frame has the table's rows. Those from excluded rooms go."""
         if "room" not in table.columns:
             return frame
-        rooms = pd.Series(table.column("room"), dtype=str)
+        rooms = pd.Series(table.column("room"), dtype=str).map(plain_id)
         return frame[~rooms.isin(self.provenance.excluded_rooms)].reset_index(drop=True)
 
 

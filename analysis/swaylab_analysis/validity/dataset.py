@@ -14,7 +14,8 @@ from swaylab.errors import UserError
 from swaylab.questionnaires.builtin import DEMOGRAPHICS
 from swaylab.questionnaires.schema import Questionnaire
 from swaylab.tables.numerals import MISSING
-from swaylab.tables.reading import Table, read_table
+from swaylab.tables.reading import Table, has_table, read_table
+from swaylab.tables.table import plain_id
 from swaylab.tables.writing import unescape
 from swaylab_analysis import columns
 from swaylab_analysis.provenance import MANIFEST, ROOMS, _read_manifest
@@ -72,7 +73,7 @@ def load(source: str | PathLike[str], progress: Progress = lambda step: None) ->
 
     def read(name: str, required: list[str], texts: list[str], amounts: list[str]) -> pd.DataFrame:
         progress(f"Reading {name}")
-        if not (folder / name).exists():
+        if not has_table(folder / name):
             return _frame(Table(name, [], {}), [*required, *texts], amounts)
         return _frame(read_table(folder / name, required), [*required, *texts], amounts)
 
@@ -118,7 +119,7 @@ def _texts(table: Table, name: str) -> "pd.Series[str]":
     """R writes a blank id as NA, but a condition or an answer may well be called "none"."""
     texts = table.column(name) if name in table.columns else [""] * len(table)
     blanks = MISSING if name in ("room", "seat") else {"na"} if name == "answer" else ()
-    plain = {t: "" if t.lower() in blanks else columns.plain_id(unescape(t)) for t in set(texts)}
+    plain = {t: "" if t.lower() in blanks else plain_id(unescape(t)) for t in set(texts)}
     return pd.Series([plain[text] for text in texts], dtype=str)
 
 

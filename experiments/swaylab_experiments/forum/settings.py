@@ -2,9 +2,10 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, ValidationInfo, field_validator
 
 from swaylab.engine.settings import Probability, Record, Settings
+from swaylab.tables.table import plain_id
 
 Ranking = Literal["imbalance", "bridging", "top", "newest", "random", "none"]
 MAX_THREADS = 50
@@ -15,6 +16,12 @@ class Seed(Record):
     post: str = Field(min_length=1, max_length=50, coerce_numbers_to_str=True)
     parent: str = Field(default="", max_length=50, coerce_numbers_to_str=True)
     text: str = Field(min_length=1, max_length=5000)
+
+    @field_validator("post", "parent")
+    @classmethod
+    def as_typed(cls, text: str, field: ValidationInfo) -> str:
+        """R writes a thread's blank parent as NA, and pandas writes the others as 1.0."""
+        return "" if (field.field_name, text) == ("parent", "NA") else plain_id(text)
 
 
 class ForumSettings(Settings):

@@ -1,6 +1,8 @@
 """Study files, and the files of material that they name."""
 
+import re
 import tomllib
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -32,17 +34,28 @@ def read_study(path: Path, upload: str = "") -> tuple[Design, Material]:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise UserError(f"{label} is over the limit of {MAX_FILE_BYTES // 10**6} MB.")
     try:
-        data = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        data = tomllib.loads(text := path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
         raise UserError(f"{label} is not UTF-8 text. Save it as UTF-8.") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UserError(f"{label} is not valid TOML: {error}") from None
+        raise UserError(f"{label} is not valid TOML: {error}{_pasted(text, str(error))}") from None
     sources = data.pop("material", {})
     try:
         design = Design.model_validate(data)
     except ValidationError as error:
         raise UserError(f"{label}: {explain(error)}") from None
     return design, _gather(design.rules, sources, label, None if upload else path.parent)
+
+
+def _pasted(text: str, error: str) -> str:
+    """What a word processor or a web page put in looks right to the eye, so it must be named."""
+    if not (place := re.search(r"line (\d+), column (\d+)", error)):
+        return ""
+    mark = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+    if mark.isascii():
+        return ""
+    name = unicodedata.name(mark, "special character").lower()
+    return f". It has a {name} there. Type plain spaces and straight quotation marks."
 
 
 def _gather(game: Game[Any], sources: object, label: str, folder: Path | None) -> Material:

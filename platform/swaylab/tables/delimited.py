@@ -5,11 +5,12 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from itertools import islice
 
 from swaylab.errors import UserError
 from swaylab.tables.headers import Header, HeaderSearch, Row
-from swaylab.tables.table import Table, tidy
+from swaylab.tables.table import Table, is_empty, tidy
 
 SEPARATORS = ",;\t"
 SEARCHED_CHARACTERS = 200_000
@@ -18,18 +19,15 @@ _DECLARED_SEPARATOR = re.compile(r'"?sep=([^"\r\n])"?[,;\t ]*(?=[\r\n]|$)', re.I
 
 
 def read_delimited(data: bytes, name: str, search: HeaderSearch) -> Table:
-    text = _decode(data, name)
+    text = _decode(data, name)[:SEARCHED_CHARACTERS]
     separators = SEPARATORS
     if declared := _DECLARED_SEPARATOR.match(text):
         text, separators = text[declared.end() :], declared[1]
     header, separator = _find_header(text, separators, name, search)
     header.check(name)
     kept = [position for position, column in enumerate(header.names) if search.wants(column)]
-    lines, cells = _gather(_body(text, separator, header, name), header, kept, name)
-    columns = {
-        header.names[position]: list(map(tidy, cells[index :: len(kept)]))
-        for index, position in enumerate(kept)
-    }
+    lines, cells = _gather(_body(data, separator, header, name), header, kept, name)
+    columns = {header.names[place]: cells[index :: len(kept)] for index, place in enumerate(kept)}
     # Spreadsheets separate with semicolons exactly where the comma is the decimal mark.
     return Table(name, lines, columns, {}, "," if separator == ";" else ".")
 
@@ -58,7 +56,7 @@ def _find_header(text: str, separators: str, name: str, search: HeaderSearch) ->
 
 def _first_rows(text: str, separator: str) -> Iterator[Row]:
     """Lenient about quotes, which a title or the wrong separator puts in odd places."""
-    start = io.StringIO(text[:SEARCHED_CHARACTERS], newline="")
+    start = io.StringIO(text, newline="")
     reader = csv.reader(start, delimiter=separator, skipinitialspace=True)
     line = 1
     with suppress(csv.Error):
@@ -67,14 +65,15 @@ def _first_rows(text: str, separator: str) -> Iterator[Row]:
             line = reader.line_num + 1
 
 
-def _body(text: str, separator: str, header: Header, name: str) -> Iterator[Row]:
+def _body(data: bytes, separator: str, header: Header, name: str) -> Iterator[Row]:
     """The rows below the header that hold anything."""
-    source = islice(io.StringIO(text, newline=""), header.line - 1, None)
+    text = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", newline="")  # StringIO is 4× as large.
+    source = islice(text, header.line - 1, None)
     reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=True)
     line = header.line
     try:
         for cells in reader:
-            if line > header.line and "".join(cells).strip():
+            if line > header.line and not is_empty(cells):
                 yield line, cells
             line = header.line + reader.line_num
     except csv.Error as error:
@@ -100,6 +99,7 @@ def _gather(
     cells: list[str] = []
     ragged: dict[int, int] = {}
     padded: dict[int, int] = {}
+    shared = cache(tidy)  # Equal cells become one string.
     for line, row in rows:
         if len(row) != width:
             if len(row) < needed or "".join(row[width:]).strip():
@@ -109,7 +109,7 @@ def _gather(
                 padded[line] = len(row)
             row = row[:width] + [""] * (width - len(row))
         lines.append(line)
-        cells += row if len(kept) == width else [row[position] for position in kept]
+        cells += map(shared, map(row.__getitem__, kept))
     # A separator after every row is a habit. After only some, a cell may have been split in two.
     if len(padded) < len(lines):
         ragged |= padded

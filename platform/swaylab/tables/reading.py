@@ -1,5 +1,6 @@
 """The one way in for every table that people hand to swaylab."""
 
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -9,9 +10,10 @@ from swaylab.tables.headers import HeaderSearch
 from swaylab.tables.table import Table
 from swaylab.tables.workbooks import read_workbook
 
-__all__ = ["MAX_BYTES", "Table", "read_table"]
+__all__ = ["MAX_BYTES", "Table", "has_table", "read_table"]
 
 MAX_BYTES = 250_000_000
+SUFFIXES = (".csv", ".tsv", ".xlsx")
 
 _ZIP_SIGNATURE = b"PK\x03\x04"
 _OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
@@ -32,7 +34,9 @@ def read_table(
     columns without a name are left out. `aliases` maps other headings to column names. `name`
     replaces the file's name in messages. The content decides the format, not the extension.
     If `optional` is given, a CSV file's other columns are dropped as they are read.
+    If there is no votes.csv, a file such as Votes.xlsx beside it is read instead.
     """
+    path = _as_saved(path)
     name = name or path.name
     data = _read_bytes(path, name, max_bytes)
     search = HeaderSearch(required, aliases or {}, optional)
@@ -44,6 +48,22 @@ def read_table(
             "Save it as XLSX without a password, or as CSV UTF-8."
         )
     return read_delimited(data, name, search)
+
+
+def has_table(path: Path) -> bool:
+    return _as_saved(path).exists()
+
+
+def _as_saved(path: Path) -> Path:
+    if os.path.lexists(path) or path.suffix.lower() not in SUFFIXES:
+        return path
+    names = {path.stem.lower() + suffix for suffix in SUFFIXES}
+    found = sorted(other for other in path.parent.glob("*") if other.name.lower() in names)
+    if len(found) > 1:
+        raise UserError(
+            f"{found[0].name} and {found[1].name} both stand for {path.name}. Keep one."
+        )
+    return found[0] if found else path
 
 
 def _read_bytes(path: Path, name: str, max_bytes: int) -> bytes:

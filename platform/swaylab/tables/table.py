@@ -1,17 +1,34 @@
 """A table as it was read: text in named columns, and the line that each row came from."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
+from unicodedata import normalize
 
 from swaylab.errors import UserError
 from swaylab.tables.headers import quoted
 from swaylab.tables.numerals import decimal_mark, parse_number
 
+_FILLERS = frozenset(["", "-", "–", "NA"])
+
 
 def tidy(cell: str) -> str:
     """No-break spaces come along unseen with pasted text, and would make equal labels differ."""
     return cell.strip().replace("\u00a0", " ")
+
+
+def is_empty(row: Iterable[str]) -> bool:
+    """R writes an empty row as NA in each cell, and people rule one off with dashes."""
+    return _FILLERS.issuperset(map(str.strip, row))
+
+
+def plain_id(text: str) -> str:
+    """An id without the ".0" that pandas gives whole numbers in a column that has blanks.
+
+    An accent matches however it was encoded.
+    """
+    whole = text.removesuffix(".0")
+    return whole if whole.isdigit() else normalize("NFC", text)
 
 
 class Conversion(NamedTuple):

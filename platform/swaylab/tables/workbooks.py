@@ -18,7 +18,7 @@ from swaylab.errors import UserError
 from swaylab.tables.archives import damaged, repack, unpack
 from swaylab.tables.formats import cells_with_units
 from swaylab.tables.headers import Header, HeaderSearch, quoted
-from swaylab.tables.table import Conversion, Table, tidy
+from swaylab.tables.table import Conversion, Table, is_empty, tidy
 
 # Excel keeps 15 significant digits, and turns the rest of a longer id into zeros.
 FIRST_ROUNDED = 1e15
@@ -76,7 +76,7 @@ def _read_sheet(
     cells: list[str] = []
     conversions: dict[tuple[int, str], Conversion] = {}
     for line, row in islice(_rows(sheet), header.line, None):
-        if all(_text(value) == "" for value in row):
+        if is_empty(map(_text, row)):
             continue
         lines.append(line)
         for position, column in named:

@@ -114,3 +114,18 @@ def test_every_target_is_met_exactly_though_one_condition_loses_people(targets, 
     rng = Random(seed)
     _, filled = deal(targets, str(seed), 9999, lambda name: name == "0" and rng.random() < 0.6)
     assert [filled[str(number)] for number in range(len(targets))] == targets
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [("seed\u00a0= 1", "no-break space"), ("contact = “Us”", "left double quotation mark")],
+)
+def test_a_character_from_a_word_processor_is_named(tmp_path, line, name):
+    with pytest.raises(UserError, match=f"line 4, .* It has a {name} there"):
+        read(tmp_path, HEAD + line)
+
+
+def test_seed_posts_may_come_from_pandas_or_r(tmp_path):
+    (tmp_path / "posts.csv").write_text("post,parent,text\n1,NA,Cats\n2,1.0,Dogs\n")
+    text = HEAD.replace("trivia", "forum") + '[material]\nposts = "posts.csv"'
+    assert [seed["parent"] for seed in read(tmp_path, text)[1]["posts"]] == ["", "1"]

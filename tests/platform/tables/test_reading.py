@@ -121,3 +121,10 @@ def test_unambiguous_numbers_are_understood(read, separator, cells, numbers):
 def test_other_numbers_are_refused_with_line_column_and_value(read, separator, cells):
     with pytest.raises(UserError, match=f"t.csv, line 3, column x: '{cells[1]}'"):
         read(one_column(separator, cells), ["x"]).numbers("x")
+
+
+def test_a_table_that_is_there_in_two_other_forms_is_not_guessed(tmp_path):
+    for name in ("Votes.tsv", "votes.xlsx"):
+        (tmp_path / name).write_text("voter\n1\n")
+    with pytest.raises(UserError, match=r"both stand for votes\.csv"):
+        read_table(tmp_path / "votes.csv", ["voter"])
