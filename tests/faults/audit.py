@@ -85,7 +85,7 @@ def stages(log):
 def _deadlines(log, blackouts):
     for number, (stage, _) in enumerate(pairwise(stages(log)), start=1):
         if [closed for _, closed, _ in stage.closings] != [number]:
-            yield f"stage {number} closed {len(stage.closings)} times"
+            yield f"stage {number} did not close exactly once"
         for closed_at, _, cause in stage.closings:
             lost = sum(
                 max(0, min(end, closed_at) - max(start, stage.opened))

@@ -23,7 +23,7 @@ class Worker:
             )
         assert "Ctrl+C" in self.process.stdout.readline(), self.log.read_text()
 
-    def kill(self):
+    def close(self):
         with suppress(ProcessLookupError):
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
@@ -62,7 +62,7 @@ class Cluster:
     def close(self):
         self.redis.close()
         if self.worker:
-            self.worker.kill()
+            self.worker.close()
 
 
 @contextmanager

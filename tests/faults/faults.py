@@ -86,7 +86,7 @@ async def refuse_writes(trial, seconds):
 
 async def kill_the_worker(trial, seconds):
     await trial.have_a_job_running()
-    trial.cluster.worker.kill()
+    trial.cluster.worker.close()
     await asyncio.sleep(seconds)
     await trial.cluster.start_worker()
 

@@ -9,6 +9,7 @@ from websockets.asyncio.client import connect
 from websockets.exceptions import WebSocketException
 
 SILENCE_SECONDS, REPLY_SECONDS = 25, 6
+MOST_UNANSWERED = 20
 
 
 class Player:
@@ -73,6 +74,8 @@ class Player:
         for number in itertools.count():
             await asyncio.sleep(self.rng.uniform(0, 2 * pause))
             await is_on.wait()
+            if len(self.pending) >= MOST_UNANSWERED and self.is_reading:
+                continue
             name = f"{self.room}.{self.seat}.{number}"
             say = {"do": "say", "text": f"Line {name}"}
             pick = {"do": "pick", "choice": self.rng.choice("ABCD")}

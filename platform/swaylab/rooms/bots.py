@@ -1,6 +1,7 @@
 """Simulated players in a live room, on the real clock."""
 
 import asyncio
+import logging
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from swaylab.rooms.live import LiveRoom
 
 RESEND_SECONDS = 0.5
+logger = logging.getLogger(__name__)
 
 
 class Bots:
@@ -58,5 +60,6 @@ class Bots:
                     with suppress(Refusal):
                         await live.act(seat, f"{step}.{pauses}.{count}", step, move)
                     break
-                except Error:  # Like a browser, it resends until the database is back.
+                except Error as error:
+                    logger.error("A simulated player's move will be sent again: %s", error)
                     await asyncio.sleep(RESEND_SECONDS)

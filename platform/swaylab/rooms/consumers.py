@@ -1,5 +1,6 @@
 """A seat's conversation with its room: commands in, each answered once it is committed."""
 
+from operator import methodcaller
 from typing import Any
 
 import orjson
@@ -31,7 +32,8 @@ async def _answer(socket: Socket, room: LiveRoom, seat: int, text: str, allowed:
     command_id = None
     try:
         command_id, fields = _read(text)
-        if not allowed:
+        # A command that is resent must not be refused if it was carried out the first time.
+        if not allowed and not await room.look(methodcaller("has_seen", seat, command_id)):
             raise Refusal(gettext_noop("You are going too fast. Wait a few seconds."))
         if type(step := fields.pop("step", None)) is not int:
             raise Refusal(UNREADABLE)
