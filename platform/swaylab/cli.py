@@ -1,6 +1,7 @@
 """The `swaylab` command. It imports only what the chosen subcommand needs, to start quickly."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -119,6 +120,8 @@ def run(arguments: Sequence[str]) -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows would refuse most scripts.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         run(sys.argv[1:])
     except UserError as error:

@@ -73,12 +73,14 @@ class Config(BaseSettings):
             return self.secret_key
         path = self.folder / "secret"
         if not path.exists():
-            with tempfile.NamedTemporaryFile("w", dir=self.folder, delete=False) as draft:
-                draft.write(secrets.token_urlsafe(50))
+            with tempfile.NamedTemporaryFile(dir=self.folder, delete=False) as draft:
+                draft.write(secrets.token_urlsafe(50).encode())
             # A link appears whole and never replaces, so servers that start together agree.
-            with suppress(FileExistsError):
+            with suppress(OSError):
                 os.link(draft.name, path)
-            Path(draft.name).unlink()
+            if not path.exists():  # A memory stick or a network drive may have no links.
+                Path(draft.name).replace(path)
+            Path(draft.name).unlink(missing_ok=True)
         return path.read_text(encoding="ascii")
 
     def database(self) -> dict[str, Any]:

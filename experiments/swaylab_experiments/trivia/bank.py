@@ -12,10 +12,10 @@ from pydantic import ValidationError
 from swaylab.errors import UserError
 from swaylab.tables.headers import quoted
 from swaylab.tables.reading import Table, read_table
+from swaylab.tables.records import MAX_BYTES
 from swaylab_experiments.trivia.questions import Question
 
 DEFAULT_BANK = Path(__file__).with_name("questions.csv")
-MAX_BYTES = 5_000_000
 MAX_QUESTIONS = 5_000
 MAX_REPORTED = 20
 

@@ -100,7 +100,7 @@ def test_a_fifth_option_is_not_dropped(read):
 def test_a_bank_has_at_least_one_question_and_stays_within_the_limits(read):
     assert "no questions" in refusal(read)[0]
     assert "limit is 5,000" in refusal(read, *["Q?,w,x,y,z,a"] * 5001)[0]
-    assert "limit of 5 MB" in refusal(read, "x" * 5_000_000)[0]
+    assert "limit of 10 MB" in refusal(read, "x" * 10_000_000)[0]
 
 
 def test_options_that_a_spreadsheet_converted_are_refused(tmp_path):
