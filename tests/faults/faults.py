@@ -6,6 +6,7 @@ import time
 
 import psycopg
 
+from swaylab.rooms.socket import DROP_AFTER, PING_EVERY
 from tests.support.people import until
 
 LONGEST_QUICK_STAGE = 4
@@ -97,10 +98,13 @@ async def drop_every_socket(trial, seconds):
 
 
 async def stop_reading(trial, seconds):
-    """The client goes on sending."""
+    """The client goes on sending. In the end the server must hang up on it."""
     stalled = trial.rng.choice(trial.players)
+    socket = await until(lambda: stalled.socket)
     stalled.read(False)
     await asyncio.sleep(seconds)
+    if seconds > PING_EVERY + DROP_AFTER:
+        await until(lambda: stalled.socket is not socket)
     await trial.see_play_go_on([p for p in trial.players if p is not stalled])
     stalled.read(True)
 

@@ -50,6 +50,18 @@ async def test_a_backup_taken_during_play_plays_on_without_whoever_withdrew(own_
         assert not fresh.logged()
 
 
+async def test_a_server_repeats_a_withdrawal_that_its_database_has_forgotten(tmp_path):
+    with Site(tmp_path) as site:
+        await asyncio.gather(*(asyncio.to_thread(site.serve) for _ in range(2)))  # Both migrate.
+        async with site.visit():
+            await (person := site.person(site.study())).consent()
+            await person.withdraw()
+            site.sql("UPDATE participants_participant SET status = 'instructions'")
+            assert "You have withdrawn" not in await person.page()
+            site.serve()
+            assert "You have withdrawn" in await person.page()
+
+
 def test_nothing_is_overwritten_and_a_misfit_is_named(tmp_path):
     backup, damaged = tmp_path / "backup.zip", tmp_path / "damaged.zip"
     with Site(tmp_path, SWAYLAB_SECRET_KEY="the first") as site:
