@@ -63,6 +63,7 @@ async def time_pages(site: Site, slug: str, queries: dict[str, int], figures: Fi
     for name, step in steps.items():
         figures[name].append(await milliseconds(step))
     site.sql("UPDATE payments_payment SET batch_id = NULL")
+    site.sql("DELETE FROM payments_batch")
     with clocked(times := []):
         (await staff.post(f"{console}pay/")).raise_for_status()
     figures["making payment files for everyone"].append(f"{1000 * times[0]:.0f} ms")

@@ -30,9 +30,12 @@ def export_owed(study: Study) -> list[Batch]:
     """Prolific pays base pay itself on approval, so there it must stay out of the bonus files."""
     study, batches = saving.lock(study.pk), []
     groups: dict[bool, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for entry in entries(study).filter(batch=None).prefetch_related("participant__version"):
-        is_on_prolific = entry.participant.design.recruitment.service == "prolific"
-        groups[is_on_prolific and entry.kind == Kind.BASE][entry.participant_id].append(entry.pk)
+    on_prolific = {v.pk for v in study.versions.all() if v.design.recruitment.service == "prolific"}
+    owed = entries(study).filter(batch=None)
+    for pk, kind, person, version in owed.values_list(
+        "pk", "kind", "participant", "participant__version"
+    ):
+        groups[version in on_prolific and kind == Kind.BASE][person].append(pk)
     for is_approval, by_person in sorted(groups.items()):
         people = sorted(by_person)
         for start in range(0, len(people), ROWS_PER_FILE):
