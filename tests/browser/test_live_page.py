@@ -216,3 +216,13 @@ async def test_a_page_outlives_a_killed_server_and_delivers_what_was_typed(own_s
     own_site.serve(port=server.port)
     await expect(page.locator("[role=log] [dir]")).to_have_text(["typed while it was down"])
     await expect(page.locator("[data-notice=offline]")).to_be_hidden()
+
+
+async def test_a_script_that_does_not_arrive_leaves_a_way_on(sqlite_site, new_page):
+    slug, page = sqlite_site.study(), await new_page()
+    await page.route("**/connection.js", lambda route: route.abort(), times=1)
+    await enter(page, f"{sqlite_site.url}/s/{slug}/")
+    link = page.get_by_role("link", name="Try again")
+    await link.click()
+    await expect(page.locator("main")).to_contain_text("You are the first of 4")
+    await expect(link).to_be_hidden()

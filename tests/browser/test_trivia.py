@@ -122,7 +122,7 @@ def assert_nothing_came_early(frames_by_seat, own_answers, second_question):
     """Steps 2 to 4 are the first question: private answer, discussion, feedback."""
     for frames, own in zip(frames_by_seat, own_answers, strict=True):
         keys = {key for frame in frames for key in frame}
-        assert keys <= {"status", "step", "regions", "lines", "replies", "ping", "now"}
+        assert keys <= {"status", "step", "regions", "names", "lines", "replies", "ping", "now"}
         shown = {step: [] for step in range(9)}
         for frame in frames:
             shown[frame.get("step", 0)] += frame.get("regions", {}).items()
