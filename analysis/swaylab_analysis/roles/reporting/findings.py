@@ -41,8 +41,8 @@ def _leadership(result: RolesResult) -> Iterator[Finding]:
     yield Finding(
         claim,
         "On each item, the member who was closest to the group on the other items was closer than "
-        f"the rest by {number(test.mean, '.2f')} points{interval(test.low, test.high, '.2f')}. This "
-        f"is the primary test, with one value from each of {count(test.groups, 'group')}: "
+        f"the rest by {number(test.mean, '.2f')} points{interval(test.low, test.high, '.2f')}. "
+        f"This is the primary test, with one value from each of {count(test.groups, 'group')}: "
         f"{p_value(test.p_value)}.",
     )
 
