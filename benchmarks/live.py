@@ -7,6 +7,7 @@ docs/performance.md describes each part. All but `soak` run by default.
 
 import argparse
 import asyncio
+import gc
 import json
 import tempfile
 import time
@@ -19,16 +20,23 @@ from load.ours import Swaylab, swaylab
 from load.peer import Otree, install, otree
 from load.running import run, show
 from load.teams import Player
-from load.traffic import flat_out, mixed, paced
+from load.traffic import ACT_EVERY, CROWD, flat_out, mixed, paced
 
 from tests.support import services
 
 PARTS = "rates", "joins", "participants", "export", "variants", "clocks", "soak"
-CROWD = 200
-ACT_EVERY = 2.0
 P95_LIMIT = 250
-LADDERS = {"swaylab": range(5000, 12_001, 1000), "oTree": range(400, 3001, 100)}
+MEGABYTES_LIMIT = 600
+LADDERS = {"swaylab": range(3000, 12_001, 1000), "oTree": range(200, 3001, 200)}
 EXPORT_ROWS = 100_000
+SHORT_GAME = {
+    "rounds": 1,
+    "questions_per_round": 1,
+    "private_seconds": 30,
+    "question_seconds": 50,
+    "feedback_seconds": 1,
+    "first_survey_seconds": 1,
+}
 Platform = Swaylab | Otree
 
 
@@ -81,7 +89,7 @@ class Benchmark:
         self.results["join_ratio"] = peer_seconds / seconds
 
     async def participants(self) -> None:
-        """More and more people, until the delay is too long."""
+        """More and more people, until the delay is too long or the server too large."""
         for starting in self.both():
             async with starting as platform:
                 players: list[Player] = []
@@ -90,9 +98,10 @@ class Benchmark:
                 for count in LADDERS[platform.name]:
                     players += await platform.gather(count - len(players))
                     delays = await paced(mixed(players), ACT_EVERY, asyncio.sleep(self.seconds))
-                    memory = f"{platform.meter.megabytes():,.0f} MB"
-                    show(f"{count:,} acting once per 2 s", platform.name, f"{delays}, {memory}")
-                    if delays.p95 >= P95_LIMIT:
+                    megabytes = platform.meter.megabytes()
+                    figures = f"{delays}, {megabytes:,.0f} MB"
+                    show(f"{count:,} acting once per 2 s", platform.name, figures)
+                    if delays.p95 >= P95_LIMIT or megabytes >= MEGABYTES_LIMIT:
                         break
                     self.results[key] = count
 
@@ -126,8 +135,19 @@ class Benchmark:
                 show(f"A stage's overrun, teams chatting: {teams}", platform.name, delays)
 
     async def soak(self) -> None:
-        """200 people play for 20 minutes, and every 30 s the oldest quarter gives way to others."""
-        raise NotImplementedError
+        """One crowd after another joins, plays a short game to its end, and leaves."""
+        async with swaylab(self.postgres) as platform:
+            slug, start = platform.study(**SHORT_GAME), time.monotonic()
+            while time.monotonic() - start < 60 * self.options.minutes:
+                players = await platform.gather(CROWD, slug)
+                left = min(map(clocks.deadline, players)) - time.time() - 2 * ACT_EVERY
+                delays = await paced(mixed(players), ACT_EVERY, asyncio.sleep(left))
+                memory = f"{platform.meter.megabytes():,.0f} MB"
+                await asyncio.gather(*(player.reach_the_end() for player in players))
+                await platform.close_browsers()
+                gc.collect()
+                minute = (time.monotonic() - start) / 60
+                show(f"Soak, minute {minute:.1f}", platform.name, f"{delays}, {memory}")
 
 
 async def _after(seconds: float, work: Awaitable[int]) -> int:
@@ -140,6 +160,7 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
     parser.add_argument("--json", type=Path, metavar="FILE", help="write the main figures here")
     parser.add_argument("--seconds", type=float, default=10, help="of each load (%(default)s)")
+    parser.add_argument("--minutes", type=float, default=20, help="of the soak (%(default)s)")
     parser.add_argument(
         "--otree",
         type=Path,

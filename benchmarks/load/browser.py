@@ -26,7 +26,7 @@ class Browser:
             connector=aiohttp.TCPConnector(keepalive_timeout=1),
             raise_for_status=True,
         )
-        self.readers: list[asyncio.Task[None]] = []
+        self.readers: dict[aiohttp.ClientWebSocketResponse, asyncio.Task[None]] = {}
 
     async def load(self, path: str, form: dict[str, Any] | None = None, **options: Any) -> Page:
         """Get a page, or post a form to it, and follow redirects."""
@@ -47,10 +47,16 @@ class Browser:
             async for message in socket:
                 await on_frame(orjson.loads(message.data))
 
-        self.readers.append(asyncio.create_task(read()))
+        self.readers[socket] = asyncio.create_task(read())
+
+    async def hang_up(self) -> None:
+        while self.readers:
+            socket, reader = self.readers.popitem()
+            await socket.close()
+            await reader
 
     async def close(self) -> None:
-        for reader in self.readers:
+        for reader in self.readers.values():
             reader.cancel()
         await self.http.close()
 

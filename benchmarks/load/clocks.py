@@ -46,7 +46,9 @@ async def shared_deadline(platform: Swaylab, rooms: int) -> Delays:
 
 async def chatting_stage(platform: Swaylab, teams: int) -> Delays:
     """By how much a stage outlasts its deadline on the pages of teams that chat all through it."""
-    slug = platform.study(private_seconds=DISCUSSION_SECONDS - 1, question_seconds=DISCUSSION_SECONDS)
+    slug = platform.study(
+        private_seconds=DISCUSSION_SECONDS - 1, question_seconds=DISCUSSION_SECONDS
+    )
     players = await platform.gather(teams * SEATS, slug)
 
     async def chat(player: TriviaPlayer, end: float) -> None:

@@ -7,13 +7,13 @@ import tempfile
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import psycopg
 
 from load.browser import Browser, in_turns
-from load.participant import TriviaPlayer
+from load.participant import Participant, TriviaPlayer
 from load.teams import NUMBERS, TEXT, form_teams
 from load.traffic import Meter
 from tests.support import services
@@ -22,6 +22,7 @@ from tests.support.site import Site
 LONG_STAGES = {"welcome_seconds": 3600, "private_seconds": 3000, "question_seconds": 3600}
 TRIVIA = {"rounds": 9, "questions_per_round": 5, "chat_rate": 100_000} | LONG_STAGES
 JOINS_AT_ONCE = 40
+P = TypeVar("P", bound=Participant)
 
 
 class Swaylab:
@@ -34,8 +35,7 @@ class Swaylab:
         self.sign_in_path = urlsplit(site.run("signin").strip()).path
 
     def study(self, **settings: Any) -> str:
-        design = {"dropouts": {"on_leaving": "wait"}}
-        path = self.site.write_study(TRIVIA | settings, **design)
+        path = self.site.write_study(TRIVIA | settings, dropouts={"on_leaving": "wait"})
         self.site.run("loadstudy", path, "--status", "live")
         return path.stem
 
@@ -46,7 +46,8 @@ class Swaylab:
                 started = self.site.serve()
                 port, process = started.port, started.process
             else:
-                options = "--port", port := services.free_port(), "--log-level", "warning"
+                port = services.free_port()
+                options = "--port", port, "--log-level", "warning"
                 process = self.site.spawn("uvicorn", "swaylab.asgi:application", *options)
                 services.wait_for_port(port)
             self.urls.append(f"http://127.0.0.1:{port}")
@@ -57,15 +58,20 @@ class Swaylab:
         for process in self.running:
             process.kill()
             process.wait()
+        await self.close_browsers()
+
+    async def close_browsers(self) -> None:
         await asyncio.gather(*(browser.close() for browser in self.browsers))
         self.browsers = []
 
-    async def join(self, count: int, at_once: int, slug: str = "") -> list[TriviaPlayer]:
+    async def join(
+        self, count: int, at_once: int, slug: str = "", kind: type[P] = TriviaPlayer
+    ) -> list[P]:
         """People take the servers in turn, so most teams are split between them."""
-        players = [TriviaPlayer(self.urls[n % len(self.urls)]) for n in range(count)]
-        self.browsers += [player.browser for player in players]
-        await in_turns((player.join(slug or self.slug) for player in players), at_once)
-        return players
+        people = [kind(self.urls[n % len(self.urls)]) for n in range(count)]
+        self.browsers += [person.browser for person in people]
+        await in_turns((person.join(slug or self.slug) for person in people), at_once)
+        return people
 
     def seat(self, players: Sequence[TriviaPlayer]) -> None:
         rooms = dict(

@@ -20,7 +20,8 @@ class Participant:
         self.step = 0
         self.regions: dict[str, str] = {}
         self.replies: dict[str, asyncio.Future[str | None]] = {}
-        self.frames = 0
+        self.redraws = 0
+        self.status = ""
         self.drawn = asyncio.Event()
 
     async def join(self, slug: str) -> None:
@@ -35,6 +36,8 @@ class Participant:
         await self.enter()
 
     async def enter(self) -> None:
+        """Load the room's page, as after a reload, and wait until its socket has filled it."""
+        await self.browser.hang_up()
         _, self.html = await self.browser.load(self.path)
         self.step = 0
         self.socket = await self.browser.connect(f"{self.path}socket/")
@@ -48,8 +51,11 @@ class Participant:
                 await self.drawn.wait()
 
     async def on_frame(self, frame: dict[str, Any]) -> None:
-        self.frames += 1
+        if "status" in frame:
+            self.status = frame["status"]
+            self.drawn.set()
         if "regions" in frame:
+            self.redraws += 1
             self.step = frame["step"]
             self.regions |= frame["regions"]
             self.drawn.set()
@@ -96,6 +102,9 @@ class TriviaPlayer(Participant, Player):
     async def reach_discussion(self) -> None:
         await self.finish_stage("ready")
         await self.finish_stage("answer", choice=self.choice)
+
+    async def reach_the_end(self) -> None:
+        await self.until(lambda: self.status == "finished")
 
     async def send_pick(self) -> None:
         await self.send(new_id(), "pick", choice=self.choice)

@@ -13,6 +13,8 @@ from load.browser import PATIENCE
 from load.teams import Player
 
 Action = Callable[[], Awaitable[object]]
+CROWD = 200
+ACT_EVERY = 2.0
 WARM_UP = 1.0
 
 

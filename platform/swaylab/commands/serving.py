@@ -74,4 +74,5 @@ def _allow_many_sockets() -> None:
         now, most = resource.getrlimit(resource.RLIMIT_NOFILE)
         for wanted in (most, OPEN_FILES_ON_MACOS):
             with suppress(ValueError, OSError):
-                return resource.setrlimit(resource.RLIMIT_NOFILE, (max(now, wanted), most))
+                resource.setrlimit(resource.RLIMIT_NOFILE, (max(now, wanted), most))
+                break

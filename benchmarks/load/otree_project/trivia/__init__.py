@@ -37,7 +37,9 @@ class Pick(ExtraModel):
 
 
 def creating_session(subsession):
-    players = subsession.get_players()
+    players, size = subsession.get_players(), C.PLAYERS_PER_GROUP
+    if not subsession.session.config["lobby"]:
+        subsession.set_group_matrix([players[n : n + size] for n in range(0, len(players), size)])
     for number in range(subsession.session.config["earlier_picks"]):
         Pick.create(player=players[number % len(players)], choice="A")
 
