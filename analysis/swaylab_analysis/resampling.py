@@ -8,6 +8,8 @@ from swaylab_analysis.arrays import Floats, divide
 
 RESAMPLES = 2000
 # With fewer rooms there are too few distinct resamples for a 95% interval to mean anything.
+LEVEL = 0.05
+"""Of every test."""
 MIN_ROOMS = 5
 
 

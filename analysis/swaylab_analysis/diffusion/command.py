@@ -6,19 +6,17 @@ from swaylab.analyses import Progress
 from swaylab_analysis.catalog.diffusion import DiffusionOptions
 from swaylab_analysis.diffusion.analysis import DiffusionResult, analyze
 from swaylab_analysis.diffusion.dataset import INPUTS, Cascades, load
-from swaylab_analysis.diffusion.figures import galleries
-from swaylab_analysis.diffusion.findings import findings
-from swaylab_analysis.diffusion.notes import notes
-from swaylab_analysis.diffusion.report_tables import report_tables
-from swaylab_analysis.report import Fact, Report, write_report
-from swaylab_analysis.report.wording import noun
+from swaylab_analysis.diffusion.reporting.figures import galleries
+from swaylab_analysis.diffusion.reporting.findings import findings
+from swaylab_analysis.diffusion.reporting.notes import notes
+from swaylab_analysis.diffusion.reporting.tables import tables
+from swaylab_analysis.report import Report, counts, write_report
 
 
 def run(source: Path, out: Path, options: DiffusionOptions, progress: Progress) -> Path:
     """Write report.html and every table as CSV into `out`, and return the report's path."""
     progress("Reading the data")
     report = build_report(analyze(load(source, options, progress), options, progress), progress)
-    progress("Writing the report")
     inputs = [*(source / name for name in INPUTS), *filter(None, [options.network])]
     return write_report(report, out, inputs=inputs, progress=progress)
 
@@ -33,9 +31,9 @@ def build_report(result: DiffusionResult, progress: Progress = lambda step: None
         title="Diffusion",
         subject=result.data.provenance.title,
         simulated=result.data.provenance.rehearsal,
-        facts=[Fact(f"{amount:,}", noun(amount, label)) for label, amount in amounts.items()],
+        facts=counts(amounts),
         findings=list(findings(result)),
         galleries=list(galleries(result, progress)),
-        tables=list(report_tables(result)),
+        tables=list(tables(result)),
         notes=notes(result),
     )

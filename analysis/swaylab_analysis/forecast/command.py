@@ -38,7 +38,6 @@ def run(
         except UserError as error:
             headline = f"The report “{analysis.title}” could not be made from the sample export."
             problems.append(Problem("analysis", headline, str(error)))
-    progress("Writing the report")
     return write_report(build_report(result, problems, written), out, progress=progress)
 
 

@@ -10,8 +10,7 @@ from swaylab_analysis.imbalance.reporting.figures import galleries
 from swaylab_analysis.imbalance.reporting.findings import findings
 from swaylab_analysis.imbalance.reporting.notes import notes
 from swaylab_analysis.imbalance.reporting.tables import tables
-from swaylab_analysis.report import Fact, Report, write_report
-from swaylab_analysis.report.wording import noun
+from swaylab_analysis.report import Report, counts, write_report
 
 
 def run(source: Path, out: Path, options: ImbalanceOptions, progress: Progress) -> Path:
@@ -19,7 +18,6 @@ def run(source: Path, out: Path, options: ImbalanceOptions, progress: Progress) 
     result = analyze(load(source, progress), options, progress)
     progress("Drawing the figures")
     report = build_report(result)
-    progress("Writing the report")
     return write_report(report, out, inputs=[source / name for name in INPUTS], progress=progress)
 
 
@@ -36,7 +34,7 @@ def build_report(result: ImbalanceResult) -> Report:
         title="Imbalance between camps",
         subject=result.provenance.title,
         simulated=result.provenance.rehearsal,
-        facts=[Fact(f"{size:,}", noun(size, name)) for name, size in sizes.items()],
+        facts=counts(sizes),
         findings=findings(result),
         galleries=galleries(result),
         tables=tables(result),

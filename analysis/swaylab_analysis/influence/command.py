@@ -11,11 +11,10 @@ from swaylab_analysis.influence.reporting.hypothesis_figures import hypothesis_g
 from swaylab_analysis.influence.reporting.matrix_figures import matrix_gallery
 from swaylab_analysis.influence.reporting.model_figures import model_gallery
 from swaylab_analysis.influence.reporting.notes import notes
-from swaylab_analysis.influence.reporting.tables import report_tables
+from swaylab_analysis.influence.reporting.tables import tables
 from swaylab_analysis.influence.reporting.team_figures import team_gallery
 from swaylab_analysis.influence.result import InfluenceResult
-from swaylab_analysis.report import Fact, Report, write_report
-from swaylab_analysis.report.wording import noun
+from swaylab_analysis.report import Fact, Report, counts, write_report
 
 
 def run(source: Path, out: Path, options: InfluenceOptions, progress: Progress) -> Path:
@@ -23,7 +22,6 @@ def run(source: Path, out: Path, options: InfluenceOptions, progress: Progress) 
     dataset = load(source, progress)
     result = analyze(dataset, options, progress)
     report = build_report(result, progress)
-    progress("Writing the report")
     inputs = [*(source / name for name in INPUTS), *filter(None, [options.lexicon])]
     return write_report(report, out, inputs=inputs, progress=progress)
 
@@ -39,7 +37,7 @@ def build_report(result: InfluenceResult, progress: Progress = lambda _: None) -
         facts=_facts(result),
         findings=findings(result),
         galleries=[matrix_gallery(result, progress), *comparisons, team_gallery(result, progress)],
-        tables=report_tables(result),
+        tables=tables(result),
         notes=notes(result),
     )
 
@@ -52,4 +50,4 @@ def _facts(result: InfluenceResult) -> list[Fact]:
         "private answer": int(teams.answers.sum()),
         "influence report": int(teams.reports.sum()),
     }
-    return [Fact(f"{amount:,}", noun(amount, label)) for label, amount in amounts.items()]
+    return counts(amounts)

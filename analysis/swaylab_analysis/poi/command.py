@@ -6,12 +6,11 @@ from swaylab.analyses import Progress
 from swaylab_analysis.catalog.poi import PoiOptions
 from swaylab_analysis.poi.analysis import PoiResult, analyze
 from swaylab_analysis.poi.dataset import INPUTS, load
-from swaylab_analysis.poi.figures import galleries
-from swaylab_analysis.poi.findings import findings
-from swaylab_analysis.poi.notes import notes
-from swaylab_analysis.poi.report_tables import report_tables
-from swaylab_analysis.report import Fact, Report, write_report
-from swaylab_analysis.report.wording import noun
+from swaylab_analysis.poi.reporting.figures import galleries
+from swaylab_analysis.poi.reporting.findings import findings
+from swaylab_analysis.poi.reporting.notes import notes
+from swaylab_analysis.poi.reporting.tables import tables
+from swaylab_analysis.report import Report, counts, write_report
 
 
 def run(source: Path, out: Path, options: PoiOptions, progress: Progress) -> Path:
@@ -19,7 +18,6 @@ def run(source: Path, out: Path, options: PoiOptions, progress: Progress) -> Pat
     progress("Reading the choices")
     result = analyze(load(source, first_peer_step=options.first_peer_step), options, progress)
     report = build_report(result, progress)
-    progress("Writing the report")
     return write_report(report, out, inputs=[source / name for name in INPUTS], progress=progress)
 
 
@@ -34,9 +32,9 @@ def build_report(result: PoiResult, progress: Progress = lambda step: None) -> R
         title="Patterns of influence",
         subject=result.games.provenance.title,
         simulated=result.games.provenance.rehearsal,
-        facts=[Fact(f"{amount:,}", noun(amount, label)) for label, amount in amounts.items()],
+        facts=counts(amounts),
         findings=list(findings(result)),
         galleries=list(galleries(result, progress)),
-        tables=report_tables(result),
+        tables=tables(result),
         notes=notes(result),
     )

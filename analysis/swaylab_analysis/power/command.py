@@ -16,5 +16,4 @@ def run(
 ) -> Path:
     """Write report.html and every table as CSV into `out`, and return the report's path."""
     result = estimate_power(design, material, options, progress)
-    progress("Writing the report")
-    return write_report(build_report(result), out)
+    return write_report(build_report(result), out, progress=progress)

@@ -9,8 +9,8 @@ import pandas as pd
 from swaylab_analysis.arrays import Floats
 from swaylab_analysis.imbalance.inference import jeffreys
 from swaylab_analysis.power.studies import Study
+from swaylab_analysis.resampling import LEVEL
 
-LEVEL = 0.05
 _POINTS = 12
 
 

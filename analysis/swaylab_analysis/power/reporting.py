@@ -8,12 +8,12 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from swaylab_analysis.forecast.analysis import has_teams
 from swaylab_analysis.forecast.pay import fee_clause, money
 from swaylab_analysis.power.analysis import PowerResult
-from swaylab_analysis.power.curve import LEVEL
 from swaylab_analysis.power.studies import DRAWS
 from swaylab_analysis.report import Column, Fact, Figure, Finding, Gallery, Notes, Report, Table
 from swaylab_analysis.report.drawing import canvas, to_svg
 from swaylab_analysis.report.palette import ACCENT, MUTED
 from swaylab_analysis.report.wording import count, interval, listing, number
+from swaylab_analysis.resampling import LEVEL
 
 LIMITS = (
     "The curve holds for the simulated players. People may show a smaller effect, or vary more. "

@@ -10,6 +10,7 @@ from swaylab_analysis.report.document import (
     Notes,
     Report,
     Table,
+    counts,
 )
 from swaylab_analysis.report.files import write_report
 
@@ -23,5 +24,6 @@ __all__ = [
     "Notes",
     "Report",
     "Table",
+    "counts",
     "write_report",
 ]

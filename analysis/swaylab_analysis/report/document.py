@@ -1,10 +1,12 @@
 """What a report holds. Every string is plain text and is escaped when the page is rendered."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 from markupsafe import Markup
+
+from swaylab_analysis.report.wording import noun
 
 
 @dataclass(frozen=True)
@@ -13,6 +15,11 @@ class Fact:
 
     value: str
     label: str
+
+
+def counts(amounts: Mapping[str, int]) -> list[Fact]:
+    """From amounts by their noun in the singular."""
+    return [Fact(f"{amount:,}", noun(amount, label)) for label, amount in amounts.items()]
 
 
 @dataclass(frozen=True)

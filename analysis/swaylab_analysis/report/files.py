@@ -21,6 +21,7 @@ def write_report(
     progress: Progress = lambda step: None,
 ) -> Path:
     """Write the page and every table, and return the page's path. `inputs` are never replaced."""
+    progress("Writing the report")
     page = out / PAGE
     html = render(report)
     try:

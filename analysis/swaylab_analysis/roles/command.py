@@ -6,8 +6,7 @@ import numpy as np
 
 from swaylab.analyses import Progress
 from swaylab_analysis.catalog.roles import RolesOptions
-from swaylab_analysis.report import Fact, Report, write_report
-from swaylab_analysis.report.wording import noun
+from swaylab_analysis.report import Report, counts, write_report
 from swaylab_analysis.roles.analysis import RolesResult, analyze
 from swaylab_analysis.roles.dataset import INPUTS, load
 from swaylab_analysis.roles.reporting.figures import galleries
@@ -22,7 +21,6 @@ def run(source: Path, out: Path, options: RolesOptions, progress: Progress) -> P
     result = analyze(load(source), options, progress)
     progress("Drawing the figures")
     report = build_report(result)
-    progress("Writing the tables")
     return write_report(report, out, inputs=[source / name for name in INPUTS], progress=progress)
 
 
@@ -40,7 +38,7 @@ def build_report(result: RolesResult) -> Report:
         title="Dominators and followers",
         subject=result.provenance.title,
         simulated=result.provenance.rehearsal,
-        facts=[Fact(f"{size:,}", noun(size, name)) for name, size in sizes.items()],
+        facts=counts(sizes),
         findings=findings(result),
         galleries=galleries(result),
         tables=tables(result),

@@ -15,5 +15,4 @@ def run(source: Path, out: Path, options: ValidityOptions, progress: Progress) -
     result = analyze(load(source, progress), options, progress)
     progress("Drawing the figures")
     report = build_report(result)
-    progress("Writing the report")
     return write_report(report, out, inputs=[source / name for name in INPUTS], progress=progress)

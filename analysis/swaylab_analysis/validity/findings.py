@@ -8,10 +8,10 @@ import pandas as pd
 from swaylab_analysis.imbalance.inference import MIN_PARTICIPANTS
 from swaylab_analysis.report import Finding
 from swaylab_analysis.report.wording import count, duration, interval, listing, p_value
+from swaylab_analysis.resampling import LEVEL
 from swaylab_analysis.validity.analysis import ValidityResult, limits
 from swaylab_analysis.validity.dataset import PILOT, REAL, SIMULATED, STATUSES
 
-LEVEL = 0.05
 NOUNS = {REAL: "participant", PILOT: "pilot participant", SIMULATED: "simulated participant"}
 
 

@@ -4,19 +4,17 @@ from pathlib import Path
 
 from swaylab.analyses import Progress
 from swaylab_analysis.catalog.voices import VoicesOptions
-from swaylab_analysis.report import Fact, Report, write_report
-from swaylab_analysis.report.wording import noun
-from swaylab_analysis.voices.figures import galleries
-from swaylab_analysis.voices.findings import findings
-from swaylab_analysis.voices.notes import notes
-from swaylab_analysis.voices.report_tables import report_tables
+from swaylab_analysis.report import Report, counts, write_report
+from swaylab_analysis.voices.reporting.figures import galleries
+from swaylab_analysis.voices.reporting.findings import findings
+from swaylab_analysis.voices.reporting.notes import notes
+from swaylab_analysis.voices.reporting.tables import tables
 from swaylab_analysis.voices.simulation import VoicesResult, simulate
 
 
 def run(out: Path, options: VoicesOptions, progress: Progress) -> Path:
     """Write report.html and every table as CSV into `out`, and return the report's path."""
     report = build_report(simulate(options, progress), progress)
-    progress("Writing the report")
     return write_report(report, out, progress=progress)
 
 
@@ -38,9 +36,9 @@ def build_report(result: VoicesResult, progress: Progress = lambda step: None) -
         subject="A self-regulated system of simulated agents, not people",
         # That flag's warning is about rehearsals of a study.
         simulated=False,
-        facts=[Fact(f"{size:,}", noun(size, name)) for name, size in sizes.items()],
+        facts=counts(sizes),
         findings=findings(result),
         galleries=drawn,
-        tables=report_tables(result),
+        tables=tables(result),
         notes=notes(result),
     )

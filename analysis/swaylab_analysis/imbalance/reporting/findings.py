@@ -12,8 +12,8 @@ from swaylab_analysis.imbalance.scores import FALSE_DISCOVERY_RATE, camp_sizes
 from swaylab_analysis.imbalance.stability import MIN_PAIRS, TOP
 from swaylab_analysis.report import Finding
 from swaylab_analysis.report.wording import count, interval, listing, number, p_value
+from swaylab_analysis.resampling import LEVEL
 
-SIGNIFICANCE = 0.05
 Row = Mapping[Hashable, Any]
 
 
@@ -58,7 +58,7 @@ def _changed_minds(result: ImbalanceResult) -> Iterator[Finding]:
         need = f"That takes two rankings with {MIN_PARTICIPANTS} participants each."
         yield Finding("The rankings can't be compared.", f"{need} {detail}")
         return
-    outcome = "depended" if test.p_value < SIGNIFICANCE else "did not clearly depend"
+    outcome = "depended" if test.p_value < LEVEL else "did not clearly depend"
     yield Finding(
         f"How often people changed their vote {outcome} on the ranking of replies.",
         f"{detail} Test of equal rates among {test.participants:,} participants, clustered by "
@@ -71,7 +71,7 @@ def _contrasts(result: ImbalanceResult) -> Iterator[Finding]:
     tested = result.contrasts.dropna(subset="p_holm")
     if tested.empty:
         return
-    clear = tested[tested.p_holm < SIGNIFICANCE]
+    clear = tested[tested.p_holm < LEVEL]
     sides = {
         "more": clear.ranking[clear.difference > 0],
         "fewer": clear.ranking[clear.difference < 0],

@@ -12,9 +12,8 @@ from numpy.typing import ArrayLike
 from scipy.special import stdtr, stdtrit
 
 from swaylab_analysis.arrays import Floats, divide
-from swaylab_analysis.resampling import MIN_ROOMS
+from swaylab_analysis.resampling import LEVEL, MIN_ROOMS
 
-LEVEL = 0.05
 _NEGLIGIBLE = 1e-9
 
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from swaylab_analysis.influence.hypotheses.clustered import LEVEL
 from swaylab_analysis.influence.reporting.claims import headline
 from swaylab_analysis.influence.result import InfluenceResult
 from swaylab_analysis.report import Finding
 from swaylab_analysis.report.wording import count, interval, listing, number, p_value
+from swaylab_analysis.resampling import LEVEL
 
 # A slope between two shares, times this, is the chips that go with a tenth more of the predictor.
 _PER_TENTH = 10

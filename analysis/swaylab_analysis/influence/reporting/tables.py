@@ -27,7 +27,7 @@ _FILES_ONLY = {
 }
 
 
-def report_tables(result: InfluenceResult) -> list[Table]:
+def tables(result: InfluenceResult) -> list[Table]:
     """Every table of the result, and the list of models."""
     return [
         _errors(result),

@@ -10,10 +10,11 @@ from swaylab_analysis.report.drawing import canvas, swatch, to_svg
 from swaylab_analysis.report.intervals import interval_figure
 from swaylab_analysis.report.palette import ACCENT, BORDER, INK, MUTED, SEAT_LOOKS, Look
 from swaylab_analysis.report.wording import number
+from swaylab_analysis.resampling import LEVEL
 from swaylab_analysis.roles.analysis import RolesResult
 from swaylab_analysis.roles.labels import METHODS
 from swaylab_analysis.roles.personality import EVERYBODY
-from swaylab_analysis.roles.reporting.findings import SIGNIFICANCE, plain
+from swaylab_analysis.roles.reporting.findings import plain
 
 _MEMBERS = {
     "all": "All members",
@@ -37,7 +38,7 @@ def galleries(result: RolesResult) -> list[Gallery]:
         Gallery(
             "Personality",
             "Mean scores, on one scale for all traits that does not start at zero. A star marks a "
-            f"difference at p < {SIGNIFICANCE}, allowing for the number of traits.",
+            f"difference at p < {LEVEL}, allowing for the number of traits.",
             [_radar(result, by) for by in groupings if means.trait.nunique() >= 3],
         ),
     ]
@@ -78,7 +79,7 @@ def _likeness(similarity: pd.DataFrame) -> Figure:
 def _radar(result: RolesResult, by: str) -> Figure:
     means, tests = result.trait_means, result.trait_tests
     traits = list(means.trait.unique()[:_MOST_SPOKES])
-    starred = set(tests.trait[(tests.by == by) & (tests.p_holm < SIGNIFICANCE)])
+    starred = set(tests.trait[(tests.by == by) & (tests.p_holm < LEVEL)])
     drawn = means["mean"][means.trait.isin(traits)]
     outer = np.ceil(drawn.max())
     centre = min(np.floor(drawn.min() - 0.25), outer - 1)

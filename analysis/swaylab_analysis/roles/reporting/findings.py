@@ -7,12 +7,10 @@ import pandas as pd
 
 from swaylab_analysis.report import Finding
 from swaylab_analysis.report.wording import count, interval, listing, number, p_value
-from swaylab_analysis.resampling import MIN_ROOMS
+from swaylab_analysis.resampling import LEVEL, MIN_ROOMS
 from swaylab_analysis.roles.analysis import RolesResult
 from swaylab_analysis.roles.labels import METHODS
 from swaylab_analysis.roles.personality import MIN_PEOPLE
-
-SIGNIFICANCE = 0.05
 
 
 def findings(result: RolesResult) -> list[Finding]:
@@ -32,7 +30,7 @@ def _leadership(result: RolesResult) -> Iterator[Finding]:
         need = f"That takes {MIN_ROOMS} groups, each with two items that all its members rated."
         yield Finding("Whether groups followed one member could not be tested.", need)
         return
-    if test.p_value >= SIGNIFICANCE:
+    if test.p_value >= LEVEL:
         claim = "Groups did not clearly follow one member more than the others."
     elif test.mean > 0:
         claim = "Groups followed one member more than the others."
@@ -92,7 +90,7 @@ def _personality(result: RolesResult) -> Iterator[Finding]:
 
 
 def _trait_finding(tests: pd.DataFrame, who: str) -> Finding:
-    clear = tests[tests.p_holm < SIGNIFICANCE]
+    clear = tests[tests.p_holm < LEVEL]
     shown = clear.nsmallest(6, "p_value") if len(clear) else tests.nsmallest(1, "p_value")
     gaps = "; ".join(
         f"{plain(row['trait'])}, {row['first']} minus {row['second']}"

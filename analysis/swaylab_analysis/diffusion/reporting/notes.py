@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from swaylab_analysis.diffusion.analysis import DiffusionResult
 from swaylab_analysis.diffusion.models import MAX_EXPONENT
 from swaylab_analysis.poi.dataset import Games
-from swaylab_analysis.poi.notes import omissions
+from swaylab_analysis.poi.reporting.notes import omissions
 from swaylab_analysis.report import Notes
 from swaylab_analysis.report.wording import count, listing
 from swaylab_analysis.resampling import MIN_ROOMS, RESAMPLES

@@ -67,7 +67,7 @@ _TABLES: dict[str, tuple[str, str, list[Column]]] = {
 }
 
 
-def report_tables(result: DiffusionResult) -> Iterator[Table]:
+def tables(result: DiffusionResult) -> Iterator[Table]:
     """Every table that these data give."""
     for name, (title, description, shown) in _TABLES.items():
         if (frame := getattr(result, name)) is not None:

@@ -24,7 +24,7 @@ _FILES_ONLY = {
 }
 
 
-def report_tables(result: PoiResult) -> list[Table]:
+def tables(result: PoiResult) -> list[Table]:
     """Every table of the result, and the growth models as the paper lays them out."""
     return [
         _completion(result),

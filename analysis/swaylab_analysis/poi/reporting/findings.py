@@ -11,8 +11,8 @@ from swaylab_analysis.poi.growth import POOLED, Status
 from swaylab_analysis.poi.outcomes import ALONE, WHOLE_GAME, WITH_PEERS
 from swaylab_analysis.report import Finding
 from swaylab_analysis.report.wording import count, interval, listing, p_value
+from swaylab_analysis.resampling import LEVEL
 
-LEVEL = 0.05
 _MOST_PAIRS = 4
 
 

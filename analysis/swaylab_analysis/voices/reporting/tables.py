@@ -9,7 +9,7 @@ _EXPRESSION = Column("mean_expression", "Collective expression", ".2f")
 _SPREAD = Column("sd_expression", "SD between agents", ".2f")
 
 
-def report_tables(result: VoicesResult) -> list[Table]:
+def tables(result: VoicesResult) -> list[Table]:
     """Every table of the result, those on the page first."""
     parameters = result.parameters
     return [
