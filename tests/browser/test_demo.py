@@ -53,9 +53,24 @@ async def test_one_click_gives_a_game_with_three_simulated_teammates(page):
     await audit(page, "demo-trivia")
 
 
-async def test_a_study_is_rehearsed_before_anyone_is_paid(page):
+async def test_the_other_pages_suit_everyone_too(page):
+    pages = {
+        "console-studies": "/console/",
+        "console-questions": "/console/team-trivia/material/questions/",
+        "console-questionnaire": "/console/advisers-and-time/design/questionnaires/1/",
+        "console-analyses": "/analyses/",
+        "closed": "/s/rehearsed-trivia/",
+    }
+    for name, path in pages.items():
+        await page.goto(path, wait_until="networkidle")
+        await audit(page, name)
+    await page.context.clear_cookies()
     await page.goto("/console/")
-    await audit(page, "console-studies")
+    await expect(page.get_by_label("Password")).to_be_visible()
+    await audit(page, "sign-in")
+
+
+async def test_a_study_is_rehearsed_before_anyone_is_paid(page):
     await page.goto("/console/common-pot/plan/")
     await expect(page.locator(".start")).not_to_have_count(0)
     await audit(page, "console-plan")

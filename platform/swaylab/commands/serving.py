@@ -13,6 +13,7 @@ from django.db import connection
 
 from swaylab.commands.bootstrap import prepare, prepare_to_serve
 from swaylab.commands.daphne_server import Server
+from swaylab.commands.progress import progress_line
 from swaylab.config import is_loopback
 from swaylab.errors import UserError
 from swaylab.operations.checks import refuse_unsafe
@@ -26,11 +27,14 @@ COLLECT_AFTER = 10_000, 10, 10
 def demo(port: int) -> None:
     os.environ["SWAYLAB_DEMO"] = "1"
     refuse_unsafe()
-    prepare()
-    from swaylab.accounts.links import sign_in_path
-    from swaylab.demo.loading import load_examples
+    with progress_line() as progress:
+        progress("Setting up the database")
+        prepare()
+        from swaylab.accounts.links import sign_in_path
+        from swaylab.demo.loading import load_examples
 
-    load_examples()
+        progress("Loading the example studies")
+        load_examples()
     path = sign_in_path("admin")
     connection.close()
     _listen("127.0.0.1", port, lambda site: f"\n  Sign in: {site}{path}\n")
