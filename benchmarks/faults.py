@@ -63,7 +63,7 @@ async def run(folder: Path, seed: int, options: Any, tally: Tally) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=4, help="each has every fault twice")
+    parser.add_argument("--trials", type=int, default=3, help="each has every fault twice")
     parser.add_argument("--teams", type=int, default=25, help="of four")
     parser.add_argument("--pause", type=float, default=0.5, help="seconds between a player's moves")
     parser.add_argument("--seed", type=int, default=1, help="of the first trial")

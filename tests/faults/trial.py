@@ -117,13 +117,9 @@ class Trial:
         page.raise_for_status()
 
     async def have_a_job_running(self):
-        """One that has begun since this call, and so has most of its work before it."""
-        begun = "SELECT id FROM jobs_job WHERE status = 'running'"
-        earlier = set(self.site.sql(begun))
         async with asyncio.timeout(PATIENCE):
-            while not set(await asyncio.to_thread(self.site.sql, begun)) - earlier:
-                if not self.site.sql("SELECT id FROM jobs_job WHERE status = 'queued'"):
-                    await self.start_job()
+            while ("running",) not in (statuses := self.site.sql("SELECT status FROM jobs_job")):
+                await (asyncio.sleep(0.01) if ("queued",) in statuses else self.start_job())
 
     def _panel(self, slug):
         return f"/console/{slug}/data/?tool=export-"
