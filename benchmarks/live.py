@@ -11,7 +11,7 @@ import gc
 import json
 import tempfile
 import time
-from collections.abc import Awaitable, Iterator
+from collections.abc import Awaitable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 
@@ -62,7 +62,7 @@ class Benchmark:
         self.results |= {"game_ratio": picks / peer_picks, "chat_ratio": lines / peer_lines}
 
     async def _rates(
-        self, platform: Platform, name: str, players: list[Player], how: str = ""
+        self, platform: Platform, name: str, players: Sequence[Player], how: str = ""
     ) -> tuple[float, float]:
         picks = await flat_out([player.pick for player in players], self.seconds, platform.meter)
         show(f"Picks{how}", name, picks)
@@ -118,12 +118,16 @@ class Benchmark:
     async def variants(self) -> None:
         with services.redis() as redis:
             for name, starting in {
-                "SQLite": swaylab(None),
-                "uvicorn": swaylab(self.postgres, "uvicorn"),
-                "two processes": swaylab(self.postgres, redis=redis),
+                "swaylab, SQLite": swaylab(None),
+                "swaylab, uvicorn": swaylab(self.postgres, "uvicorn"),
+                "swaylab, two processes": swaylab(self.postgres, redis=redis),
             }.items():
                 async with starting as platform:
-                    await self._rates(platform, f"swaylab, {name}", [*await platform.gather(CROWD)])
+                    players = await platform.gather(CROWD)
+                    if len(platform.urls) > 1:
+                        await self._rates(platform, name, players, ", teams split")
+                        await platform.route(players)
+                    await self._rates(platform, name, players)
 
     async def clocks(self) -> None:
         async with swaylab(self.postgres) as platform:

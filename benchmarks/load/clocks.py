@@ -28,7 +28,7 @@ async def next_stage(player: TriviaPlayer) -> float:
 
 async def shared_deadline(platform: Swaylab, rooms: int) -> Delays:
     """From one instant, at which every room's private answers time out, to each page's change."""
-    slug = platform.study(private_seconds=15 + rooms / 25)
+    slug = platform.study(private_seconds=10 + rooms / 50)
     players = await platform.join(rooms * SEATS, JOINS_AT_ONCE, slug)
     platform.seat(players)
     await asyncio.gather(*(player.finish_stage("ready") for player in players))

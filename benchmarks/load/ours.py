@@ -91,6 +91,14 @@ class Swaylab:
         await asyncio.gather(*(player.reach_discussion() for player in players))
         return players
 
+    async def route(self, players: Sequence[TriviaPlayer]) -> None:
+        """Keep each team on one server, as the proxy does."""
+        for player in players:
+            await player.browser.hang_up()
+            player.browser = Browser(self.urls[hash(player.room) % len(self.urls)])
+            self.browsers.append(player.browser)
+            await player.enter()
+
     async def staff(self) -> Browser:
         self.browsers.append(browser := Browser(self.urls[0]))
         await browser.load(self.sign_in_path)

@@ -55,7 +55,8 @@ class Database:
         """Resolves after the commit: True, or False if another server had taken the seq."""
         future: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
         self._appends.append((item, future))
-        self._wake.set()
+        if len(self._appends) == 1:  # Later, so that all who act in this turn share the commit.
+            future.get_loop().call_soon(self._wake.set)
         return future
 
     def write(self, work: Callable[[], T], *, urgent: bool = False) -> Future[T]:
