@@ -19,7 +19,7 @@ from swaylab_analysis.forecast.command import run as run_forecast
 from swaylab_analysis.power.command import run as run_power
 from swaylab_analysis.validity.command import run as run_validity
 
-TESTED = ("trivia", "cyberdefense", "forum")
+TESTED = ("trivia", "cyberdefense", "forum", "groupchoice")
 
 
 def times(out: Path) -> None:
