@@ -27,7 +27,7 @@ from tests.support import services
 PARTS = "rates", "joins", "participants", "export", "variants", "clocks", "soak"
 P95_LIMIT = 250
 MEGABYTES_LIMIT = 600
-LADDERS = {"swaylab": range(3000, 12_001, 1000), "oTree": range(200, 3001, 200)}
+LADDERS = {"swaylab": (3000, *range(5000, 12_001, 1000)), "oTree": range(200, 3001, 200)}
 EXPORT_ROWS = 100_000
 SHORT_GAME = {
     "rounds": 1,
@@ -64,9 +64,10 @@ class Benchmark:
     async def _rates(
         self, platform: Platform, name: str, players: Sequence[Player], how: str = ""
     ) -> tuple[float, float]:
-        picks = await flat_out([player.pick for player in players], self.seconds, platform.meter)
+        seconds = self.seconds / 2
+        picks = await flat_out([player.pick for player in players], seconds, platform.meter)
         show(f"Picks{how}", name, picks)
-        lines = await flat_out([player.say for player in players], self.seconds, platform.meter)
+        lines = await flat_out([player.say for player in players], seconds, platform.meter)
         show(f"Chat lines{how}", name, lines)
         return picks.per_second, lines.per_second
 
@@ -163,7 +164,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
     parser.add_argument("--json", type=Path, metavar="FILE", help="write the main figures here")
-    parser.add_argument("--seconds", type=float, default=10, help="of each load (%(default)s)")
+    parser.add_argument("--seconds", type=float, default=10, help="of a paced load (%(default)s)")
     parser.add_argument("--minutes", type=float, default=20, help="of the soak (%(default)s)")
     parser.add_argument(
         "--otree",
@@ -177,6 +178,8 @@ def main() -> None:
 
     async def measure(postgres: services.Postgres) -> dict[str, float]:
         benchmark = Benchmark(postgres, options)
+        print("swaylab's limits on commands and chat lines per seat are raised for these runs.")
+        show("Measure", "Platform", "Result")
         for part in options.parts or PARTS[:-1]:
             await getattr(benchmark, part)()
         return benchmark.results

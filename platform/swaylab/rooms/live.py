@@ -38,6 +38,7 @@ class LiveRoom:
         self._lock = asyncio.Lock()
         self._room: Room | None = None
         self._orders: list[tuple[Decide, asyncio.Future[None]]] = []
+        self._storing = 0
         self._deadline = 0.0
         self._timer: asyncio.TimerHandle | None = None
         self._is_draining = self._is_refreshing = self._is_showing = False
@@ -73,6 +74,11 @@ class LiveRoom:
 
     def intervene(self, command: Command) -> "asyncio.Future[None]":
         return self._order(lambda room, now: room.intervene(command, now, RNG))
+
+    def hear_of(self, seq: int) -> None:
+        """The log has come this far. That is news unless this server is itself storing it."""
+        if seq > self.seq + self._storing:
+            self.refresh_soon()
 
     def refresh_soon(self) -> None:
         """Learn what other servers wrote, and do whatever is due."""
@@ -152,7 +158,7 @@ class LiveRoom:
             room = await self.runtime.database.read(partial(log.load, self.id))
             room.changed = {EVERYONE}
             self._publish(room)
-        if self.runtime.pulse.is_stale(time.time()):
+        if self.runtime.pulse.is_stale(time.time(), room.state.deadline):
             await self.runtime.pulse.beat()
         return room
 
@@ -179,7 +185,12 @@ class LiveRoom:
         also = (
             partial(self._store_beside, log.summary(room.state), milestones) if milestones else None
         )
-        if stored := await self.runtime.database.append(log.Append(self.id, entries, also)):
+        self._storing = len(entries)
+        try:
+            stored = await self.runtime.database.append(log.Append(self.id, entries, also))
+        finally:
+            self._storing = 0
+        if stored:
             self.runtime.announce(self.id, room.seq)
         return stored
 

@@ -110,8 +110,8 @@ class Runtime:
             self.rooms.pop(room.id).close()
 
     def _on_hint(self, room_id: int, seq: int) -> None:
-        if (room := self.rooms.get(room_id)) and room.seq < seq:
-            room.refresh_soon()
+        if room := self.rooms.get(room_id):
+            room.hear_of(seq)
 
     def _forget(self, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)

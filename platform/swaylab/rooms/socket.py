@@ -55,46 +55,49 @@ class Socket:
         self._step: int | None = None
         self._chat: Sequence[Line | Note] = ()
         self._lines_sent = self._lines = lines_held
-        self._wake = asyncio.Event()
+        self._has_news = False
+        self._sleep: asyncio.Future[None] | None = None
+        """What the pump waits for. An Event would cost several times as much."""
+        self._is_answering = False
         self._closing = False
         self._pinged_at = -PING_EVERY
         self._awaits_pong = False
 
     def post(self, **fields: Any) -> None:
         self._frame.update(fields)
-        self._wake.set()
+        self._wake()
 
     def show(self, step: int, regions: dict[str, str]) -> None:
         shown, unsent = self._shown, self._unsent
         if self._step is None:  # A page that reconnects may hold regions that have since gone.
             self._frame["names"] = list(regions)
-        if regions == shown and step == self._step:
-            return
         for name, data in regions.items():
-            if shown.pop(name, None) != data:
+            if shown.get(name) != data:
                 unsent[name] = data
-        unsent.update(dict.fromkeys(shown))
-        self._shown, self._step = dict(regions), step
-        self._wake.set()
+        if shown.keys() != regions.keys():
+            unsent.update(dict.fromkeys(shown.keys() - regions.keys()))
+        self._shown, self._step = regions, step
+        if unsent:
+            self._wake()
 
     def show_chat(self, chat: Sequence[Line | Note]) -> None:
         """Send the lines that `chat` has now. Later ones are not yet committed."""
         self._chat, self._lines = chat, len(chat)
         if self._lines > self._lines_sent:
-            self._wake.set()
+            self._wake()
         elif self._lines < self._lines_sent:  # A backup was restored, so the page must start anew.
             self.post(status="restored")
 
     def reply(self, command_id: str | None, refusal: str | None = None) -> None:
         replies = self._frame.setdefault("replies", [])
         replies.append({"id": command_id, "refusal": refusal})
-        self._wake.set()
+        self._wake()
         if len(replies) > MAX_UNSENT_REPLIES:
             self.close()
 
     def close(self) -> None:
         self._closing = True
-        self._wake.set()
+        self._wake()
 
     def keep_alive(self) -> None:
         now = time.monotonic()
@@ -118,19 +121,31 @@ class Socket:
 
     async def receive(self) -> str | None:
         """The browser's next frame, or None once the connection is over."""
+        self._is_answering = False
         message = await self._receive()
+        self._is_answering = True
         if message["type"] != "websocket.receive" or self._closing:
             return None
         return message.get("text") or ""
 
     async def pump(self) -> None:
         """Send frames until closed."""
+        loop = asyncio.get_running_loop()
         with suppress(OSError, Disconnected):  # How ASGI servers say that the browser has gone.
             while not self._closing:
-                await self._wake.wait()
-                self._wake.clear()
+                if not self._has_news:
+                    self._sleep = loop.create_future()
+                    await self._sleep
+                if self._is_answering:  # A command's reply comes just after its effects.
+                    await asyncio.sleep(0)
+                self._has_news = False
                 await self._send({"type": "websocket.send", "text": self._next_frame()})
             await self._send({"type": "websocket.close", "code": TRY_AGAIN})
+
+    def _wake(self) -> None:
+        self._has_news = True
+        if self._sleep and not self._sleep.done():
+            self._sleep.set_result(None)
 
     def _next_frame(self) -> str:
         frame, self._frame = self._frame, {}
@@ -141,7 +156,7 @@ class Socket:
             lines = self._chat[start : self._lines_sent]
             frame["lines"] = [render_line(line, self.language) for line in lines]
         if self._unsent or self._lines_sent < self._lines:
-            self._wake.set()
+            self._wake()
         frame["now"] = time.time()
         return orjson.dumps(frame).decode()
 
