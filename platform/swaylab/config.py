@@ -5,6 +5,7 @@ import os
 import secrets
 import tempfile
 from contextlib import suppress
+from operator import methodcaller
 from pathlib import Path
 from typing import Any
 
@@ -93,9 +94,10 @@ class Config(BaseSettings):
             raise UserError("DATABASE_URL is not a valid URL.") from None
         if url.startswith("postgres"):
             options: Any = database.get("OPTIONS", {})
-            # The pool doubles its wait between attempts to connect. Giving up early starts it
-            # afresh, so that a long outage of the database is not followed by a long wait.
-            pool = {"min_size": 2, "max_size": 20, "timeout": 10, "reconnect_timeout": 2}
+            # The pool doubles its wait between attempts to connect. Giving up early and starting
+            # afresh means that a long outage of the database is not followed by a long wait.
+            retrying = {"reconnect_timeout": 1, "reconnect_failed": methodcaller("check")}
+            pool = {"min_size": 2, "max_size": 20, "timeout": 10} | retrying
             # A database that vanishes without closing its connections must not hang a thread.
             patience = {"connect_timeout": 5, "keepalives_idle": 5, "tcp_user_timeout": 15_000}
             options = patience | options | {"pool": pool}

@@ -10,6 +10,8 @@ from swaylab.rooms.rendering import freeze, render_line, render_region
 ROUNDING = 0.01
 SHORTEST_OUTAGE = 1.5
 """A shorter gap is not given back."""
+UNNOTICED = 0.25
+"""A deadline this soon after the start of an outage may still fire."""
 
 
 @dataclass
@@ -88,7 +90,7 @@ def _deadlines(log, blackouts):
             yield f"stage {number} did not close exactly once"
         for closed_at, _, cause in stage.closings:
             lost = sum(
-                max(0, min(end, closed_at) - max(start, stage.opened))
+                max(0, min(end, closed_at) - max(start + UNNOTICED, stage.opened))
                 for start, end in blackouts
                 if end - start > SHORTEST_OUTAGE
             )

@@ -2,6 +2,9 @@
 
 import asyncio
 import json
+import sqlite3
+import time
+from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
@@ -11,7 +14,7 @@ from swaylab.engine.state import Line
 from swaylab.rooms import socket as sockets
 from tests.browser.conftest import new_page  # noqa: F401
 from tests.support.browsing import shows, with_teammate
-from tests.support.people import until
+from tests.support.people import everyone, sleep_until, until
 from tests.support.site import Site
 
 
@@ -59,6 +62,19 @@ async def test_a_simulated_player_makes_its_move_once_the_database_is_back(tmp_p
             site.sql("DROP TRIGGER refuse")
             await person.do("ready")
             await until(lambda: person.step == 2, 30)
+
+
+async def test_a_deadline_just_after_the_start_of_an_outage_waits(sqlite_site):
+    team = await sqlite_site.team(slug := sqlite_site.study({"seats": 2, "private_seconds": 3}), 2)
+    await everyone(team, "ready")
+    await sleep_until((deadline := team[0].deadline) - 0.8)
+    with closing(sqlite3.connect(sqlite_site.folder / "data" / "swaylab.sqlite3", 20)) as lock:
+        lock.execute("BEGIN IMMEDIATE")
+        was_in_time = time.time() < deadline - 0.3
+        await asyncio.sleep(2)
+    await until(lambda: team[0].step > 2)
+    stages = [row["stage"] for row in (await sqlite_site.export(slug)).get("outages", ())]
+    assert "private" in stages or not was_in_time
 
 
 @pytest.fixture

@@ -12,6 +12,8 @@ TOLERANCE = 3 * BEAT
 """A longer gap is an outage: a crash, a sleeping laptop, a database that takes no writes."""
 TOLERANCE_AT_START = 1.5 * BEAT
 """A server that has just started has no slow beat of its own to excuse."""
+FRESH = BEAT / 2
+"""A deadline needs a beat this recent, or it could fire in an outage that has just begun."""
 
 
 class Pulse:
@@ -21,13 +23,13 @@ class Pulse:
         self.time = 0.0
         self.outages: list[engine.Outage] = []
 
-    def is_stale(self, now: float) -> bool:
+    def is_stale(self, now: float, deadline: float) -> bool:
         """Whether there may be an outage that `outages` lacks. No room may move until a beat."""
-        return now - self.time > TOLERANCE
+        return now - self.time > (TOLERANCE if now < deadline else FRESH)
 
     async def beat(self) -> None:
         async with self._lock:
-            if time.time() - self.time > BEAT / 2:
+            if time.time() - self.time > FRESH:
                 stamping = self._database.write(self._stamp, urgent=True)
                 self.time, self.outages = await asyncio.wrap_future(stamping)
 
