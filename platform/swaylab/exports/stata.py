@@ -12,6 +12,8 @@ from swaylab.exports.formats import Write
 
 PART_ROWS = 50_000
 """pandas writes a file from memory, so a longer table comes in parts for Stata to append."""
+PART_CHARACTERS = 4_000_000
+"""Of what participants typed, which can fill the memory in fewer rows."""
 LABEL_LENGTH = 80
 
 
@@ -19,12 +21,14 @@ class Parts:
     def __init__(self, folder: Path, table: str, columns: Mapping[str, Column]) -> None:
         self.folder, self.table, self.columns = folder, table, columns
         self.rows: list[Sequence[Any]] = []
-        self.count = 0
+        self.count = self.characters = 0
+        self.texts = [n for n, column in enumerate(columns.values()) if column.type == FREE_TEXT]
 
     def write(self, values: Sequence[Any]) -> None:
-        if len(self.rows) == PART_ROWS:
+        if len(self.rows) == PART_ROWS or self.characters > PART_CHARACTERS:
             self.flush()
         self.rows.append(values)
+        self.characters += sum(len(str(values[n])) for n in self.texts)
 
     def flush(self) -> None:
         self.count += 1
@@ -40,7 +44,7 @@ class Parts:
                 name for name, column in self.columns.items() if _is_long(typed[name], column)
             ],
         )
-        self.rows = []
+        self.rows, self.characters = [], 0
 
 
 def _typed(values: "pd.Series[Any]", column: Column) -> "pd.Series[Any]":

@@ -146,6 +146,15 @@ def test_a_table_longer_than_a_sheet_or_a_part_goes_on_in_the_next(tmp_path, mon
     assert [len(pd.read_stata(tmp_path / "s" / f"{name}.dta")) for name in names] == [100, 100, 16]
 
 
+def test_much_text_makes_statas_parts_shorter(tmp_path, monkeypatch):
+    monkeypatch.setattr(stata, "PART_CHARACTERS", 2000)
+    count = rehearse("trivia", tmp_path, "stata")["messages"]
+    parts = [pd.read_stata(path)["text"] for path in tmp_path.glob("messages*.dta")]
+    assert len(parts) > 1
+    assert sum(map(len, parts)) == count
+    assert all(part[:-1].str.len().sum() <= 2000 for part in parts)
+
+
 def test_an_export_replaces_only_its_own_studys_files(tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     rehearse("publicgoods", tmp_path)
