@@ -8,8 +8,8 @@ from itertools import pairwise
 from swaylab.rooms.rendering import freeze, render_line, render_region
 
 ROUNDING = 0.01
-SHORTEST_OUTAGE = 1.5
-"""A shorter gap is not given back."""
+UNSURE = 1.5
+"""A gap counts as an outage once it has lasted this long."""
 UNNOTICED = 0.25
 """A deadline this soon after the start of an outage may still fire."""
 
@@ -85,20 +85,23 @@ def stages(log):
 
 
 def _deadlines(log, blackouts):
+    lost = [(_last_move(log, start), end) for start, end in blackouts if end - start > UNSURE]
     for number, (stage, _) in enumerate(pairwise(stages(log)), start=1):
         if [closed for _, closed, _ in stage.closings] != [number]:
             yield f"stage {number} did not close exactly once"
         for closed_at, _, cause in stage.closings:
-            lost = sum(
-                max(0, min(end, closed_at) - max(start + UNNOTICED, stage.opened))
-                for start, end in blackouts
-                if end - start > SHORTEST_OUTAGE
+            owed = sum(
+                max(0, min(end, closed_at) - max(start, stage.opened)) for start, end in lost
             )
-            is_early = closed_at + ROUNDING < max(
-                stage.deadline, stage.opened + stage.allowed + lost
-            )
-            if cause == "deadline" and is_early:
-                yield f"stage {number} closed before its time was used"
+            early = max(stage.deadline, stage.opened + stage.allowed + owed) - closed_at
+            if cause == "deadline" and early > ROUNDING:
+                yield f"stage {number} closed before its time was used, by {early:.2f} s"
+
+
+def _last_move(log, start):
+    """Moves are still taken as an outage begins. The time up to the last one was not lost."""
+    moves = (entry.time for entry in log if entry.seat and entry.time < start + UNSURE)
+    return max([start + UNNOTICED, *moves])
 
 
 def page(room, seat):
