@@ -4,7 +4,7 @@ from pydantic import ValidationError
 
 from swaylab_analysis.catalog.voices import ANALYSIS
 from swaylab_analysis.voices import VoicesOptions, simulate
-from swaylab_analysis.voices.findings import verdict
+from swaylab_analysis.voices.reporting.findings import verdict
 from tests.analysis.pages import words
 
 pytestmark = pytest.mark.filterwarnings("error")
