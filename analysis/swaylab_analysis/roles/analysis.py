@@ -69,7 +69,7 @@ def analyze(
         options=options,
         provenance=dataset.provenance,
         study=study,
-        primary_test=lead_test(leads(study).to_numpy(np.float64)),
+        primary_test=lead_test(leads(study)),
         roles=roles,
         stability=labels.stability(measures),
         strategies=validation.strategy_errors(validated.errors, options.seed),

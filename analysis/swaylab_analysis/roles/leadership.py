@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import stats
 
 from swaylab_analysis.arrays import Floats
@@ -45,7 +46,8 @@ def _lead(gaps: Floats) -> float:
     return float(np.average(others - gaps, axis=0, weights=leaders).mean())
 
 
-def lead_test(values: Floats) -> LeadTest:
+def lead_test(by_group: ArrayLike) -> LeadTest:
+    values = np.asarray(by_group, dtype=np.float64)
     if len(values) < MIN_ROOMS or not (error := stats.sem(values)):
         return LeadTest(len(values))
     mean, freedom = float(values.mean()), len(values) - 1

@@ -10,7 +10,7 @@ from swaylab_analysis.roles.study import arrange
 
 def sample(tables: Tables) -> Sample:
     by_room = leads(arrange(Dataset(tables["ratings"], tables["group_ratings"], tables["members"])))
-    values = by_room.to_numpy(np.float64)
+    values = by_room.to_numpy()
     return Sample(
         units=by_room.index.to_numpy().astype(np.int64),
         p_value=lambda rows: lead_test(values[rows]).p_value,
