@@ -1,12 +1,16 @@
-"""Daphne, with a short way out for text frames. Its own costs more than playing the game does."""
+"""Daphne, tuned for thousands of sockets that carry small frames."""
 
+import gc
 from struct import pack
 from typing import Any
 
-from daphne.server import Server  # Installs Twisted's asyncio reactor, so it comes early.
+from daphne import server  # Installs Twisted's asyncio reactor, so it comes early.
 from daphne.ws_protocol import WebSocketFactory, WebSocketProtocol
 
-__all__ = ["Server"]
+COLLECT_AFTER = 10_000, 10, 10
+"""Python's 700 new objects are fewer than one commit has in flight, which then look long-lived."""
+ENDED_PER_OPEN = 10
+"""About as many requests and sockets as one participant goes through."""
 WHOLE_TEXT = 0x81
 LONGEST = 0xFFFF
 """The most bytes that a frame with a length of two bytes can hold (RFC 6455, section 5.2)."""
@@ -36,4 +40,20 @@ class DirectProtocol(WebSocketProtocol):  # type: ignore[misc]
         self._dataReceived(data)  # Autobahn would first colour a line for a log that is off.
 
 
-WebSocketFactory.protocol = DirectProtocol
+class Server(server.Server):  # type: ignore[misc]
+    ended = 0
+
+    def run(self) -> None:
+        WebSocketFactory.protocol = DirectProtocol
+        gc.freeze()  # Spares each full collection a walk through everything imported.
+        gc.set_threshold(*COLLECT_AFTER)
+        super().run()
+
+    def application_checker(self) -> None:
+        """Ended connections are cycles. A collection frees them, but must visit the open ones."""
+        before = len(self.connections)
+        super().application_checker()
+        self.ended += before - len(self.connections)
+        if self.ended > ENDED_PER_OPEN * max(len(self.connections), 100):
+            self.ended = 0
+            gc.collect()

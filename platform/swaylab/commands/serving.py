@@ -1,6 +1,5 @@
 """Commands that run the server."""
 
-import gc
 import logging
 import os
 import sys
@@ -20,8 +19,6 @@ from swaylab.operations.checks import refuse_unsafe
 
 BACKLOG = 2048  # Twisted's 50 turns people away when a whole class clicks at once.
 OPEN_FILES_ON_MACOS = 10_240  # It declares no limit, but refuses more.
-COLLECT_AFTER = 10_000, 10, 10
-"""Python's 700 new objects are fewer than one commit has in flight, which then look long-lived."""
 
 
 def demo(port: int) -> None:
@@ -63,8 +60,6 @@ def _listen(host: str, port: int, hint: Callable[[str], str]) -> None:
     server = Server(application, [f"{endpoint}:backlog={BACKLOG}"], ready_callable=announce)
     logging.getLogger("daphne.server").addFilter(lambda line: "Listen failure" not in str(line.msg))
     _allow_many_sockets()
-    gc.freeze()  # Spares each full collection a walk through everything imported.
-    gc.set_threshold(*COLLECT_AFTER)
     server.run()
     if not server.listening_addresses:
         raise UserError(f"Cannot listen on {host}:{port}. If it is in use, choose another --port.")
