@@ -42,7 +42,8 @@ async def metrics(request: Any) -> HttpResponse:
     given = request.headers.get("Authorization", "")
     if not token or not constant_time_compare(given, f"Bearer {token}"):
         raise Http404
-    lines = [*_of_this_server(request.scope["runtime"]), *await sync_to_async(list)(_stored())]
+    stored = await sync_to_async(lambda: list(_stored()))()
+    lines = [*_of_this_server(request.scope["runtime"]), *stored]
     return HttpResponse("".join(lines), "text/plain; version=0.0.4; charset=utf-8")
 
 

@@ -52,7 +52,11 @@ async def test_what_people_typed_comes_back_in_every_format_and_none_of_it_is_a_
     assert [unescape(text) for text in in_csv] == TYPED
     assert not any(text.startswith(("=", "@")) for text in in_csv)
     book = tmp_path / "xlsx" / "tables.xlsx"
-    header, *rows = CalamineWorkbook.from_path(book).get_sheet_by_name("messages").to_python()
+    header, *rows = (
+        CalamineWorkbook.from_path(book)
+        .get_sheet_by_name("messages", load_merged_cells=False)
+        .to_python()
+    )
     assert [row[header.index("text")] for row in rows] == TYPED
     with zipfile.ZipFile(book) as parts:
         assert not any(
@@ -141,7 +145,11 @@ def test_a_table_longer_than_a_sheet_or_a_part_goes_on_in_the_next(tmp_path, mon
     assert rehearse("cyberdefense", tmp_path / "x", "xlsx")["choices"] == 216
     book = CalamineWorkbook.from_path(tmp_path / "x" / "tables.xlsx")
     names = ("choices", "choices-2", "choices-3")
-    assert [book.get_sheet_by_name(name).height - 1 for name in names] == [100, 100, 16]
+    assert [book.get_sheet_by_name(name, load_merged_cells=False).height - 1 for name in names] == [
+        100,
+        100,
+        16,
+    ]
     rehearse("cyberdefense", tmp_path / "s", "stata")
     assert [len(pd.read_stata(tmp_path / "s" / f"{name}.dta")) for name in names] == [100, 100, 16]
 
