@@ -124,11 +124,12 @@ class Benchmark:
                 "swaylab, two processes": swaylab(self.postgres, redis=redis),
             }.items():
                 async with starting as platform:
-                    players = await platform.gather(CROWD)
+                    platform.is_routed = True
+                    await self._rates(platform, name, await platform.gather(CROWD))
                     if len(platform.urls) > 1:
+                        platform.is_routed = False
+                        players = await platform.gather(CROWD)
                         await self._rates(platform, name, players, ", teams split")
-                        await platform.route(players)
-                    await self._rates(platform, name, players)
 
     async def clocks(self) -> None:
         async with swaylab(self.postgres) as platform:

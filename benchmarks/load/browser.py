@@ -37,8 +37,8 @@ class Browser:
         async with self.http.request(method, path, **options) as response:
             return Page(response.url.path, await response.text())
 
-    async def connect(self, path: str) -> aiohttp.ClientWebSocketResponse:
-        return await self.http.ws_connect(path, origin=self.url)
+    async def connect(self, path: str, url: str = "") -> aiohttp.ClientWebSocketResponse:
+        return await self.http.ws_connect(url + path, origin=url or self.url)
 
     def listen(
         self, socket: aiohttp.ClientWebSocketResponse, on_frame: Callable[[Any], Awaitable[None]]

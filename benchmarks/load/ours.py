@@ -31,6 +31,8 @@ class Swaylab:
     def __init__(self, site: Site, server: str, processes: int) -> None:
         self.site, self.server, self.processes = site, server, processes
         self.browsers: list[Browser] = []
+        self.is_routed = False
+        """Whether a room's sockets all go to one server, as the proxy arranges."""
         self.slug = self.study()
         self.sign_in_path = urlsplit(site.run("signin").strip()).path
 
@@ -67,8 +69,10 @@ class Swaylab:
     async def join(
         self, count: int, at_once: int, slug: str = "", kind: type[P] = TriviaPlayer
     ) -> list[P]:
-        """People take the servers in turn, so most teams are split between them."""
+        """People take the servers in turn, so most teams are split unless they are routed."""
         people = [kind(self.urls[n % len(self.urls)]) for n in range(count)]
+        for person in people if self.is_routed else ():
+            person.servers = self.urls
         self.browsers += [person.browser for person in people]
         await in_turns((person.join(slug or self.slug) for person in people), at_once)
         return people
@@ -90,14 +94,6 @@ class Swaylab:
         self.seat(players)
         await asyncio.gather(*(player.reach_discussion() for player in players))
         return players
-
-    async def route(self, players: Sequence[TriviaPlayer]) -> None:
-        """Keep each team on one server, as the proxy does."""
-        for player in players:
-            await player.browser.hang_up()
-            player.browser = Browser(self.urls[hash(player.room) % len(self.urls)])
-            self.browsers.append(player.browser)
-            await player.enter()
 
     async def staff(self) -> Browser:
         self.browsers.append(browser := Browser(self.urls[0]))

@@ -11,12 +11,13 @@ from load.browser import PATIENCE, Browser
 from load.teams import LETTERS, NUMBERS, Player, Refused
 from tests.support.people import RIGHT_CHECKS
 
+ROOM = re.compile(r'data-room="(\d+)"')
 SEAT = re.compile(r'data-seat="(\d+)"')
 
 
 class Participant:
     def __init__(self, url: str) -> None:
-        self.browser = Browser(url)
+        self.browser, self.servers = Browser(url), [url]
         self.step = 0
         self.regions: dict[str, str] = {}
         self.replies: dict[str, asyncio.Future[str | None]] = {}
@@ -40,7 +41,8 @@ class Participant:
         await self.browser.hang_up()
         _, self.html = await self.browser.load(self.path)
         self.step = 0
-        self.socket = await self.browser.connect(f"{self.path}socket/")
+        server = self.servers[int(ROOM.findall(self.html)[0]) % len(self.servers)]
+        self.socket = await self.browser.connect(f"{self.path}socket/", server)
         self.browser.listen(self.socket, self.on_frame)
         await self.until(lambda: self.step > 0)
 
