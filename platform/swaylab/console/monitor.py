@@ -5,14 +5,14 @@ from collections import Counter, defaultdict
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.db.models import Count, Exists, Min, OuterRef, Q
+from django.db.models import Case, Count, Min, Q, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from swaylab.accounts.access import study_view
 from swaylab.accounts.models import Role
 from swaylab.participants.lobby import SILENT_AFTER
-from swaylab.participants.models import AWAY_AFTER, Participant, Status
+from swaylab.participants.models import AWAY_AFTER, Status
 from swaylab.participants.places import HOLDS_A_PLACE
 from swaylab.rooms.models import Status as RoomStatus
 from swaylab.rooms.stills import clock
@@ -54,20 +54,14 @@ def fill(study: Study) -> dict[str, Any]:
 @study_view(Role.ANALYST)
 def monitor(request: HttpRequest, study: Study) -> HttpResponse:
     now, is_past = time.time(), "finished" in request.GET
-    away = Participant.objects.filter(status=Status.PLAYING, away_since__lt=now - AWAY_AFTER)
-    rooms = study.rooms.exclude(phase=Phase.PREVIEW)
-    finished = Q(status=RoomStatus.FINISHED)
-    listed = rooms.filter(finished if is_past else ~finished).annotate(
-        has_trouble=Exists(away.filter(room=OuterRef("pk")))
-    )
-    page = Paginator(listed.order_by("-has_trouble", "-number"), ROOMS_PER_PAGE).get_page(
-        request.GET.get("page")
-    )
+    away = study.participants.filter(status=Status.PLAYING, away_since__lt=now - AWAY_AFTER)
     disconnected = defaultdict(list)
-    for room_id, seat in away.filter(room__in=[room.pk for room in page]).values_list(
-        "room", "seat"
-    ):
+    for room_id, seat in away.values_list("room", "seat"):
         disconnected[room_id].append(seat)
+    rooms, finished = study.rooms.exclude(phase=Phase.PREVIEW), Q(status=RoomStatus.FINISHED)
+    troubled_first = Case(When(pk__in=list(disconnected), then=0), default=1)
+    listed = rooms.filter(finished if is_past else ~finished).order_by(troubled_first, "-number")
+    page = Paginator(listed, ROOMS_PER_PAGE).get_page(request.GET.get("page"))
     context = {
         "study": study,
         "page": page,

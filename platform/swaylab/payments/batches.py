@@ -31,11 +31,10 @@ def export_owed(study: Study) -> list[Batch]:
     study, batches = saving.lock(study.pk), []
     groups: dict[bool, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
     on_prolific = {v.pk for v in study.versions.all() if v.design.recruitment.service == "prolific"}
-    owed = entries(study).filter(batch=None)
-    for pk, kind, person, version in owed.values_list(
-        "pk", "kind", "participant", "participant__version"
-    ):
-        groups[version in on_prolific and kind == Kind.BASE][person].append(pk)
+    rows = entries(study).values_list("pk", "kind", "participant", "participant__version", "batch")
+    for pk, kind, person, version, earlier in rows:
+        if earlier is None:  # As a filter, this can mislead PostgreSQL into a quadratic plan.
+            groups[version in on_prolific and kind == Kind.BASE][person].append(pk)
     for is_approval, by_person in sorted(groups.items()):
         people = sorted(by_person)
         for start in range(0, len(people), ROWS_PER_FILE):
