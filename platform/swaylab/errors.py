@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from swaylab.patterns import WORDS
+
 if TYPE_CHECKING:
     from pydantic import ValidationError
     from pydantic_core import ErrorDetails
@@ -25,5 +27,6 @@ def locate(problem: "ErrorDetails", within: str = "") -> str:
 def describe(problem: "ErrorDetails") -> str:
     known = {"extra_forbidden": "there is no such setting", "missing": "this is required"}
     if problem["type"] == "string_pattern_mismatch":
-        return f"“{problem['input'][:60]}” does not have the form {problem['ctx']['pattern']}"
+        pattern = problem["ctx"]["pattern"]
+        return f"“{problem['input'][:60]}” {WORDS.get(pattern, f'must match {pattern}')}"
     return known.get(problem["type"], problem["msg"].removeprefix("Value error, "))

@@ -102,7 +102,8 @@ class Trivia(Game[TriviaState]):
         if len(bank) < count:
             raise UserError(
                 f"{settings.rounds} rounds of {settings.questions_per_round} need {count} "
-                f"questions, but the bank has {len(bank)}."
+                f"questions, but the bank has {len(bank)}. Add questions, or first lower "
+                "rounds or questions_per_round in the game's settings."
             )
         rng = Random(settings.question_seed)
         chosen = draw(bank, count, rng) if settings.draw_questions else bank[:count]

@@ -64,7 +64,8 @@ def edit(request: HttpRequest, study: Study, path: str) -> HttpResponse:
     part = find_part(study.design, data, path)
     is_new, is_post = not part.target, request.method == "POST"
     parent = "/".join(path.split("/")[:-2])
-    back = redirect("edit", study.slug, parent) if parent else redirect("design", study.slug)
+    tab = "recruit" if path == "recruitment" else "design"
+    back = redirect("edit", study.slug, parent) if parent else redirect(tab, study.slug)
     if (action := request.POST.get("action")) in ("delete", "up") and part.siblings and not is_new:
         index = int(part.place[-1])
         entry = part.siblings.pop(index)

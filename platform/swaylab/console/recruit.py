@@ -3,6 +3,7 @@
 from typing import get_args
 
 import segno
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.safestring import SafeString
@@ -39,6 +40,7 @@ def recruit(request: HttpRequest, study: Study) -> HttpResponse:
             (ending, codes[ending], recruitment.way_back(ending, codes[ending], "ID"))
             for ending in get_args(Ending)
         ],
+        "is_local": not settings.CONFIG.is_production,
         "tickets": study.tickets.count(),
     }
     return render(request, "console/recruit.html", context)

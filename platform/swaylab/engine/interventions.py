@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from swaylab import patterns
 from swaylab.engine.commands import Command
 from swaylab.engine.events import (
     Event,
@@ -59,7 +60,7 @@ class Advance(Command):
 class Announce(Command):
     name = "announce"
 
-    text: str = Field(default="", max_length=1000, pattern=r"^[^\x00]*$")
+    text: str = Field(default="", max_length=1000, pattern=patterns.TEXT)
 
 
 STAFF_COMMANDS: tuple[type[Command], ...] = (PauseRoom, ResumeRoom, AddTime, Advance, Announce)

@@ -9,11 +9,12 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
+from swaylab import patterns
 from swaylab.engine.settings import Record
 from swaylab.questionnaires.builtin import BUILTIN
 
-Name = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]*$", max_length=28)]
-Label = Annotated[str, Field(min_length=1, max_length=1000, pattern=r"^[^\x00]*$")]
+Name = Annotated[str, Field(pattern=patterns.NAME, max_length=28)]
+Label = Annotated[str, Field(min_length=1, max_length=1000, pattern=patterns.TEXT)]
 Kind = Literal["choice", "multiple", "likert", "number", "slider", "text", "chips"]
 Answer = str | float | None
 Answers = Mapping[str, Answer]
@@ -106,7 +107,7 @@ class Questionnaire(Record):
     """Its name in the export."""
     title: Label
     """The page's heading."""
-    intro: str = Field(default="", max_length=10_000, pattern=r"^[^\x00]*$")
+    intro: str = Field(default="", max_length=10_000, pattern=patterns.TEXT)
     """Text above the questions, in Markdown."""
     when: Literal["before", "after"] = "before"
     """Before the instructions, or after the game."""

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from pydantic import Field
 
+from swaylab import patterns
 from swaylab.engine.settings import Record, Settings
 
 MAX_CONDITIONS = 64
@@ -16,7 +17,7 @@ MAX_TARGET = 1_000_000
 
 
 class Condition(Record):
-    name: str = Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")
+    name: str = Field(min_length=1, max_length=200, pattern=patterns.LINE)
     """Its name in the export. Participants never see it."""
     target: int = Field(default=0, ge=0, le=MAX_TARGET)
     """Participants wanted in it, if not the study's `target`."""

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 import orjson
 from pydantic import Field, ValidationError, model_validator
 
-from swaylab import plugins
+from swaylab import patterns, plugins
 from swaylab.engine.events import Remedy, RoomOpened
 from swaylab.engine.game import Game
 from swaylab.engine.settings import Material, Pay, Record, Settings
@@ -18,7 +18,7 @@ from swaylab.studies.conditions import MAX_CONDITIONS, MAX_TARGET, Cell, Conditi
 from swaylab.studies.languages import Language
 from swaylab.studies.recruitment import Recruitment
 
-Text = Annotated[str, Field(max_length=50_000, pattern=r"^[^\x00]*$")]
+Text = Annotated[str, Field(max_length=50_000, pattern=patterns.TEXT)]
 Levels = Annotated[list[Any], Field(min_length=2)]
 
 
@@ -45,15 +45,15 @@ class Dropouts(Record):
 class Design(Record):
     """Everything about a study but its material."""
 
-    slug: str = Field(pattern=r"^[a-z0-9][a-z0-9-]*$", max_length=50)
+    slug: str = Field(pattern=patterns.SLUG, max_length=50)
     """The study's name in links and commands: lower-case letters, digits and hyphens."""
-    title: Text = Field(min_length=1, max_length=200)
+    title: str = Field(min_length=1, max_length=200, pattern=patterns.LINE)
     """The title that participants see."""
     game: str
     """The game to play."""
     language: Language = "en"
     """The language of participants' pages. German and Spanish are model-translated."""
-    contact: Text = Field(default="", max_length=500)
+    contact: str = Field(default="", max_length=500, pattern=patterns.TEXT)
     """How participants can reach the researchers. Shown with the consent and the debrief."""
     consent: Text = ""
     """The consent text, in Markdown. If empty, a short general one is shown."""

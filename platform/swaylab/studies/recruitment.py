@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 from pydantic import Field, model_validator
 
+from swaylab import patterns
 from swaylab.engine.settings import Record
 
 Ending = Literal[
@@ -18,8 +19,8 @@ Ending = Literal[
     "withdrew",
 ]
 Service = Literal["open", "lab", "prolific", "sona", "connect"]
-Code = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,50}$")]
-Link = Annotated[str, Field(pattern=r"^https://[^\s\x00]+$", max_length=1000)]
+Code = Annotated[str, Field(pattern=patterns.CODE)]
+Link = Annotated[str, Field(pattern=patterns.LINK, max_length=1000)]
 
 ID_PARAMETERS: dict[Service, str] = {
     "open": "participant",
@@ -35,7 +36,7 @@ PROLIFIC_LINK = "https://app.prolific.com/submissions/complete?cc={code}"
 class Recruitment(Record):
     service: Service = "open"
     """An `open` link, single-use links for a `lab`, or `prolific`, `sona` or `connect`."""
-    id_parameter: str = Field(default="", pattern=r"^[A-Za-z0-9_]{0,50}$")
+    id_parameter: str = Field(default="", pattern=patterns.PARAMETER)
     """The parameter of the study link that names a participant, if not the service's usual one."""
     exclude: tuple[str, ...] = Field(default=(), max_length=100)
     """Earlier studies, by slug, whose participants cannot take part."""
