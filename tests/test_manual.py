@@ -10,7 +10,9 @@ from tests.support.site import Site
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
-GUIDES = ["README.md", *(f"docs/{name}.md" for name in ("running-a-study", "games", "data"))]
+# The other pages' examples install a package, need a server, or take a minute each.
+RUN = "running-a-study games data influence poi diffusion imbalance roles validity"
+GUIDES = ["README.md", *(f"docs/{name}.md" for name in RUN.split())]
 
 
 def text_of(path):

@@ -204,7 +204,7 @@ async def everyone(team, do, **fields):
 
 
 async def reach(team, step):
-    await until(lambda: all(p.step >= step or p.status == "finished" for p in team))
+    await until(lambda: all((p.step or 0) >= step or p.status == "finished" for p in team))
 
 
 async def to_discussion(team):

@@ -137,7 +137,7 @@ async def test_a_seat_has_at_most_five_sockets_and_the_oldest_is_told(sqlite_sit
     for tab in tabs:
         tab.path = one.path
         await tab.connect()
-    await until(lambda: one.frames[-1].get("replaced"))
+    await until(lambda: any(frame.get("replaced") for frame in one.frames))
     await tabs[0].do("ready")
 
 
