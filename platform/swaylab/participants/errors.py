@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import translation
 from django.views import csrf, defaults
 
-from swaylab.participants.models import Participant
+from swaylab.participants.models import Participant, find_participant
 from swaylab.studies.languages import LANGUAGES
 from swaylab.studies.models import Study
 
@@ -31,7 +31,7 @@ def _language(request: HttpRequest) -> str:
 def _named(kind: str, name: str) -> Participant | Study | None:
     try:
         if kind == "p":
-            return Participant.objects.select_related("version").filter(token=name).first()
+            return find_participant(name)
         return Study.objects.select_related("latest").filter(slug=name).first()
     finally:
         connection.close()  # Error pages are made in threads whose connections nothing else closes.
