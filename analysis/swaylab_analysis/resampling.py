@@ -7,9 +7,9 @@ import numpy as np
 from swaylab_analysis.arrays import Floats, divide
 
 RESAMPLES = 2000
-# With fewer rooms there are too few distinct resamples for a 95% interval to mean anything.
 LEVEL = 0.05
-"""Of every test."""
+"""The significance level of every test."""
+# With fewer rooms there are too few distinct resamples for a 95% interval to mean anything.
 MIN_ROOMS = 5
 
 
