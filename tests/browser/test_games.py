@@ -16,12 +16,9 @@ from tests.support.browsing import (
     seat_of,
     shows,
 )
+from tests.support.site import rows
 
 CHECK = {"check0": 1}
-
-
-def rows(table, *columns):
-    return [tuple(row[column] for column in columns) for row in table]
 
 
 async def test_cyber_defense_from_the_first_step_to_the_debrief(sqlite_site, new_page):

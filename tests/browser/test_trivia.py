@@ -10,6 +10,7 @@ from playwright.async_api import expect
 from swaylab_experiments.trivia.bank import DEFAULT_BANK, read_bank
 from tests.support.browsing import answer, audit, enter, press, record_frames, say, seat_of
 from tests.support.people import reach
+from tests.support.site import rows
 
 REAL_BANK = Path(os.environ.get("SWAYLAB_DATASETS", "/"), "question-banks", "open-trivia-qa.csv")
 BANK = REAL_BANK.resolve() if REAL_BANK.exists() else DEFAULT_BANK
@@ -25,10 +26,6 @@ async def read_question(page):
     (question,) = [q for q in read_bank(BANK) if q.text == text and set(q.options) == set(options)]
     right = options.index(question.options[question.answer])
     return text, "ABCD"[right], "ABCD"[right - 1]
-
-
-def rows(table, *columns):
-    return [tuple(row[column] for column in columns) for row in table]
 
 
 async def test_four_browsers_play_a_game_and_the_export_holds_what_they_did(site, new_page):

@@ -37,6 +37,10 @@ def read_tables(folder):
     return tables
 
 
+def rows(table, *columns):
+    return [tuple(row[column] for column in columns) for row in table]
+
+
 class Server:
     def __init__(self, site, command, port):
         self.log = site.folder / f"server{next(NUMBERS)}.log"
