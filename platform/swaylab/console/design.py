@@ -1,14 +1,13 @@
-"""Editing a study's design and material, and previewing a condition."""
+"""Editing a study's design, and previewing a condition."""
 
 from typing import Any
 
 from django.contrib import messages
 from django.db import transaction
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from pydantic import ValidationError
 
-from swaylab import uploads
 from swaylab.accounts.access import audit, study_view
 from swaylab.accounts.models import Role
 from swaylab.console.parts import Part, find_part
@@ -20,10 +19,7 @@ from swaylab.participants import briefing, enrolment
 from swaylab.questionnaires.builtin import BUILTIN
 from swaylab.studies import saving
 from swaylab.studies.design import Design
-from swaylab.studies.files import read_material
 from swaylab.studies.models import Study
-
-ROWS_PREVIEWED = 100
 
 
 @study_view(Role.EXPERIMENTER)
@@ -95,7 +91,7 @@ def _apply(
     try:
         part.apply(shown)
         if not any(form.errors for form in shown):
-            _save(request, study, data, f"Edited {part.title.lower()}")
+            save_design(request, study, data, f"Edited {part.title.lower()}")
     except ValidationError as error:
         shown[0].blame(error, part.place)
     except UserError as error:
@@ -105,13 +101,13 @@ def _apply(
 
 def _save_or_explain(request: HttpRequest, study: Study, data: dict[str, Any], what: str) -> None:
     try:
-        _save(request, study, data, what)
+        save_design(request, study, data, what)
     except ValidationError as error:
         raise UserError(explain(error)) from None
 
 
 @transaction.atomic
-def _save(
+def save_design(
     request: HttpRequest,
     study: Study,
     data: dict[str, Any],
@@ -131,35 +127,3 @@ def _save(
     if version.digest != before.digest:
         audit(study, request.user, f"{what}, giving {version} ({version.digest[:12]})")
     messages.success(request, f"Saved as {version}.")
-
-
-@study_view(Role.EXPERIMENTER)
-def material(request: HttpRequest, study: Study, name: str) -> HttpResponse:
-    """An upload is only shown at first. It waits in the session until it is confirmed."""
-    design, key = study.design, f"upload {study.pk} {name}"
-    if (kind := design.rules.materials.get(name)) is None:
-        raise Http404
-    rows, is_upload = study.version.material.whole[name], False
-    if "confirm" in request.POST and key in request.session:
-        _save(
-            request, study, design.as_data(), f"Replaced the {name}", {name: request.session[key]}
-        )
-        del request.session[key]
-        return redirect("design", study.slug)
-    if request.method == "POST":
-        with uploads.on_disk(request.FILES.get("file")) as path:
-            try:
-                rows = read_material(design.rules, name, path)[name]
-                design.select({**study.version.material.whole, name: rows})
-            except UserError as error:
-                raise UserError(f"Nothing was imported.\n{error}") from None
-        request.session[key], is_upload = rows, True
-    context = {
-        "study": study,
-        "name": name,
-        "help": kind.help,
-        "count": len(rows),
-        "rows": [kind.display(row) for row in rows[:ROWS_PREVIEWED]],
-        "is_upload": is_upload,
-    }
-    return render(request, "console/material.html", context)

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from swaylab.console import design, monitor, pay, people, recruit, room, studies, tools
+from swaylab.console import design, material, monitor, pay, people, recruit, room, studies, tools
 
 urlpatterns = [
     path("", studies.overview, name="study"),
@@ -9,7 +9,7 @@ urlpatterns = [
     path("file/", studies.download, name="study-file"),
     path("design/", design.design, name="design"),
     path("design/<path:path>/", design.edit, name="edit"),
-    path("material/<slug:name>/", design.material, name="material"),
+    path("material/<slug:name>/", material.material, name="material"),
     path("plan/", tools.plan, name="plan"),
     path("recruit/", recruit.recruit, name="recruit"),
     path("recruit/links/", recruit.tickets, name="tickets"),
