@@ -1,15 +1,16 @@
 """Where a folder's tables came from: a study, a rehearsal, or outside swaylab."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from swaylab.errors import UserError
-from swaylab.tables.reading import has_table, read_table
+from swaylab.tables.reading import Table, has_table, read_table
 from swaylab_analysis import columns
+from swaylab_analysis.strata import Strata, read_strata
 
 MANIFEST = "manifest.json"
 ROOMS = "rooms.csv"
@@ -28,6 +29,8 @@ class Provenance:
     rehearsal: bool = False
     excluded_rooms: frozenset[str] = frozenset()
     running_rooms: frozenset[str] = frozenset()
+    strata: Strata = field(default_factory=Strata)
+    """Each room's condition and version."""
 
 
 def read_provenance(folder: Path) -> Provenance:
@@ -44,7 +47,8 @@ def read_provenance(folder: Path) -> Provenance:
                 "An export needs it to tell people from simulated players."
             )
         return Provenance(title, is_export, rehearsal)
-    rooms = _read_rooms(folder / ROOMS)
+    table = read_table(folder / ROOMS, ["room"])
+    rooms = _read_rooms(table)
     is_pilot = bool(rooms.pilot.all()) and not rooms.empty
     title += " (pilot)" if is_pilot else ""
     unreal = (rooms.simulated_seats > 0) | (rooms.pilot & (not is_pilot))
@@ -55,7 +59,7 @@ def read_provenance(folder: Path) -> Provenance:
             "none is left to analyse. Run a room with people only, or analyse a rehearsal."
         )
     running = frozenset(rooms.room[rooms.running]) - excluded
-    return Provenance(title, is_export, rehearsal, excluded, running)
+    return Provenance(title, is_export, rehearsal, excluded, running, read_strata(table, "room"))
 
 
 def _read_manifest(path: Path) -> dict[str, Any]:
@@ -74,8 +78,7 @@ def _read_manifest(path: Path) -> dict[str, Any]:
     return manifest
 
 
-def _read_rooms(path: Path) -> pd.DataFrame:
-    table = read_table(path, ["room"])
+def _read_rooms(table: Table) -> pd.DataFrame:
     rooms = pd.DataFrame({"room": columns.labels(table, "room")})
     rooms["simulated_seats"] = (
         columns.whole_numbers(table, "simulated_seats", MAX_SEATS)

@@ -98,7 +98,7 @@ def _per_adoption(scores: Sequence[Floats], split: Split, seed: int) -> Floats:
     units = pd.DataFrame(np.column_stack([split.adoptions, *scores]))
     # Sums of independent units are independent too, and far quicker to resample.
     sums = units.groupby(units.index % _MOST_RESAMPLED).sum().to_numpy()
-    ratio = ratio_of_sums(sums[:, 1:], sums[:, :1], seed)
+    ratio = ratio_of_sums(sums[:, 1:], sums[:, :1])
     return np.column_stack([ratio.estimate, ratio.low, ratio.high])
 
 

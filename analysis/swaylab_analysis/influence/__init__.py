@@ -5,11 +5,11 @@ result.forecast_errors
 """
 
 from swaylab_analysis.catalog.influence import InfluenceOptions
+from swaylab_analysis.clustered import Effect
 from swaylab_analysis.influence.analysis import analyze
 from swaylab_analysis.influence.dataset import Dataset, from_frames, load
 from swaylab_analysis.influence.equilibria import equilibrium
 from swaylab_analysis.influence.forecaster import Forecaster, train
-from swaylab_analysis.influence.hypotheses.clustered import Effect
 from swaylab_analysis.influence.hypotheses.primary import expertise_effect
 from swaylab_analysis.influence.result import InfluenceResult
 

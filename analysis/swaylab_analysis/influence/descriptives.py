@@ -59,7 +59,7 @@ def describe(batches: Sequence[Teams], seed: int) -> pd.DataFrame:
 def _pooled(name: str, batches: Sequence[Teams], seed: int) -> dict[str, str | float]:
     by_room = np.concatenate([_totals_and_counts(STATISTICS[name](teams)) for teams in batches])
     by_room = by_room[by_room[:, 1] > 0]
-    mean = ratio_of_sums(by_room[:, :1], by_room[:, 1:], seed)
+    mean = ratio_of_sums(by_room[:, :1], by_room[:, 1:])
     return {
         "statistic": name,
         "estimate": mean.estimate.item(),

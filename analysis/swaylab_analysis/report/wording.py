@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from swaylab_analysis.ordering import in_natural_order
 from swaylab_analysis.provenance import Provenance
+from swaylab_analysis.resampling import MIN_ROOMS
 
 
 def count(amount: int, singular: str, plural: str | None = None) -> str:
@@ -44,6 +45,22 @@ def duration(seconds: float) -> str:
 def p_value(value: float) -> str:
     """For example "p = 0.012" or "p < 0.001"."""
     return "p < 0.001" if value < 0.001 else f"p = {number(value, '.3f')}"
+
+
+def too_few(amount: int, unit: str, plural: str | None = None) -> str:
+    """The detail of a finding that claims nothing, for want of `MIN_ROOMS` independent units."""
+    return (
+        f"There is too little data to say. That takes {count(MIN_ROOMS, unit, plural)}, "
+        f"and these data have {amount:,}."
+    )
+
+
+def interval_method(units: str) -> str:
+    """How `resampling` makes intervals, for a report's method. `units` is a plural."""
+    return (
+        f"Intervals come from a jackknife that leaves out whole {units} in turn, with Student's t "
+        f"on degrees of freedom that allow for unequal sizes. They take {MIN_ROOMS} {units}."
+    )
 
 
 def room_notes(provenance: Provenance) -> list[str]:

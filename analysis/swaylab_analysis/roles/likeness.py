@@ -48,7 +48,7 @@ def summary(similarity: pd.DataFrame, seed: int) -> pd.DataFrame:
     rows = []
     for basis, groups in similarity.groupby("basis", sort=False):
         gaps = (groups.within - groups.strangers).to_numpy()[:, None]
-        gap = ratio_of_sums(gaps, np.ones_like(gaps), seed)
+        gap = ratio_of_sums(gaps, np.ones_like(gaps))
         bounds = gap.estimate.item(), gap.low.item(), gap.high.item()
         rows.append((basis, groups.within.mean(), groups.strangers.mean(), *bounds, len(groups)))
     return pd.DataFrame(rows, columns=_SUMMARY)

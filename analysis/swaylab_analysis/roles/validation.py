@@ -88,5 +88,5 @@ def baseline_errors(errors: pd.DataFrame, seed: int) -> pd.DataFrame:
 
 def _mean(values: pd.DataFrame, group: "pd.Series[str]", name: str, seed: int) -> pd.DataFrame:
     groups = values.groupby(group)
-    mean = ratio_of_sums(groups.sum().to_numpy(float), groups.count().to_numpy(float), seed)
+    mean = ratio_of_sums(groups.sum().to_numpy(float), groups.count().to_numpy(float))
     return pd.DataFrame({name: mean.estimate, f"{name}_low": mean.low, f"{name}_high": mean.high})

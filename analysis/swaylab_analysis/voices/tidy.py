@@ -108,7 +108,7 @@ def _expressions(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _mean_over_seeds(values: pd.DataFrame, seed: int) -> Interval:
-    return ratio_of_sums(values.to_numpy(), np.ones(values.shape), seed)
+    return ratio_of_sums(values.to_numpy(), np.ones(values.shape))
 
 
 def _by_system(

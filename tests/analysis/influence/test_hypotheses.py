@@ -5,8 +5,8 @@ import statsmodels.formula.api as smf
 from scipy import stats
 from statsmodels.tsa.stattools import grangercausalitytests
 
+from swaylab_analysis.clustered import clustered_effects
 from swaylab_analysis.influence import expertise_effect
-from swaylab_analysis.influence.hypotheses.clustered import clustered_effects
 from swaylab_analysis.influence.hypotheses.granger import member_granger, pooled_granger
 from tests.analysis.studies import analyzed, as_dataset, make_chat, make_study
 

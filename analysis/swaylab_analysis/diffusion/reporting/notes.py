@@ -7,8 +7,8 @@ from swaylab_analysis.diffusion.models import MAX_EXPONENT
 from swaylab_analysis.poi.dataset import Games
 from swaylab_analysis.poi.reporting.notes import omissions
 from swaylab_analysis.report import Notes
-from swaylab_analysis.report.wording import count, listing
-from swaylab_analysis.resampling import MIN_ROOMS, RESAMPLES
+from swaylab_analysis.report.wording import count, interval_method, listing
+from swaylab_analysis.resampling import MIN_ROOMS
 
 
 def notes(result: DiffusionResult) -> list[Notes]:
@@ -68,8 +68,7 @@ def _method(result: DiffusionResult) -> Iterator[str]:
     why = "" if result.by_cascade or isinstance(result.data, Games) else _FEW_CASCADES
     yield (
         f"The {held} were dealt into at most {options.folds} groups, and each was forecast by "
-        f"models fitted to the others.{why} Intervals are the middle 95% of {RESAMPLES:,} "
-        f"resamples of {held} (seed {options.seed})."
+        f"models fitted to the others.{why} {interval_method(held)}"
     )
     yield (
         "Each person belongs to one latent class. The classes are fitted by EM from "

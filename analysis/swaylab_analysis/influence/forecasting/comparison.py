@@ -41,9 +41,9 @@ def _errors(
 ) -> pd.DataFrame:
     counts = _by_room(scores, horizon, models, "mse", "count").fillna(0).to_numpy(dtype=float)
     totals, focal = _beside_focal(scores, horizon, models)
-    ratio = ratio_of_sums(totals, focal, seed)
+    ratio = ratio_of_sums(totals, focal)
     mse, kl = (
-        ratio_of_sums(_by_room(scores, horizon, models, loss).to_numpy(dtype=float), counts, seed)
+        ratio_of_sums(_by_room(scores, horizon, models, loss).to_numpy(dtype=float), counts)
         for loss in ("mse", "kl")
     )
     return pd.DataFrame(
@@ -69,7 +69,7 @@ def _ratios(
     scores: pd.DataFrame, horizon: Horizon, models: Sequence[str], seed: int
 ) -> pd.DataFrame:
     totals, focal = _beside_focal(scores, horizon, models)
-    ratio = ratio_of_sums(focal, totals, seed)
+    ratio = ratio_of_sums(focal, totals)
     table = pd.DataFrame(
         {
             "model": FOCAL_MODEL,

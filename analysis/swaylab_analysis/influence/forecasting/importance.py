@@ -24,6 +24,6 @@ def ablation(scores: Sequence[pd.DataFrame], seed: int) -> pd.DataFrame:
     rows = []
     for names, part in pd.concat(scores).groupby(key, sort=False) if scores else ():
         by_room = part.groupby("room").mse.agg(["sum", "count"]).to_numpy(dtype=float)
-        mse = ratio_of_sums(by_room[:, :1], by_room[:, 1:], seed)
+        mse = ratio_of_sums(by_room[:, :1], by_room[:, 1:])
         rows.append((*names, mse.estimate.item(), mse.low.item(), mse.high.item()))
     return pd.DataFrame(rows, columns=[*key, "mse", "low", "high"])

@@ -23,7 +23,7 @@ def fit_tau(step: Step, training: Training) -> Fit:
 def tau_estimates(examples: Sequence[Examples], seed: int) -> pd.DataFrame:
     """τ of each cognitive model on all rooms, with an interval."""
     moments = np.stack([_moments(step, examples) for step in COGNITIVE.values()], axis=-1)
-    tau = ratio_of_sums(moments[:, 0], moments[:, 1], seed)
+    tau = ratio_of_sums(moments[:, 0], moments[:, 1])
     bounded = {"tau": tau.estimate, "low": tau.low, "high": tau.high}
     columns = {name: values.clip(0, 1) for name, values in bounded.items()}
     return pd.DataFrame({"model": list(COGNITIVE), **columns, "rooms": len(moments)})

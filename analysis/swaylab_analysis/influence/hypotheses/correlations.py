@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from swaylab_analysis.arrays import Floats, divide
-from swaylab_analysis.influence.hypotheses.clustered import clustered_effects
+from swaylab_analysis.clustered import clustered_effects
 from swaylab_analysis.influence.hypotheses.discoveries import benjamini_hochberg
 
 MEASURES = (

@@ -14,8 +14,8 @@ from scipy.special import fdtrc
 
 from swaylab.analyses import Progress
 from swaylab_analysis.arrays import Floats, divide
+from swaylab_analysis.clustered import Effect, clustered_effects
 from swaylab_analysis.influence import measures
-from swaylab_analysis.influence.hypotheses.clustered import Effect, clustered_effects
 from swaylab_analysis.influence.hypotheses.discoveries import benjamini_hochberg
 from swaylab_analysis.influence.teams import Teams
 from swaylab_analysis.resampling import LEVEL

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from swaylab_analysis.arrays import Floats
-from swaylab_analysis.influence.hypotheses.clustered import Effect, clustered_effects
+from swaylab_analysis.clustered import Effect, clustered_effects
 
 
 def expertise_effect(expertise: ArrayLike, persuasiveness: ArrayLike, rooms: ArrayLike) -> Effect:

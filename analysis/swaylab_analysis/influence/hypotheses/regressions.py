@@ -10,7 +10,7 @@ from statsmodels.regression.linear_model import OLS
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 from swaylab_analysis.arrays import Floats
-from swaylab_analysis.influence.hypotheses.clustered import clustered_effects, is_identified
+from swaylab_analysis.clustered import clustered_effects, is_identified
 from swaylab_analysis.influence.hypotheses.primary import expertise_effect, with_intercepts
 
 PERSUASIVENESS, DISTANCE = "local_persuasiveness", "root_distance"

@@ -11,8 +11,8 @@ from swaylab_analysis.influence.omissions import Omission
 from swaylab_analysis.influence.result import InfluenceResult
 from swaylab_analysis.ordering import in_natural_order
 from swaylab_analysis.report import Notes
-from swaylab_analysis.report.wording import count, listing, noun
-from swaylab_analysis.resampling import MIN_ROOMS, RESAMPLES
+from swaylab_analysis.report.wording import count, interval_method, listing, noun
+from swaylab_analysis.resampling import MIN_ROOMS
 
 
 def notes(result: InfluenceResult) -> list[Notes]:
@@ -101,7 +101,6 @@ def _without_chat(result: InfluenceResult) -> Iterator[str]:
 
 
 def _method(result: InfluenceResult) -> list[str]:
-    seed = result.options.seed
     return [
         "After each round, every member divides chips among the whole team, self included. Each "
         "such report is divided by its sum, and a team's reports form its influence matrix. Models "
@@ -126,8 +125,7 @@ def _method(result: InfluenceResult) -> list[str]:
         "sentiment network, and its words' mean ratings to the emotion network.",
         "MSE is the mean over all of a matrix's entries. KL is in nats, averaged over rows, after "
         f"adding {KL_SMOOTHING} to both matrices and rescaling. Every forecast counts equally.",
-        f"Other intervals are the middle 95% of {RESAMPLES:,} resamples of whole teams (seed "
-        f"{seed}). All need at least {MIN_ROOMS} teams. The findings compare {FOCAL_MODEL} with "
+        f"{interval_method('teams')} The findings compare {FOCAL_MODEL} with "
         "the baselines because it is the paper's full model, whichever model does best here.",
     ]
 

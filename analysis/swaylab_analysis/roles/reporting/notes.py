@@ -1,8 +1,7 @@
 """The report's closing sections: what the data lacked, the method, and the limits."""
 
 from swaylab_analysis.report import Notes
-from swaylab_analysis.report.wording import count, room_notes
-from swaylab_analysis.resampling import MIN_ROOMS, RESAMPLES
+from swaylab_analysis.report.wording import count, interval_method, room_notes
 from swaylab_analysis.roles.analysis import RolesResult
 from swaylab_analysis.roles.personality import MIN_PEOPLE
 
@@ -36,8 +35,7 @@ def _method(result: RolesResult) -> list[str]:
         f"The groups' ratings are split into {options.folds} folds. For each, the model and "
         "the roles are made again without it. A strategy takes the mean, a random one, the lowest "
         "or the highest of the members' predicted ratings. If all members follow, all are kept.",
-        f"Intervals for errors and similarity are the middle 95% of {RESAMPLES:,} resamples of "
-        f"groups, and need {MIN_ROOMS} groups. Traits are compared by Welch's test with Holm's "
+        f"{interval_method('groups')} Traits are compared by Welch's test with Holm's "
         "adjustment. A person who dominates one group and follows another is in neither sample.",
     ]
 

@@ -2,8 +2,7 @@
 
 from swaylab_analysis.catalog.voices import VoicesOptions
 from swaylab_analysis.report import Notes
-from swaylab_analysis.report.wording import count, listing
-from swaylab_analysis.resampling import MIN_ROOMS, RESAMPLES
+from swaylab_analysis.report.wording import count, interval_method, listing
 from swaylab_analysis.voices.agents import TARGETS
 from swaylab_analysis.voices.dqn import learning_starts
 from swaylab_analysis.voices.runs import sweep_epochs
@@ -38,8 +37,7 @@ def _method(options: VoicesOptions) -> list[str]:
         f"{count(learning_starts(options), 'epoch')}. The bandit explores on the same schedule, "
         "and otherwise takes the policy with the best mean reward so far.",
         "Within a run, all regulators and rules meet the same network, jobs and random draws of "
-        f"the agents. Intervals are the middle 95% of {RESAMPLES:,} resamples of whole runs, and "
-        f"need at least {MIN_ROOMS} seeds. No run is left out.",
+        f"the agents. {interval_method('runs')} No run is left out.",
         f"The sweep holds each policy for {sweep_epochs(options):,} epochs with every seed, and "
         "counts the second half.",
     ]

@@ -12,9 +12,7 @@ from numpy.typing import ArrayLike
 from scipy.special import stdtr, stdtrit
 
 from swaylab_analysis.arrays import Floats, divide
-from swaylab_analysis.resampling import LEVEL, MIN_ROOMS
-
-_NEGLIGIBLE = 1e-9
+from swaylab_analysis.resampling import LEVEL, MIN_ROOMS, NEGLIGIBLE
 
 
 @dataclass(frozen=True)
@@ -52,8 +50,7 @@ def clustered_effects(design: Floats, outcome: Floats, rooms: ArrayLike) -> list
     grams = np.add.reduceat(basis[:, :, None] * basis[:, None, :], starts)
     scores = np.add.reduceat(basis * residuals[:, None], starts)
     errors, freedom = _errors_and_freedom(grams, scores, contrasts)
-    # An exact fit leaves only rounding in the residuals, and a test of that would mean nothing.
-    errors = np.where(errors > _NEGLIGIBLE, errors, np.nan)
+    errors = np.where(errors > NEGLIGIBLE, errors, np.nan)
     reach = errors * stdtrit(freedom, 1 - LEVEL / 2)
     p = 2 * stdtr(freedom, -np.abs(estimates / errors))
     rows = np.column_stack([estimates, errors, estimates - reach, estimates + reach, p, freedom])
@@ -63,7 +60,7 @@ def clustered_effects(design: Floats, outcome: Floats, rooms: ArrayLike) -> list
 def is_identified(design: Floats) -> bool:
     """Whether there are more rows than columns, and no column is a blend of the others."""
     rows, columns = design.shape
-    return bool(rows > columns and np.linalg.matrix_rank(design, tol=_NEGLIGIBLE) == columns)
+    return bool(rows > columns and np.linalg.matrix_rank(design, tol=NEGLIGIBLE) == columns)
 
 
 def _errors_and_freedom(grams: Floats, scores: Floats, contrasts: Floats) -> tuple[Floats, Floats]:
@@ -72,7 +69,7 @@ def _errors_and_freedom(grams: Floats, scores: Floats, contrasts: Floats) -> tup
     (I − QQᵀ)^−½ Q equals Q (I − QᵀQ)^−½, so no matrix grows with the size of a room.
     """
     leverages, axes = np.linalg.eigh(grams)
-    slack = np.where(1 - leverages > _NEGLIGIBLE, 1 - leverages, np.inf)
+    slack = np.where(1 - leverages > NEGLIGIBLE, 1 - leverages, np.inf)
     adjusted = (axes / np.sqrt(slack)[:, None, :]) @ np.swapaxes(axes, 1, 2) @ contrasts
     errors = np.sqrt(np.square(np.einsum("rk,rkc->rc", scores, adjusted)).sum(axis=0))
     fitted = grams @ adjusted
