@@ -1,6 +1,6 @@
 """One full forum: 2,000 people, 500 posts in a single thread, and 50,000 votes.
 
-python benchmarks/forum.py [--people N] [--seconds S]
+python benchmarks/forum.py [--people N] [--seconds S] [--ranking NAME]
 """
 
 import argparse
@@ -53,12 +53,13 @@ class Reader(Participant):
             await self.vote(post)
 
 
-async def fill(platform: Swaylab, people: int) -> list[Reader]:
+async def fill(platform: Swaylab, people: int, ranking: str) -> list[Reader]:
     posts = [
         {"post": str(n), "parent": "" if n == ROOT else str(ROOT), "text": f"{n}. {TEXT}"}
         for n in range(1, POSTS + 1)
     ]
-    slug = platform.site.study({"seats": people}, game="forum", material={"posts": posts})
+    settings = {"seats": people, "ranking": ranking}
+    slug = platform.site.study(settings, game="forum", material={"posts": posts})
     readers = await platform.join(people, JOINS_AT_ONCE, slug, Reader)
     await in_turns((reader.read_thread() for reader in readers), JOINS_AT_ONCE)
     stored = "SELECT count(*), count(DISTINCT room_id) FROM rooms_logentry WHERE events LIKE"
@@ -97,7 +98,7 @@ async def bustle(readers: list[Reader], seconds: float) -> None:
 
 async def measure(options: argparse.Namespace, postgres: services.Postgres) -> None:
     async with swaylab(postgres) as platform:
-        readers = await fill(platform, options.people)
+        readers = await fill(platform, options.people, options.ranking)
         show("Pages redrawn by one vote", f"of {len(readers):,}", await pages_redrawn(readers))
         await bustle(readers, options.seconds)
         show("The server's memory", "", f"{platform.meter.megabytes():,.0f} MB")
@@ -113,6 +114,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--people", type=int, default=2000, help="20 or more (%(default)s)")
     parser.add_argument("--seconds", type=float, default=20, help="of the load (%(default)s)")
+    parser.add_argument("--ranking", default="imbalance", help="of replies (%(default)s)")
     run(partial(measure, parser.parse_args()))
 
 

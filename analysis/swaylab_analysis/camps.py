@@ -8,6 +8,8 @@ The live forum ranks with these and the analysis reports them, so only numpy is 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+CELLS = {(1, 1): 0, (1, -1): 1, (-1, 1): 2, (-1, -1): 3}
+"""The place in `counts` of a vote on the post and a vote on the reply."""
 PSEUDO_VOTES = 20.0
 # Among replies that lean neither way, this puts the better liked first.
 _TIE_BREAK = 0.01
@@ -48,6 +50,17 @@ def imbalance(counts: ArrayLike, pseudo_votes: float = 0.0) -> NDArray[np.float6
     """KL(p_u ‖ p) - KL(p_d ‖ p) in bits. Without pseudo-votes, NaN if a camp is empty."""
     surprise = relative_entropy(rates(counts, pseudo_votes), pooled_rate(counts)[..., None])
     return np.asarray(surprise[..., 0] - surprise[..., 1])
+
+
+def imbalance_towards(
+    counts: ArrayLike, camp: int, pseudo_votes: float = 0.0
+) -> NDArray[np.float64]:
+    """The source's ranking for `camp` (+1 or -1): a finite key to sort by, highest first.
+
+    Upvoters get the most positive `imbalance` first, and downvoters the most negative. A reply
+    without a score counts as zero. Rounding lets scores that are equal in theory tie.
+    """
+    return np.asarray(camp * np.nan_to_num(imbalance(counts, pseudo_votes)).round(12))
 
 
 def appeal(counts: ArrayLike, camp: int, pseudo_votes: float = PSEUDO_VOTES) -> NDArray[np.float64]:

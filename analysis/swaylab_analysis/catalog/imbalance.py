@@ -5,6 +5,18 @@ from pydantic import Field
 from swaylab.analyses import Analysis, Options
 from swaylab_analysis.camps import PSEUDO_VOTES
 
+# From the plainest, which is the order in which one is picked as the baseline.
+Ranking = Literal[
+    "none",
+    "random",
+    "newest",
+    "top",
+    "bridging",
+    "raw_imbalance",
+    "shrunken_imbalance",
+    "imbalance",
+]
+
 
 class ImbalanceOptions(Options):
     pseudo_votes: float = Field(default=PSEUDO_VOTES, gt=0, le=10_000)
@@ -15,7 +27,7 @@ class ImbalanceOptions(Options):
     """How many levels up its thread a reply is scored against."""
     min_seconds: float = Field(default=0, ge=0, le=3600)
     """Seconds in view before a reply counts as seen. At 0, being on the page is enough."""
-    baseline: Literal["none", "random", "newest", "top", "bridging", "imbalance"] = "none"
+    baseline: Ranking = "none"
     """The ranking that the others are compared with. If nobody had it, the next plainest."""
     surface_rate: float = Field(default=0.5, ge=0.01, le=0.99)
     """The reply's overall upvote rate, p, at which the score's surface is drawn."""

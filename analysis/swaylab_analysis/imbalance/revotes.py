@@ -1,16 +1,18 @@
 """Whether people changed their vote on a post, by the ranking of replies that they were given."""
 
+from typing import get_args
+
 import numpy as np
 import pandas as pd
 from statsmodels.stats.multitest import multipletests
 
+from swaylab_analysis.catalog.imbalance import Ranking
 from swaylab_analysis.imbalance.dataset import Dataset
 from swaylab_analysis.imbalance.inference import RateTest, clustered_rate, compare_rates, difference
 from swaylab_analysis.ordering import in_natural_order
 from swaylab_analysis.resampling import Interval
 
-# From the plainest, which is the order in which one is picked as the baseline.
-RANKINGS = ["none", "random", "newest", "top", "bridging", "imbalance"]
+RANKINGS = list(get_args(Ranking))
 _COLUMNS = ["room", "voter", "post", "ranking", "condition", "camp", "first", "revote", "changed"]
 _RATES = ["camp", "rate", "low", "high", "changed", "revotes", "first_votes", "participants"]
 _CONTRASTS = ["ranking", "baseline", "difference", "low", "high", "p_value"]

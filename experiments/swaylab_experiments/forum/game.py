@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from pathlib import Path
 from random import Random
-from typing import get_args
 
 from swaylab.engine.commands import Refusal
 from swaylab.engine.events import Event
@@ -18,9 +17,10 @@ from swaylab_experiments.forum.commands import Moderate
 from swaylab_experiments.forum.events import EVENTS, Entered, Moderated, Posted
 from swaylab_experiments.forum.player import Reader
 from swaylab_experiments.forum.rules import Browsing
-from swaylab_experiments.forum.settings import MAX_POSTS, MAX_THREADS, ForumSettings, Ranking, Seed
+from swaylab_experiments.forum.settings import MAX_POSTS, MAX_THREADS, ForumSettings, Seed
 from swaylab_experiments.forum.state import ForumState, evolve
 
+EXAMPLE_RANKINGS = ("imbalance", "raw_imbalance", "bridging", "top", "newest", "random", "none")
 CHECK = Check(
     gettext_noop("What should your vote on a statement show?"),
     (
@@ -71,7 +71,7 @@ class Forum(Game[ForumState]):
     defaults = {"dropouts": {"on_leaving": "wait"}}
     example = {
         "pay": {"base_cents": 150},
-        "conditions": [{"name": name, "settings": {"ranking": name}} for name in get_args(Ranking)],
+        "conditions": [{"name": name, "settings": {"ranking": name}} for name in EXAMPLE_RANKINGS],
     }
 
     def select(self, settings: ForumSettings, material: Material) -> Material:

@@ -13,16 +13,30 @@ def ranked(posts: Sequence[Post], ranking: Ranking, camp: int, rng: Random) -> l
     """Best first. Ties fall at random, so that the order of a file gives no reply a head start."""
     if ranking == "none" or not posts:
         return []
-    keys: Iterable[float] = [0.0] * len(posts)
-    if ranking == "imbalance":
-        keys = camps.appeal([post.counts for post in posts], camp).tolist()
-    elif ranking == "bridging":
-        keys = camps.bridging([post.counts for post in posts]).tolist()
-    elif ranking in ("top", "newest"):
-        keys = [post.score if ranking == "top" else post.id for post in posts]
+    keys = _keys(posts, ranking, camp)
     lots = Random(rng.getrandbits(64))  # The server's generator is slow to draw from.
     drawn = [(-key, lots.random(), index) for index, key in enumerate(keys)]
     return [posts[index] for _, _, index in sorted(drawn)]
+
+
+def _keys(posts: Sequence[Post], ranking: Ranking, camp: int) -> Sequence[float]:
+    match ranking:
+        case "imbalance":
+            keys = camps.appeal([post.counts for post in posts], camp)
+        case "raw_imbalance":
+            keys = camps.imbalance_towards([post.latest_counts for post in posts], camp)
+        case "shrunken_imbalance":
+            counts = [post.latest_counts for post in posts]
+            keys = camps.imbalance_towards(counts, camp, camps.PSEUDO_VOTES)
+        case "bridging":
+            keys = camps.bridging([post.counts for post in posts])
+        case "top":
+            return [post.score for post in posts]
+        case "newest":
+            return [post.id for post in posts]
+        case _:
+            return [0] * len(posts)
+    return list(keys.tolist())
 
 
 def threaded(root: int, posts: Iterable[Post]) -> list[Post]:

@@ -7,7 +7,16 @@ from pydantic import Field, ValidationInfo, field_validator
 from swaylab.engine.settings import Probability, Record, Settings
 from swaylab.tables.table import plain_id
 
-Ranking = Literal["imbalance", "bridging", "top", "newest", "random", "none"]
+Ranking = Literal[
+    "imbalance",
+    "raw_imbalance",
+    "shrunken_imbalance",
+    "bridging",
+    "top",
+    "newest",
+    "random",
+    "none",
+]
 MAX_THREADS = 50
 MAX_POSTS = 10_000
 
@@ -30,7 +39,7 @@ class ForumSettings(Settings):
     open_hours: float = Field(default=48, ge=0.001, le=24 * 60)
     """How long a forum stays open after its first visitor. Another opens for later ones."""
     ranking: Ranking = "imbalance"
-    """The order of replies. `imbalance` differs by camp, and `none` shows no replies."""
+    """The order of replies. `raw_imbalance` is the source paper's, and `none` shows no replies."""
     show_tallies: bool = False
     """Show each reply's score, as it stood when the reply first appeared on the reader's page."""
     replies_per_page: int = Field(default=10, ge=1, le=50)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from swaylab.engine.events import Event, SeatErased, SeatTaken
 from swaylab.engine.state import State
+from swaylab_analysis.camps import CELLS
 from swaylab_experiments.forum.events import (
     Moderated,
     Moved,
@@ -33,6 +34,8 @@ class Post:
     A camp is the first vote on the root. By the latest, those whom a reply had persuaded would
     count for the other camp, and hide its effect.
     """
+    latest_counts: list[int] = field(default_factory=lambda: [0, 0, 0, 0])
+    """The same by the latest vote on the root, which is how the imbalance score is defined."""
     reports: set[int] = field(default_factory=set)
 
     @property
@@ -121,12 +124,26 @@ def _vote(state: ForumState, member: Member, event: Voted) -> None:
         member.readings[post.id] = Reading(camp=event.vote)
     elif event.phase == "revote":
         member.readings[post.id].revoted = True
-    before, member.votes[post.id] = member.votes.get(post.id, 0), event.vote
-    post.score += event.vote - before
     if post.parent:
-        cell = 2 * (member.readings[post.root].camp < 0)
-        post.counts[cell + (before < 0)] -= abs(before)
-        post.counts[cell + (event.vote < 0)] += abs(event.vote)
+        replies = [post]
+    else:
+        replies = [state.posts[reply] for reply in member.readings[post.id].shown]
+    _count(member, replies, -1)
+    post.score += event.vote - member.votes.get(post.id, 0)
+    member.votes[post.id] = event.vote
+    _count(member, replies, 1)
+
+
+def _count(member: Member, replies: list[Post], change: int) -> None:
+    """Add the member's votes to the replies' counts, or with -1 take them out."""
+    for reply in replies:
+        vote = member.votes.get(reply.id)
+        if not vote:
+            continue
+        reply.counts[CELLS[member.readings[reply.root].camp, vote]] += change
+        latest_camp = member.votes[reply.root]
+        if latest_camp:
+            reply.latest_counts[CELLS[latest_camp, vote]] += change
 
 
 def _moderate(state: ForumState, post: Post, event: Moderated) -> None:

@@ -1,9 +1,10 @@
 import pandas as pd
 
-from swaylab_analysis.imbalance.revotes import RANKINGS
 from tests.analysis.imbalance.forums import run
 from tests.analysis.pages import words
 from tests.analysis.rehearsals import rehearse
+
+RANKINGS = ["none", "random", "top", "raw_imbalance", "imbalance"]
 
 
 def rehearsed_report(folder, persuasion):
