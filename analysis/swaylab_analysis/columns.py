@@ -1,6 +1,5 @@
 """Checked columns from a table that was read. Every refusal names the file, line and cause."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,11 +9,7 @@ from numpy.typing import ArrayLike
 from swaylab.errors import UserError
 from swaylab.tables.headers import normalise, quoted
 from swaylab.tables.reading import Table
-from swaylab.tables.table import plain_id
 from swaylab_analysis.arrays import Floats, Integers
-
-_SERIAL = re.compile(r"0|[1-9][0-9]*")
-_NO_NUMBER = re.compile(r"NA|N/A|n/a|NaN|nan|NULL|#[A-Z/0]+[!?]?")
 
 
 def from_frame(frame: pd.DataFrame, name: str, required: Sequence[str]) -> Table:
@@ -32,23 +27,14 @@ def refuse(table: Table, column: str, bad: ArrayLike, cause: str) -> None:
     """Raise for the first row where `bad` is true, if there is one."""
     rows = np.flatnonzero(bad)
     if rows.size:
-        text = table.column(column)[rows[0]]
-        others = f" This column has {rows.size:,} such cells." if rows.size > 1 else ""
-        raise UserError(
-            f"{table.name}, line {table.lines[rows[0]]}, column {column}: "
-            f"{quoted(text) if text else 'a blank'} {cause}.{others}"
-        )
+        others = f". This column has {rows.size:,} such cells" if rows.size > 1 else ""
+        raise table.refusal(int(rows[0]), column, cause + others)
 
 
 def labels(table: Table, column: str) -> "pd.Series[str]":
-    """Ids, which may be any text but a blank. Among numbers, the likes of NA are blanks too."""
-    texts = table.column(column)
-    plain = {text: plain_id(text) for text in set(texts)}
-    values = pd.Series([plain[text] for text in texts], dtype=str)
-    words = [text for text in plain.values() if text and not _SERIAL.fullmatch(text)]
-    is_numbered = len(words) < len(plain) and all(map(_NO_NUMBER.fullmatch, words))
-    blanks = ["", *words] if is_numbered else [""]
-    refuse(table, column, values.isin(blanks), f"does not identify a {column}")
+    """Ids or names, with none missing."""
+    values = pd.Series(table.ids(column), dtype=str)
+    refuse(table, column, values == "", f"does not identify a {column}")
     return values
 
 

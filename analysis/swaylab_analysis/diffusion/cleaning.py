@@ -11,6 +11,7 @@ class Oddity(Enum):
 
     SELF_LOOP = "Edges from a user to themselves", "Dropped."
     REPEATED_EDGE = "Edges that repeat another", "Counted once."
+    HALF_EDGE = "Edges with one end missing", "Dropped. The other end is still a user."
     OUTSIDE_GRAPH = "Cascade users missing from the graph", "Kept, with no edges."
     UNSORTED = "Rows earlier than the cascade's row before", "Sorted by time."
     DATE = "Times given as dates", "Turned into seconds."

@@ -18,12 +18,11 @@ from swaylab_analysis.diffusion.network import (
     Network,
     NetworkSource,
     build_network,
-    ids,
     read_edges,
 )
-from swaylab_analysis.diffusion.times import read_times
 from swaylab_analysis.poi import dataset as games
 from swaylab_analysis.provenance import Provenance, read_provenance
+from swaylab_analysis.times import has_dates, read_times
 
 FOLLOWS, CASCADES = "follows.csv", "cascades.csv"
 INPUTS = (FOLLOWS, CASCADES, *games.INPUTS)
@@ -73,9 +72,10 @@ def from_tables(follows: NetworkSource, cascades: pd.DataFrame) -> Cascades:
 
 
 def _read_adoptions(table: Table) -> tuple[pd.DataFrame, Counter[Oddity]]:
-    times, dates = read_times(table, "time")
-    rows = pd.DataFrame({name: ids(table, name) for name in ("cascade", "user")})
-    return rows.assign(time=times), Counter({Oddity.DATE: dates})
+    rows = pd.DataFrame({name: columns.labels(table, name) for name in ("cascade", "user")})
+    rows["time"] = read_times(table, "time")
+    dates = int(rows.time.count()) if has_dates(table, "time") else 0
+    return rows, Counter({Oddity.DATE: dates})
 
 
 def _clean(
@@ -93,6 +93,7 @@ def _clean(
     counts = {
         Oddity.SELF_LOOP: network.self_loops,
         Oddity.REPEATED_EDGE: network.repeated_edges,
+        Oddity.HALF_EDGE: network.half_edges,
         Oddity.OUTSIDE_GRAPH: int((~in_graph).sum()),
         Oddity.UNSORTED: int((timed.groupby("cascade").time.diff() < 0).sum()),
         Oddity.NO_TIME: len(rows) - len(timed),

@@ -1,7 +1,7 @@
 """Who follows whom: read from a table, taken from networkx, or generated."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -11,7 +11,8 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from swaylab.errors import UserError
-from swaylab.tables.reading import Table, read_table
+from swaylab.tables.missing import is_marker
+from swaylab.tables.reading import read_table
 from swaylab.tables.table import plain_id
 from swaylab_analysis import columns
 from swaylab_analysis.arrays import Integers
@@ -33,6 +34,7 @@ class Network:
     """A 1 in row v and column u means that u follows v, and so is exposed by v."""
     self_loops: int = 0
     repeated_edges: int = 0
+    half_edges: int = 0
 
     @property
     def follower_counts(self) -> Integers:
@@ -44,7 +46,7 @@ class Network:
 
 
 def read_edges(source: NetworkSource) -> tuple[pd.DataFrame, list[str]]:
-    """The edges as text, and any users who may have none.
+    """The edges as text, with "" for a missing end, and any users who may have none.
 
     In a directed graph the edge (u, v) means that u follows v. An undirected edge is both ways.
     """
@@ -60,24 +62,19 @@ def read_edges(source: NetworkSource) -> tuple[pd.DataFrame, list[str]]:
         if isinstance(source, pd.DataFrame)
         else read_table(source, ENDS)
     )
-    return pd.DataFrame({end: ids(table, end) for end in ENDS}), lone
-
-
-def ids(table: Table, column: str) -> "pd.Series[str]":
-    """Ids stay text, since tweets' and users' ids are too long for a float."""
-    codes, texts = pd.factorize(pd.Series(table.column(column), dtype=str))
-    columns.refuse(table, column, (texts == "")[codes], f"does not identify a {column}")
-    rounded = np.asarray(texts.str.fullmatch(r"\d(?:[.,]\d+)?[eE]\+\d+"))
-    cause = "looks like a long id that was rounded. Save the ids as text"
-    columns.refuse(table, column, rounded[codes], cause)
-    return pd.Series(texts.map(plain_id)[codes], dtype=str)
+    edges = pd.DataFrame({end: table.ids(end) for end in ENDS}, dtype=str)
+    # Among names, NA is an unused nomination unless somebody of that name follows others too.
+    gaps = set(filter(is_marker, edges.followee.unique())) - set(edges.follower.unique())
+    return edges.assign(followee=edges.followee.mask(edges.followee.isin(gaps), "")), lone
 
 
 def build_network(edges: pd.DataFrame, others: Iterable[str] = ()) -> Network:
-    """Drop and count self-loops and repeated edges. `others` are users too, with edges or not."""
+    """Drop and count half edges, self-loops and repeats. `others` are users too, edges or not."""
     named = pd.concat([edges.follower, edges.followee, pd.Series(list(others), dtype=str)])
-    codes, users = pd.factorize(named, sort=True)
-    return _from_codes(users, codes[: len(edges)], codes[len(edges) : 2 * len(edges)])
+    codes, users = pd.factorize(named.mask(named == ""), sort=True)
+    ends = codes[: 2 * len(edges)].reshape(2, -1)
+    whole = (ends >= 0).all(axis=0)
+    return replace(_from_codes(users, *ends[:, whole]), half_edges=int((~whole).sum()))
 
 
 def generate_network(kind: str, size: int, degree: int, blocks: int, seed: int) -> Network:

@@ -12,7 +12,7 @@ from swaylab.analyses import Progress
 from swaylab.errors import UserError
 from swaylab_analysis.diffusion.cleaning import Oddity
 from swaylab_analysis.diffusion.network import ENDS
-from swaylab_analysis.diffusion.times import TWITTER
+from swaylab_analysis.times import TWITTER
 
 _SOURCES, _RETWEETS, _EDGES = "source-tweets", "retweets.json", "who-follows-whom.dat"
 _VERDICTS = {"false": "misinformation", "true": "true"}

@@ -9,13 +9,13 @@ import pandas as pd
 
 from swaylab.analyses import Progress
 from swaylab.errors import UserError
-from swaylab.tables.numerals import MISSING
 from swaylab.tables.reading import Table, has_table, read_table
-from swaylab.tables.table import plain_id
 from swaylab.tables.writing import unescape
 from swaylab_analysis import columns
-from swaylab_analysis.imbalance.times import times
+from swaylab_analysis.arrays import Floats
+from swaylab_analysis.imbalance.polis import find_conversation
 from swaylab_analysis.provenance import MANIFEST, ROOMS, Provenance, read_provenance
+from swaylab_analysis.times import read_times
 
 VOTES, POSTS, COMMENTS = "votes.csv", "posts.csv", "comments.csv"
 VOTERS, EXPOSURES, READINGS = "voters.csv", "exposures.csv", "readings.csv"
@@ -52,14 +52,16 @@ def load(source: str | PathLike[str], progress: Progress = lambda step: None) ->
     """Read a forum export, the same tables from elsewhere, or a Polis export."""
     folder = Path(source)
     provenance = read_provenance(folder)
-    is_polis = has_table(folder / COMMENTS) and not has_table(folder / POSTS)
-    posts = _statements(folder / COMMENTS) if is_polis else _posts(folder / POSTS, provenance)
+    polis = {} if has_table(folder / POSTS) else find_conversation(folder)
+    posts = (
+        _statements(polis[COMMENTS]) if COMMENTS in polis else _posts(folder / POSTS, provenance)
+    )
     frames = {"posts": _moderated(posts, folder / MODERATION)}
     readers = {VOTES: _votes, VOTERS: _voters, EXPOSURES: _exposures, READINGS: _readings}
     for name, read in readers.items():
         if name == VOTES or has_table(folder / name):
             progress(f"Reading {name}")
-            frames[name.removesuffix(".csv")] = read(folder / name, progress)
+            frames[name.removesuffix(".csv")] = read(polis.get(name, folder / name), progress)
     if posts.room.nunique() > 1:
         _require_rooms(frames)
     kept = {
@@ -85,8 +87,7 @@ def _posts(path: Path, provenance: Provenance) -> pd.DataFrame:
     if "held" in table.columns:
         posts["hidden"] = columns.flags(table, "held") == 1
     known = set(zip(posts.room, posts.post, strict=True))
-    parents = zip(posts.room, table.column("parent"), strict=True)
-    posts["parent"] = pd.Series([_parent(room, text, known) for room, text in parents], dtype=str)
+    posts["parent"] = pd.Series(table.values("parent"), dtype=str)
     absent = [
         bool(key[1]) and key not in known for key in zip(posts.room, posts.parent, strict=True)
     ]
@@ -99,19 +100,12 @@ def _posts(path: Path, provenance: Provenance) -> pd.DataFrame:
     return pd.concat([distinct, gone], ignore_index=True)
 
 
-def _parent(room: str, text: str, known: set[tuple[str, str]]) -> str:
-    """R writes a root's parent as NA, and pandas writes 3 as 3.0 in a column that has blanks."""
-    if (room, text) in known:
-        return text
-    return "" if text.lower() in MISSING else plain_id(text)
-
-
 def _moderated(posts: pd.DataFrame, path: Path) -> pd.DataFrame:
     """A post's last `hide` or `show` decides whether it is hidden."""
     if not has_table(path):
         return posts
     table = read_table(path, ["post", "action", "time"])
-    log = _ids(table, ["post"]).assign(action=_words(table, "action"), time=times(table, "time"))
+    log = _ids(table, ["post"]).assign(action=_words(table, "action"), time=_times(table))
     log = log[log.action.isin(["hide", "show"])].sort_values("time", kind="stable")
     key = _key(table)
     last = posts[key].merge(log.drop_duplicates(key, keep="last"), "left").action
@@ -141,7 +135,7 @@ def _votes(path: Path, progress: Progress) -> pd.DataFrame:
     columns.refuse(table, "vote", ~np.isin(vote, (1, 0, -1)), "is not 1, -1 or 0")
     votes = _ids(table, ["voter", "post"]).assign(vote=vote.astype(np.int8))
     progress("Checking the votes' times")
-    votes["time"] = times(table, "time")
+    votes["time"] = _times(table)
     if "phase" in table.columns:
         votes["phase"] = _words(table, "phase")
         columns.refuse(table, "phase", ~votes.phase.isin(PHASES), "is not first, free or revote")
@@ -159,7 +153,7 @@ def _voters(path: Path, progress: Progress) -> pd.DataFrame:
 def _exposures(path: Path, progress: Progress) -> pd.DataFrame:
     table = read_table(path, ["voter", "reply", "time"], optional=["room"])
     progress(f"Checking {len(table):,} exposures")
-    return _ids(table, ["voter", "reply"]).assign(time=times(table, "time"))
+    return _ids(table, ["voter", "reply"]).assign(time=_times(table))
 
 
 def _readings(path: Path, progress: Progress) -> pd.DataFrame:
@@ -173,6 +167,12 @@ def _ids(table: Table, names: list[str]) -> pd.DataFrame:
     """As categories, so that a million copies of a few ids don't outlive the table."""
     names = ["room", *names] if "room" in table.columns else names
     return pd.DataFrame({name: columns.labels(table, name).astype("category") for name in names})
+
+
+def _times(table: Table) -> Floats:
+    times = read_times(table, "time")
+    columns.refuse(table, "time", np.isnan(times), "is not a time")
+    return times
 
 
 def _key(table: Table) -> list[str]:

@@ -8,9 +8,7 @@ import numpy as np
 import pandas as pd
 
 from swaylab.errors import UserError
-from swaylab.tables.numerals import MISSING
 from swaylab.tables.reading import Table, has_table, read_table
-from swaylab.tables.table import plain_id
 from swaylab_analysis import columns
 from swaylab_analysis.ordering import in_natural_order
 from swaylab_analysis.poi.demographics import RESPONSES, read_demographics
@@ -83,7 +81,7 @@ def _games(
     if "room" not in table.columns and provenance.excluded_rooms:
         raise UserError(f"{table.name}: a room column is needed to leave out simulated players.")
     repeated = columns.repeated_rows(table, rows, ["participant", "step"])
-    origin = {name: table.column(name) if name in table.columns else "" for name in _ORIGIN}
+    origin = {name: table.ids(name) if name in table.columns else "" for name in _ORIGIN}
     rows = rows.assign(**origin)[~repeated]
     reason = _reasons(rows, provenance, abandoned)
     kept = rows[reason.isna()].drop(columns=_ORIGIN)
@@ -95,8 +93,11 @@ def _games(
 
 
 def _abandoned_rooms(folder: Path) -> frozenset[str]:
-    rooms = read_table(folder / ROOMS, ["room"]).records() if has_table(folder / ROOMS) else ()
-    return frozenset(plain_id(row["room"]) for _, row in rooms if row.get("lineup") == "broke_up")
+    if not has_table(folder / ROOMS):
+        return frozenset()
+    table = read_table(folder / ROOMS, ["room"])
+    rooms = zip(table.ids("room"), table.cells.get("lineup", []), strict=False)
+    return frozenset(room for room, lineup in rooms if lineup == "broke_up")
 
 
 def _read_rows(table: Table) -> pd.DataFrame:
@@ -123,16 +124,12 @@ def _read_rows(table: Table) -> pd.DataFrame:
 
 
 def _providers(table: Table) -> pd.DataFrame:
-    """Ids match whatever their letter case, and 3.0, as pandas saves a column with blanks, is 3."""
+    """Ids match whatever their letter case."""
     spelling: dict[str, str] = {}
     providers = pd.DataFrame()
     for name in reversed(_PROVIDERS):
-        texts = pd.Series(table.column(name), dtype=str)
-        ids = {
-            text: spelling.setdefault(key, plain_id(text))
-            for text in texts.unique()
-            if (key := plain_id(text).casefold()) not in MISSING
-        }
+        texts = pd.Series(table.values(name), dtype=str)
+        ids = {text: spelling.setdefault(text.casefold(), text) for text in texts.unique() if text}
         providers[name] = texts.map(ids).astype(str)
         beyond = providers[name].isin(list(spelling.values())[MAX_PROVIDERS:])
         columns.refuse(table, name, beyond, f"is beyond the {MAX_PROVIDERS} providers allowed")
@@ -161,8 +158,7 @@ def _social(table: Table, rows: pd.DataFrame, first_peer_step: int | None) -> "p
         return rows.step >= first_peer_step
     if "social" not in table.columns:
         return rows.step >= float(rows.step[rows.signals > 0].min())
-    texts = table.column("social")
-    social = pd.Series([_TRUTH.get(plain_id(text).lower()) for text in texts], dtype=object)
+    social = pd.Series([_TRUTH.get(text.lower()) for text in table.values("social")], dtype=object)
     columns.refuse(table, "social", social.isna(), "is not true or false")
     return social.astype(bool)
 

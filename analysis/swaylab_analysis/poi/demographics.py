@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from swaylab.tables.reading import has_table, read_table
-from swaylab.tables.table import plain_id
 
 RESPONSES = "responses.csv"
 ANSWERS = ["participant", "question", "answer"]
@@ -19,7 +18,7 @@ def read_demographics(folder: Path) -> pd.DataFrame | None:
         return None
     table = read_table(folder / RESPONSES, [*ANSWERS, "questionnaire"])
     rows = pd.DataFrame({name: table.column(name) for name in [*ANSWERS, "questionnaire"]})
-    rows["participant"] = rows.participant.map(plain_id)
+    rows["participant"] = table.ids("participant")
     rows = rows[rows.questionnaire == "demographics"]
     ages = pd.to_numeric(rows.answer.where(rows.question == "age"), errors="coerce")
     bands = pd.cut(ages, [*_AGES, np.inf], right=False, labels=list(_AGES.values())).astype(object)

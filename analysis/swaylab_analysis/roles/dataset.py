@@ -1,7 +1,7 @@
 """Read and check the tables of a group-choice study, or ITM-Rec's own files."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -11,9 +11,9 @@ import pandas as pd
 
 from swaylab.errors import UserError
 from swaylab.tables.headers import quoted
-from swaylab.tables.numerals import MISSING
+from swaylab.tables.missing import is_missing
+from swaylab.tables.numerals import is_numeral
 from swaylab.tables.reading import Table, has_table, read_table
-from swaylab.tables.table import plain_id
 from swaylab_analysis import columns
 from swaylab_analysis.arrays import Floats, Mask
 from swaylab_analysis.provenance import MANIFEST, ROOMS, Provenance, read_provenance
@@ -27,13 +27,19 @@ INPUTS = (
 )
 LOWEST, HIGHEST = 1, 5
 
-_ITM_NAMES = {"userid": "participant", "groupid": "group"}
+# ITM-Rec's headings, and Prolific's.
+_ALIASES = {
+    "userid": "participant",
+    "groupid": "group",
+    "participant_id": "participant",
+    "sex": "gender",
+}
 _NOT_MEASURES = {
     *("participant", "group", "item", "rating", "gender", "questionnaire", "status", "time"),
     *("room", "seat", "condition", "version", "simulated", "pilot", "seconds", "timestamp"),
     *("class", "semester", "lockdown"),
+    *("submission_id", "time_taken", "completion_code", "total_approvals"),
 }
-_NUMERAL = re.compile(r"[+\-−]?[\d.,．]+([eE][+\-]?\d+)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,13 +71,15 @@ def load(source: str | PathLike[str]) -> Dataset:
     joint = folder.read(GROUP_RATINGS, "group", "item", "rating")
     is_itm = folder.has(ITM_MEMBERS) and not folder.has(MEMBERS)
     members = folder.read(ITM_MEMBERS if is_itm else MEMBERS, "group", "participant")
-    traits = folder.read(TRAITS, "participant") if folder.has(TRAITS) else None
+    traits = _traits(folder, own, members) if folder.has(TRAITS) else None
     return Dataset(
         ratings=folder.kept(own, _ratings(own, "participant")),
         group_ratings=folder.kept(joint, _ratings(joint, "group")),
         members=folder.kept(members, _ids(members, "group", "participant")),
         criteria=_criteria(folder, own),
-        traits=None if traits is None else _by_person(folder, traits, _measures(traits)),
+        traits=None
+        if traits is None
+        else _by_person(folder, traits, _measures(traits, is_numeral)),
         genders=_genders(folder, traits),
         titles=_titles(folder),
         provenance=folder.provenance,
@@ -87,14 +95,29 @@ class _Folder:
         return has_table(self.path / name)
 
     def read(self, name: str, *required: str) -> Table:
-        return read_table(self.path / name, required, aliases=_ITM_NAMES)
+        return read_table(self.path / name, required, aliases=_ALIASES)
 
     def kept(self, table: Table, frame: pd.DataFrame) -> pd.DataFrame:
         """The frame has the table's rows. Those from excluded rooms go."""
         if "room" not in table.columns:
             return frame
-        rooms = pd.Series(table.column("room"), dtype=str).map(plain_id)
+        rooms = pd.Series(table.ids("room"), dtype=str)
         return frame[~rooms.isin(self.provenance.excluded_rooms)].reset_index(drop=True)
+
+
+def _traits(folder: _Folder, own: Table, members: Table) -> Table:
+    """A recruiter's file also lists people who left, and who are in no other table."""
+    table = folder.read(TRAITS, "participant")
+    if "submission_id" not in table.columns:
+        return table
+    known = {*own.ids("participant"), *members.ids("participant")}
+    rows = [row for row, person in enumerate(table.ids("participant")) if person in known]
+    if known and not rows:
+        raise UserError(
+            f"{table.name}: none of its participants is in {members.name}. "
+            "Replace the recruiter's ids with the ids that the other tables use."
+        )
+    return table.take(rows)
 
 
 def _criteria(folder: _Folder, own: Table) -> pd.DataFrame:
@@ -103,18 +126,20 @@ def _criteria(folder: _Folder, own: Table) -> pd.DataFrame:
         table = folder.read(CRITERIA, "participant", "item", "criterion", "rating")
         criterion = columns.labels(table, "criterion")
         return folder.kept(table, _ratings(table, "participant").assign(criterion=criterion))
-    wide = {name: values for name, values in _measures(own).items() if not _off_scale(values).any()}
+    measures = _measures(own, _is_rating)
+    wide = {name: values for name, values in measures.items() if not _off_scale(values).any()}
     frame = folder.kept(own, _ids(own, "participant", "item").assign(**wide))
     return frame.melt(["participant", "item"], list(wide), "criterion", "rating")
 
 
 def _genders(folder: _Folder, traits: Table | None) -> pd.DataFrame | None:
     if traits is not None and "gender" in traits.columns:
-        return _by_person(folder, traits, {"gender": traits.column("gender")})
+        return _by_person(folder, traits, {"gender": traits.values("gender")})
     if not folder.has(RESPONSES):
         return None
     table = folder.read(RESPONSES, "participant", "question", "answer")
-    answers = _ids(table, "participant", "question").assign(gender=table.column("answer"))
+    said = ["" if is_missing(text) else text for text in table.column("answer")]
+    answers = _ids(table, "participant", "question").assign(gender=said)
     answers = folder.kept(table, answers)
     return answers[answers.question.str.lower() == "gender"].drop(columns="question")
 
@@ -154,15 +179,18 @@ def _ratings(table: Table, rater: str) -> pd.DataFrame:
     return _ids(table, rater, "item").assign(rating=rating)
 
 
-def _measures(table: Table) -> dict[str, Floats]:
-    """The other columns that are at least half numbers. A stray word in one is refused."""
+def _measures(table: Table, fits: Callable[[str], bool]) -> dict[str, Floats]:
+    """The other columns of which at least half the cells fit. A stray word in one is refused."""
     measures = {}
-    for name in table.columns:
-        texts = [text for text in table.cells[name] if text.lower() not in MISSING]
-        numerals = sum(bool(_NUMERAL.fullmatch(text)) for text in texts)
-        if name not in _NOT_MEASURES and numerals >= max(1, len(texts) / 2):
+    for name, texts in table.cells.items():
+        given = [text for text in texts if not is_missing(text)]
+        if name not in _NOT_MEASURES and sum(map(fits, given)) >= max(1, len(given) / 2):
             measures[name] = columns.numbers(table, name)
     return measures
+
+
+def _is_rating(text: str) -> bool:
+    return bool(re.fullmatch(rf"[{LOWEST}-{HIGHEST}]([.,]\d+)?", text))
 
 
 def _off_scale(values: Floats) -> Mask:

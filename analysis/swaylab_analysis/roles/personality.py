@@ -7,7 +7,6 @@ import pandas as pd
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.weightstats import CompareMeans
 
-from swaylab.tables.numerals import MISSING
 from swaylab_analysis.roles.dataset import Dataset
 from swaylab_analysis.roles.labels import DOMINATOR, FOLLOWER, METHODS
 
@@ -43,8 +42,9 @@ def samples(dataset: Dataset, traits: pd.DataFrame, roles: pd.DataFrame) -> Samp
         }
     if dataset.genders is not None:
         said = dataset.genders.dropna().astype(str)
+        said = said[said.gender != ""]
         said = said.assign(gender=said.gender.str.lower())
-        said = said[~said.gender.isin(MISSING) & ~said.gender.str.contains("prefer not|not to say")]
+        said = said[~said.gender.str.contains("prefer not|not to say")]
         gender = said.groupby("participant").gender.first().reindex(traits.index)
         commonest = gender.value_counts().sort_index().nlargest(MAX_GENDERS).index
         found["gender"] = {name: traits[gender == name] for name in commonest}

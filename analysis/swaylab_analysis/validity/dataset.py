@@ -13,7 +13,6 @@ from swaylab.analyses import Progress
 from swaylab.errors import UserError
 from swaylab.questionnaires.builtin import DEMOGRAPHICS
 from swaylab.questionnaires.schema import Questionnaire
-from swaylab.tables.numerals import MISSING
 from swaylab.tables.reading import Table, has_table, read_table
 from swaylab.tables.table import plain_id
 from swaylab.tables.writing import unescape
@@ -116,11 +115,14 @@ def _frame(table: Table, texts: Sequence[str], amounts: Sequence[str]) -> pd.Dat
 
 
 def _texts(table: Table, name: str) -> "pd.Series[str]":
-    """R writes a blank id as NA, but a condition or an answer may well be called "none"."""
-    texts = table.column(name) if name in table.columns else [""] * len(table)
-    blanks = MISSING if name in ("room", "seat") else {"na"} if name == "answer" else ()
-    plain = {t: "" if t.lower() in blanks else plain_id(unescape(t)) for t in set(texts)}
-    return pd.Series([plain[text] for text in texts], dtype=str)
+    """R writes a blank as NA, but a condition or an answer may well be called "none"."""
+    if name not in table.columns:
+        texts = [""] * len(table)
+    elif name == "answer":
+        texts = ["" if text == "NA" else plain_id(text) for text in table.column(name)]
+    else:
+        texts = table.values(name) if name in ("room", "seat") else table.ids(name)
+    return pd.Series(map(unescape, texts), dtype=str)
 
 
 def _not_baseline(path: Path) -> set[tuple[str, str]]:

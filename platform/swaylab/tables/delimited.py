@@ -10,7 +10,8 @@ from itertools import islice
 
 from swaylab.errors import UserError
 from swaylab.tables.headers import Header, HeaderSearch, Row
-from swaylab.tables.table import Table, is_empty, tidy
+from swaylab.tables.missing import is_empty
+from swaylab.tables.table import Table, tidy
 
 SEPARATORS = ",;\t"
 SEARCHED_CHARACTERS = 200_000

@@ -4,8 +4,6 @@ import math
 import re
 from collections.abc import Collection
 
-MISSING = frozenset(["", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", ".", "-", "–"])
-
 _PLAIN = re.compile(r"[+\-−]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+\-]?\d+)?")
 _GROUPED = re.compile(
     r"[+\-−]?[1-9]\d{0,2}(?P<gap>[.,'’ \u202f])\d{3}(?:(?P=gap)\d{3})*"
@@ -14,13 +12,17 @@ _GROUPED = re.compile(
 _EITHER_WAY = re.compile(r"[+\-−]?[1-9]\d{0,2}([.,])\d{3}")
 
 
+def is_numeral(text: str) -> bool:
+    return bool(_PLAIN.fullmatch(text) or _GROUPED.fullmatch(text))
+
+
 def decimal_mark(texts: Collection[str], usual: str) -> str:
     """The mark that a column's unambiguous numbers use: `usual` if none does, "" if both occur."""
     marks = [mark for mark in ".," if any(_is_decimal(mark, text) for text in texts)]
     return "" if len(marks) == 2 else marks[0] if marks else usual
 
 
-def parse_number(text: str, mark: str) -> float | None:
+def parse_number(text: str, mark: str) -> float:
     """Raises ValueError with the reason. `mark` settles only the likes of 1,234 and 1.234."""
     if either := _EITHER_WAY.fullmatch(text):
         if either[1] != mark:
@@ -29,8 +31,6 @@ def parse_number(text: str, mark: str) -> float | None:
                 f"could have decimals or thousands. Write {whole}, or {text}0 for decimals"
             )
     elif not _PLAIN.fullmatch(text):
-        if text.lower() in MISSING:
-            return None
         if not (grouped := _GROUPED.fullmatch(text)):
             raise ValueError("is not a number")
         text = text.replace(grouped["gap"], "")

@@ -1,12 +1,15 @@
 """The one way in for every table that people hand to swaylab."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from swaylab.errors import UserError
 from swaylab.tables.delimited import read_delimited
-from swaylab.tables.headers import HeaderSearch
+from swaylab.tables.headers import HeaderSearch, quoted
+from swaylab.tables.missing import is_missing
+from swaylab.tables.numerals import is_numeral
 from swaylab.tables.table import Table
 from swaylab.tables.workbooks import read_workbook
 
@@ -17,6 +20,10 @@ SUFFIXES = (".csv", ".tsv", ".xlsx")
 
 _ZIP_SIGNATURE = b"PK\x03\x04"
 _OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+_TOTALS = re.compile(
+    r"(?:grand |sub)?totals?|sum|mean|average|median|summe|gesamt\w*|mittelwert|suma|promedio",
+    re.IGNORECASE,
+)
 
 
 def read_table(
@@ -41,17 +48,31 @@ def read_table(
     data = _read_bytes(path, name, max_bytes)
     search = HeaderSearch(required, aliases or {}, optional)
     if data.startswith(_ZIP_SIGNATURE):
-        return read_workbook(data, name, search, max_bytes)
-    if data.startswith(_OLD_OFFICE_SIGNATURE):
+        table = read_workbook(data, name, search, max_bytes)
+    elif data.startswith(_OLD_OFFICE_SIGNATURE):
         raise UserError(
             f"{name}: this is an old XLS file, or it has a password. "
             "Save it as XLSX without a password, or as CSV UTF-8."
         )
-    return read_delimited(data, name, search)
+    else:
+        table = read_delimited(data, name, search)
+    _refuse_totals(table)
+    return table
 
 
 def has_table(path: Path) -> bool:
     return _as_saved(path).exists()
+
+
+def _refuse_totals(table: Table) -> None:
+    """Such a row has a word, then only numbers. It is last, or above one such as "SD"."""
+    for row in range(len(table))[-2:]:
+        filled = [texts[row] for texts in table.cells.values() if not is_missing(texts[row])]
+        if filled and _TOTALS.fullmatch(filled[0].strip(" :")) and all(map(is_numeral, filled[1:])):
+            raise UserError(
+                f"{table.name}, line {table.lines[row]}: {quoted(filled[0])} looks like a row of "
+                "totals. Delete the row or, if it is data, move it further up."
+            )
 
 
 def _as_saved(path: Path) -> Path:

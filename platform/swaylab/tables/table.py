@@ -1,25 +1,25 @@
 """A table as it was read: text in named columns, and the line that each row came from."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 from unicodedata import normalize
 
 from swaylab.errors import UserError
 from swaylab.tables.headers import quoted
+from swaylab.tables.missing import is_marker, is_missing
 from swaylab.tables.numerals import decimal_mark, parse_number
 
-_FILLERS = frozenset(["", "-", "–", "NA"])
+_SERIAL = re.compile(r"0|[1-9][0-9]*")
+_DIGIT = re.compile(r"[0-9]")
+_MANY_IDS = 10
+_ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+")
 
 
 def tidy(cell: str) -> str:
     """No-break spaces come along unseen with pasted text, and would make equal labels differ."""
     return cell.strip().replace("\u00a0", " ")
-
-
-def is_empty(row: Iterable[str]) -> bool:
-    """R writes an empty row as NA in each cell, and people rule one off with dashes."""
-    return _FILLERS.issuperset(map(str.strip, row))
 
 
 def plain_id(text: str) -> str:
@@ -40,6 +40,8 @@ class Conversion(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Table:
+    """A column is read by what it holds. Each way of reading text gives "" for a missing value."""
+
     name: str
     lines: list[int]
     """The 1-based line, or sheet row, on which each data row starts."""
@@ -57,7 +59,7 @@ class Table:
         return list(self.cells)
 
     def column(self, name: str) -> list[str]:
-        """Trimmed text, with "" for a blank."""
+        """Free text, of which only a blank is missing."""
         for (line, column), conversion in self.conversions.items():
             if column == name and conversion.destroyed:
                 raise UserError(
@@ -66,19 +68,31 @@ class Table:
                 )
         return list(self._texts(name))
 
+    def ids(self, name: str) -> list[str]:
+        """Ids and names. The likes of NA are missing where the rest are numbered."""
+        texts = self.column(name)
+        plain = {text: plain_id(text) for text in dict.fromkeys(texts)}
+        for text in filter(_ROUNDED_ID.fullmatch, plain):
+            cause = "looks like a long id that was rounded. Save the ids as text"
+            raise self.refusal(texts.index(text), name, cause)
+        if _is_numbered([text for text in plain.values() if not is_marker(text)]):
+            plain.update(dict.fromkeys(filter(is_marker, plain), ""))
+        return [plain[text] for text in texts]
+
+    def values(self, name: str) -> list[str]:
+        """As `ids`, for a column that may have gaps, such as a choice. Any spelling of one is."""
+        return ["" if is_missing(text) else text for text in self.ids(name)]
+
     def numbers(self, name: str) -> list[float | None]:
-        """None stands for a blank and for spellings such as NA."""
+        """None stands for every spelling of a gap."""
         texts = self._texts(name)
         parsed: dict[str, float | None] = dict.fromkeys(texts)
         mark = decimal_mark(parsed, self._usual_decimal_mark)
         for text in parsed:
             try:
-                parsed[text] = parse_number(text, mark)
+                parsed[text] = None if is_missing(text) else parse_number(text, mark)
             except ValueError as reason:
-                line = self.lines[texts.index(text)]
-                raise UserError(
-                    f"{self.name}, line {line}, column {name}: {quoted(text)} {reason}."
-                ) from None
+                raise self.refusal(texts.index(text), name, str(reason)) from None
         return [parsed[text] for text in texts]
 
     def records(self) -> Iterator[tuple[int, dict[str, str]]]:
@@ -87,7 +101,24 @@ class Table:
         for line, *cells in zip(self.lines, *map(self.column, names), strict=True):
             yield line, dict(zip(names, cells, strict=True))
 
+    def take(self, rows: Sequence[int]) -> "Table":
+        """Only these rows, counted from 0."""
+        cells = {name: [texts[row] for row in rows] for name, texts in self.cells.items()}
+        return replace(self, lines=[self.lines[row] for row in rows], cells=cells)
+
+    def refusal(self, row: int, column: str, cause: str) -> UserError:
+        text = self.cells[column][row]
+        shown = quoted(text) if text else "a blank"
+        return UserError(f"{self.name}, line {self.lines[row]}, column {column}: {shown} {cause}.")
+
     def _texts(self, name: str) -> list[str]:
         if name not in self.cells:
             raise UserError(f"{self.name}: the header has no column {name}.")
         return self.cells[name]
+
+
+def _is_numbered(ids: Sequence[str]) -> bool:
+    """As 1, 2, 3 are, or P01 to P40. Beside a few codes such as 007, NA may be one more."""
+    if len(ids) >= _MANY_IDS:
+        return all(map(_DIGIT.search, ids))
+    return bool(ids) and all(map(_SERIAL.fullmatch, ids))

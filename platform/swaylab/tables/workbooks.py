@@ -18,7 +18,8 @@ from swaylab.errors import UserError
 from swaylab.tables.archives import damaged, repack, unpack
 from swaylab.tables.formats import cells_with_units
 from swaylab.tables.headers import Header, HeaderSearch, quoted
-from swaylab.tables.table import Conversion, Table, is_empty, tidy
+from swaylab.tables.missing import is_empty
+from swaylab.tables.table import Conversion, Table, tidy
 
 # Excel keeps 15 significant digits, and turns the rest of a longer id into zeros.
 FIRST_ROUNDED = 1e15

@@ -8,7 +8,7 @@ import pytest
 from swaylab.errors import UserError
 from swaylab_analysis.diffusion import DiffusionOptions, from_tables, load
 from swaylab_analysis.diffusion.cleaning import Oddity
-from swaylab_analysis.diffusion.times import TWITTER
+from swaylab_analysis.times import TWITTER
 from tests.analysis.diffusion.worlds import cascades, follows, write_tables
 
 pytestmark = pytest.mark.filterwarnings("error")

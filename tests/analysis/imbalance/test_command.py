@@ -52,10 +52,9 @@ def test_polis_statements_are_scored_both_ways_and_a_later_pass_withdraws_a_vote
     ("files", "message"),
     [
         ({"votes": f"{HEADER}|x,1,2,5"}, "votes.csv, line 2, column vote: '2' is not 1, -1 or 0"),
-        ({"votes": f"{HEADER}|x,1,1,"}, "line 2, column time: a blank is neither"),
-        ({"votes": f"{HEADER}|x,1,1,01/02/2024"}, "a date with the year first"),
-        ({"votes": f"{HEADER}|x,1,1,01.02.2024 10:00"}, "a date with the year first"),
-        ({"votes": f"{HEADER}|x,1,1,1 Feb 2024"}, "a date with the year first"),
+        ({"votes": f"{HEADER}|x,1,1,"}, "line 2, column time: a blank is not a time"),
+        ({"votes": f"{HEADER}|x,1,1,01/02/2024"}, "its day or its month first"),
+        ({"votes": f"{HEADER}|x,1,1,01.02.2024 10:00"}, "its day or its month first"),
         ({"votes": f"{HEADER},phase|x,1,1,1,last"}, "is not first, free or revote"),
         ({"votes": f"{HEADER}|x,p1,1,1"}, "write ids the same way"),
         ({"posts": "post,parent|1,|2,3"}, "line 3, column parent: '3' is not a post"),

@@ -128,3 +128,23 @@ def test_a_table_that_is_there_in_two_other_forms_is_not_guessed(tmp_path):
         (tmp_path / name).write_text("voter\n1\n")
     with pytest.raises(UserError, match=r"both stand for votes\.csv"):
         read_table(tmp_path / "votes.csv", ["voter"])
+
+
+@pytest.mark.parametrize("rows", ["Total,3,", ",SUM:,3", "Mean,1.5,NA\nSD,0.7,NA"])
+def test_a_row_of_totals_is_refused_by_its_line(read, rows):
+    with pytest.raises(UserError, match=r"line 4: .* looks like a row of totals"):
+        read(f"seat,x,y\n1,1,1\n2,2,2\n{rows}\n", ["seat"])
+
+
+def test_a_last_row_that_only_starts_like_totals_is_data(read):
+    assert len(read("seat,chat_text\n1,total\nTotal,recall\n")) == 2
+
+
+@pytest.mark.parametrize(
+    ("others", "read_as"),
+    [(["1", "2.0"], ""), ([f"P{n:02}" for n in range(10)], ""), (["EU"], "NA"), (["007"], "NA")],
+)
+def test_na_is_a_missing_id_where_the_rest_are_numbered(read, others, read_as):
+    table = read(one_column(",", [*others, "NA"]), ["x"])
+    assert table.ids("x")[-1] == read_as
+    assert table.values("x")[-1] == ""

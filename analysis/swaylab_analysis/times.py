@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
-from swaylab.tables.numerals import MISSING
+from swaylab.tables.missing import is_missing
 from swaylab.tables.reading import Table
 from swaylab_analysis import columns
 from swaylab_analysis.arrays import Floats
@@ -18,13 +18,19 @@ _ZONE = r":\d\d(?:\.\d+)?\s*(?:Z|[+-]\d\d(?::?\d\d)?)$"
 _ADVICE = "Write times as numbers, or as dates like 2015-01-07 11:06:08"
 
 
-def read_times(table: Table, column: str) -> tuple[Floats, int]:
-    """The times, with NaN for a blank, and how many were dates. Dates become seconds."""
-    texts = pd.Series(table.column(column), dtype=str)
-    texts = texts.mask(texts.str.lower().isin(MISSING))
+def has_dates(table: Table, column: str) -> bool:
+    given = (text for text in table.column(column) if not is_missing(text))
+    return bool(_DATE.search(next(given, "")))
+
+
+def read_times(table: Table, column: str) -> Floats:
+    """Numbers as they are, dates as seconds, and NaN for a gap. Without a zone, a date is UTC."""
+    if not has_dates(table, column):
+        return columns.numbers(table, column)
+    texts = pd.Series(
+        [None if is_missing(text) else text for text in table.column(column)], dtype=str
+    )
     given = texts.notna()
-    if not given.any() or not _DATE.search(texts[given].iloc[0]):
-        return columns.numbers(table, column), 0
     # pandas would also read a bare year, and "now".
     dates = texts.where(texts.str.contains(_DATE, na=False))
     readings = [_seconds(dates, layout) for layout in _layouts(texts[given].iloc[0])]
@@ -38,7 +44,7 @@ def read_times(table: Table, column: str) -> tuple[Floats, int]:
     zoned = texts.str.contains(_ZONE, na=False)
     if zoned.any():
         columns.refuse(table, column, given & ~zoned, "has no time zone, while other times do")
-    return best, int(given.sum())
+    return best
 
 
 def _layouts(first: str) -> list[str]:
