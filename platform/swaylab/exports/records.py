@@ -86,6 +86,9 @@ class SeatRow(Row):
     """How its first player left, as the status in participants.csv; blank while they play."""
     commands: int | None
     """How many of the seat's actions were accepted; blank if its player withdrew."""
+    missed_stages: int | None
+    """How many stages have timed out since the seat's last action; blank if its player left
+    early. It shows who stopped playing while their seat was kept."""
 
 
 class ParticipantRow(Row):
@@ -99,6 +102,8 @@ class ParticipantRow(Row):
     did), `dropped` (away or idle), `removed`, or `withdrew` (their answers are erased)."""
     condition: str = ""
     """Their condition; blank if they reached no room."""
+    waited_for: str = ""
+    """If they reached no room, the conditions that they could have got, as a JSON list."""
     version: int = 1
     """The version of the design to which they consented, as in manifest.json."""
     pilot: bool = False
@@ -146,6 +151,8 @@ class ResponseRow(Row):
     """Who answered, as in participants.csv. Someone who withdrew has no rows."""
     condition: str
     """Their condition; blank if they reached no room."""
+    waited_for: str = ""
+    """If they reached no room, the conditions that they could have got, as a JSON list."""
     version: int
     """The version of the design that they answered under."""
     pilot: bool

@@ -71,6 +71,8 @@ class RoomRows:
         self.actors: dict[int | None, dict[str, Any]] = {}
         self.outcomes: dict[int, str] = {}
         self.commands: Counter[int] = Counter()
+        self.active: set[int] = set()
+        self.missed: Counter[int] = Counter()
         self.lineup: events.Lineup = "complete"
         self.start = self.seconds = self.lost = 0.0
         self.finished = False
@@ -81,6 +83,8 @@ class RoomRows:
             self.start = entry.time if entry.seq == 1 else self.start
             self.seconds = round(entry.time - self.start, 3)
             self.commands[entry.seat] += 1
+            self.active.add(entry.seat)
+            self.missed.pop(entry.seat, None)
             for name, fields in orjson.loads(entry.events):
                 kind = kinds[name]
                 if kind.__module__ == events.__name__ and kind is not events.Said:
@@ -96,6 +100,11 @@ class RoomRows:
                 self._seat(seat)
         elif kind is events.SeatTaken:
             self._seat(fields["seat"])
+        elif kind is events.StageClosed:
+            if fields["ended_by"] == "deadline":
+                idle = self.actors.keys() - self.active - self.outcomes.keys()
+                self.missed.update(filter(None, idle))
+            self.active = set()
         elif kind is events.SeatLeft:
             self.outcomes[fields["seat"]] = fields["outcome"]
         elif kind is events.LineupChanged:
@@ -142,6 +151,7 @@ class RoomRows:
         for seat in sorted(filter(None, self.actors)):
             first, actor = self.people.get(seat), self.actors[seat]
             withdrew = first is not None and first.status == "withdrew"
+            stayed = not withdrew and self.outcomes.get(seat, "finished") == "finished"
             row = SeatRow(
                 room=self.room.number,
                 seat=seat,
@@ -150,5 +160,6 @@ class RoomRows:
                 simulated=actor["simulated"],
                 outcome="withdrew" if withdrew else self.outcomes.get(seat, ""),
                 commands=None if withdrew else self.commands[seat],
+                missed_stages=self.missed[seat] if stayed else None,
             )
             yield row.table, vars(row)

@@ -19,6 +19,7 @@ from swaylab.exports.records import (
     StudyData,
     timestamp,
 )
+from swaylab.participants import briefing
 from swaylab.participants.models import Participant, Response, Status
 from swaylab.questionnaires.schema import Filled
 from swaylab.rooms import log
@@ -93,6 +94,7 @@ def _person(person: Participant) -> Person:
         participant=person.pk,
         status=person.status,
         condition=person.condition,
+        waited_for="" if person.room else _waited_for(person),
         version=person.version.number,
         pilot=person.phase == Phase.PILOT,
         simulated=person.simulated,
@@ -108,6 +110,11 @@ def _person(person: Participant) -> Person:
         **{f"{payment.kind}_cents": payment.cents for payment in person.payments.all()},
     )
     return Person(row, [] if has_withdrawn else list(_responses(person)))
+
+
+def _waited_for(person: Participant) -> str:
+    cells = briefing.tracks(person.version).get(person.track, person.design.cells)
+    return orjson.dumps([cell.name for cell in cells]).decode()
 
 
 def _conduct(person: Participant) -> dict[str, float]:

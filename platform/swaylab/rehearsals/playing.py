@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from random import Random
 
+import orjson
+
 from swaylab.engine.commands import Command
 from swaylab.engine.interventions import Join, Leave
 from swaylab.engine.rehearsal import play
@@ -84,6 +86,7 @@ class Rehearsal:
                 visitor,
                 now,
                 status="unmatched",
+                waited_for=orjson.dumps(visitor.waited_for).decode(),
                 lobby_seconds=round(now - visitor.ready, 3),
                 waiting_cents=self.design.pay.waiting_cents,
             )

@@ -24,6 +24,8 @@ class Visitor:
     """Whether they will walk away during their game."""
     cell: Cell | None = None
     seat: int = 0
+    waited_for: list[str] = field(default_factory=list)
+    """The conditions that they could have got, if they got none."""
 
 
 @dataclass
@@ -103,7 +105,11 @@ class Lobby(Seating):
         return party
 
     def _release(self, people: int, now: float) -> None:
-        self.released += [(visitor, now) for visitor in self.waiting[:people]]
+        design = self.design
+        size = design.team_size(self.places.draw(now) or design.cells[0])
+        for visitor in self.waiting[:people]:
+            visitor.waited_for = [c.name for c in design.cells if design.team_size(c) == size]
+            self.released.append((visitor, now))
         del self.waiting[:people]
 
 
@@ -116,6 +122,7 @@ class DropIn(Seating):
     def admit(self, visitor: Visitor) -> Iterator[Party]:
         now, design = visitor.ready, self.design
         if (cell := self.places.draw(now)) is None:
+            visitor.waited_for = [cell.name for cell in design.cells]
             self.released.append((visitor, now))
             return
         key, longest = self.keys[cell.name], design.rules.longest(cell.settings)
