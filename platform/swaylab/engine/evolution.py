@@ -65,7 +65,9 @@ def _intervened(state: State, event: Intervened) -> None:
     elif event.action == "pause":
         state.paused_at = state.time
     elif event.action == "resume":
-        state.paused_at, state.pauses = None, state.pauses + 1
+        state.paused_at = None
+        state.resumed_at = state.time
+        state.pauses += 1
     elif event.action == "announce":
         state.announcement = event.text
 

@@ -51,6 +51,7 @@ class State:
     duration: float = 0.0
     deadline: float = 0.0
     paused_at: float | None = None
+    resumed_at: float = 0.0
     pauses: int = 0
     announcement: str = ""
     done: set[int] = field(default_factory=set)

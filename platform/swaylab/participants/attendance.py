@@ -113,8 +113,9 @@ def _leavers(restored_at: float) -> list[Participant]:
         rooms = version.rooms.filter(status=RoomStatus.RUNNING)
         people = Participant.objects.filter(status=Status.PLAYING, room__in=rooms)
         people = people.select_related("version")
-        if restored_at < now - rules.away_seconds:
-            leavers += people.filter(away_since__lt=now - rules.away_seconds)
+        limit = now - rules.away_seconds
+        if restored_at < limit:
+            leavers += people.filter(away_since__lt=limit, room__resumed_at__lt=limit)
         for room_id, missed in rooms.exclude(missed={}).values_list("pk", "missed"):
             if idle := [seat for seat, stages in missed.items() if stages >= rules.idle_stages]:
                 leavers += people.filter(room=room_id, seat__in=idle)

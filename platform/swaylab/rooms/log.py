@@ -85,6 +85,7 @@ def summary(state: State) -> dict[str, Any]:
         "deadline": state.deadline,
         "lineup": state.lineup,
         "simulated_seats": len(state.simulated),
+        "resumed_at": state.resumed_at,
         "missed": {str(seat): n for seat, n in state.missed.items() if seat not in state.simulated},
     }
 

@@ -29,6 +29,8 @@ class Room(models.Model):
     lineup = models.CharField(max_length=20)
     simulated_seats = models.PositiveIntegerField()
     missed = models.JSONField(help_text="By seat, the stages that timed out since its last move.")
+    resumed_at = models.FloatField(default=0, help_text="When its latest pause ended.")
+    disconnected = models.JSONField(default=list, help_text="The seats that are shown as such.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "number"], name="room_number")]

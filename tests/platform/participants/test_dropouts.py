@@ -1,4 +1,5 @@
 import asyncio
+import time
 
 import pytest
 
@@ -87,6 +88,19 @@ async def test_each_policy_for_a_player_who_goes_away(site):
         ("0", "complete", False),
         ("1", "replaced", True),
     ]
+
+
+async def test_time_away_during_a_pause_counts_against_nobody(sqlite_site):
+    slug = sqlite_site.study({"seats": 3}, dropouts={"away_seconds": 5})
+    leaver, stayer, _ = await sqlite_site.team(slug, 3)
+    staff = await sqlite_site.staff()
+    await staff.command(slug, 1, "pause")
+    await leaver.disconnect()
+    await asyncio.sleep(7)
+    resumed = time.time()
+    await staff.command(slug, 1, "resume")
+    await until(lambda: "left the game" in stayer.regions.get("bulletin", ""))
+    assert stayer.frames[-1]["now"] >= resumed + 5
 
 
 async def test_a_connected_player_who_does_nothing_is_dropped(sqlite_site):
