@@ -2,6 +2,7 @@
 // command. No rule of any game is known here.
 
 import { chime, flagTab } from "./attention.js";
+import "./bring-into-view.js";
 import "./chat-box.js";
 import "./chip-total.js";
 import { Connection } from "./connection.js";

@@ -139,6 +139,7 @@ async def test_a_group_rates_alone_and_then_agrees(sqlite_site, new_page):
     await expect(one.locator("#item-1-3")).to_have_attribute("aria-pressed", "true")
     await audit(one, "groupchoice-discussion")
     seats = [str(await seat_of(page)) for page in pages]
+    await press(one, "See the changes")
     for page in pages:
         await press(page, "I agree to these")
     await expect(one.locator("#code")).to_be_visible()

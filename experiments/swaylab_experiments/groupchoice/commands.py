@@ -20,7 +20,16 @@ class Propose(Command):
     name = "propose"
 
     item: int
+    aspect: int = 0
+    """0 is overall, and the criteria follow."""
     rating: Rating | None = None
+    """None leaves the whole item out."""
+
+
+class Review(Command):
+    """Asks for what teammates have changed since the member last looked."""
+
+    name = "review"
 
 
 class Agree(Command):

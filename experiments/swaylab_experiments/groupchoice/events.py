@@ -1,11 +1,8 @@
-"""What happens in group choice, and the state that it adds up to."""
+"""What happens in group choice."""
 
-from dataclasses import dataclass, field
 from typing import Literal
 
 from swaylab.engine.events import Event
-from swaylab.engine.state import State
-from swaylab_experiments.groupchoice.settings import GroupChoiceSettings
 
 GROUP = {"group": "room"}
 
@@ -70,7 +67,30 @@ class Proposed(Event):
     item: int
     """The item, as in items.csv."""
     rating: int | None
-    """The rating proposed; blank if they cleared it."""
+    """The overall rating proposed; blank if they left the item out, which clears its criteria."""
+
+
+class CriterionProposed(Event):
+    table = "criterion_proposals"
+
+    seat: int
+    """Who changed the group's sheet. Each change clears everyone's agreement."""
+    item: int
+    """The item, as in items.csv."""
+    criterion: str
+    """The criterion."""
+    aspect: int
+    """The criterion's position in the study's list, from 1."""
+    rating: int
+    """The rating proposed."""
+
+
+class Reviewed(Event):
+    """A member was shown what teammates had changed."""
+
+    seen_by = "actor"
+
+    seat: int
 
 
 class GroupRated(Event):
@@ -83,6 +103,18 @@ class GroupRated(Event):
     """The rating that all members agreed to, from 1 (worst) to 5 (best)."""
 
 
+class GroupCriterionRated(Event):
+    table = "group_criterion_ratings"
+    aliases = GROUP
+
+    item: int
+    """The item, as in items.csv. There are rows only with the setting `group_criteria`."""
+    criterion: str
+    """The criterion."""
+    rating: int
+    """The rating that the group agreed to, from 1 (worst) to 5 (best)."""
+
+
 class Concluded(Event):
     table = "agreements"
     aliases = GROUP
@@ -91,24 +123,16 @@ class Concluded(Event):
     """`agreed`, or `timed_out` if the discussion ended first."""
 
 
-EVENTS = (Listed, Joined, Rated, CriterionRated, SheetClosed, Proposed, GroupRated, Concluded)
-
-
-@dataclass
-class GroupState(State):
-    settings: GroupChoiceSettings
-    own: dict[int, dict[int, int]] = field(default_factory=dict)
-    """Each seat's overall ratings, by item."""
-    sheet: dict[int, Proposed] = field(default_factory=dict)
-    revision: int = 0
-
-
-def evolve(state: GroupState, event: Event) -> None:
-    if type(event) is Rated:
-        state.own.setdefault(event.seat, {})[event.item] = event.rating
-    elif type(event) is Proposed:
-        state.sheet[event.item] = event
-        if event.rating is None:
-            del state.sheet[event.item]
-        state.revision += 1
-        state.done = set()
+EVENTS = (
+    Listed,
+    Joined,
+    Rated,
+    CriterionRated,
+    SheetClosed,
+    Proposed,
+    CriterionProposed,
+    Reviewed,
+    GroupRated,
+    GroupCriterionRated,
+    Concluded,
+)

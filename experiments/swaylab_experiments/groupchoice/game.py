@@ -10,10 +10,11 @@ from swaylab.engine.settings import Check, Material, MaterialKind, PrimaryOutcom
 from swaylab.engine.stages import Stage
 from swaylab.engine.text import gettext_noop
 from swaylab.errors import UserError
-from swaylab_experiments.groupchoice.events import EVENTS, GroupState, Joined, Listed, evolve
+from swaylab_experiments.groupchoice.events import EVENTS, Joined, Listed
 from swaylab_experiments.groupchoice.player import Member
 from swaylab_experiments.groupchoice.settings import MAX_ITEMS, GroupChoiceSettings, Item
 from swaylab_experiments.groupchoice.stages import Discussion, RateAlone
+from swaylab_experiments.groupchoice.state import GroupState, evolve
 
 CHECK = Check(
     gettext_noop("When do your group's ratings count?"),
@@ -53,7 +54,10 @@ class GroupChoice(Game[GroupState]):
         )
     }
     defaults = {"questionnaires": [{"builtin": "demographics"}, {"builtin": "tipi"}]}
-    example = {"pay": {"base_cents": 400, "waiting_cents": 150}}
+    example = {
+        "settings": {"group_criteria": True},
+        "pay": {"base_cents": 400, "waiting_cents": 150},
+    }
 
     def select(self, settings: GroupChoiceSettings, material: Material) -> Material:
         fewest = max(settings.liked + settings.disliked, settings.group_items)

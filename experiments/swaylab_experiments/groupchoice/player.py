@@ -38,6 +38,7 @@ class Member(Player):
         ranked = sorted(tastes, key=tastes.__getitem__)
         self.ratings |= {item: min(2, self.ratings[item]) for item in ranked[: settings.disliked]}
         self.ratings |= {i: max(4, self.ratings[i]) for i in ranked[::-1][: settings.liked]}
+        self.criterion_ratings: dict[tuple[int, int], int] = {}
 
     def play(self, look: Look) -> Script:
         if look().stage == "discussion":
@@ -46,11 +47,15 @@ class Member(Player):
         yield self.settings.rating_seconds * self.rng.uniform(0.05, 0.4)
         yield Rate(
             ratings={
-                f"{item}:{aspect}": on_scale(self.rng.gauss(rating, 0.8)) if aspect else rating
+                f"{item}:{aspect}": self.on_criterion(item, aspect) if aspect else rating
                 for item, rating in self.ratings.items()
                 for aspect in range(len(self.settings.criteria) + 1)
             }
         )
+
+    def on_criterion(self, item: int, aspect: int) -> int:
+        drawn = on_scale(self.rng.gauss(self.ratings[item], 0.8))
+        return self.criterion_ratings.setdefault((item, aspect), drawn)
 
     def discuss(self, look: Look) -> Script:
         pace = min(8.0, self.settings.discussion_seconds / (3 * len(self.ratings) + 10))
@@ -61,6 +66,7 @@ class Member(Player):
                 yield from self.propose(item, mine)
             elif abs(standing - mine) > 1:
                 yield from self.propose(item, round((standing + mine) / 2 + self.rng.gauss(0, 0.1)))
+            yield from self.fill_in_criteria(look, item)
         dominance = self.settings.simulated_dominance if self.seat == 1 else 0
         insisted = [item for item in self.ratings if self.rng.random() < dominance]
         while True:
@@ -69,8 +75,14 @@ class Member(Player):
             if lost := [i for i in insisted if regions[f"item{i}"]["rating"] != self.ratings[i]]:
                 for item in lost:
                     yield Propose(item=item, rating=self.ratings[item])
+                    yield from self.fill_in_criteria(look, item)
             elif not regions["agree"]["done"]:
                 yield Agree(revision=regions["agree"]["revision"])
+
+    def fill_in_criteria(self, look: Look, item: int) -> Script:
+        for aspect in range(1, len(self.settings.group_aspects)):
+            if look().regions[f"item{item}"]["aspects"][aspect]["rating"] is None:
+                yield Propose(item=item, aspect=aspect, rating=self.on_criterion(item, aspect))
 
     def propose(self, item: int, rating: int) -> Script:
         yield Propose(item=item, rating=rating)

@@ -28,6 +28,8 @@ class GroupChoiceSettings(Settings):
     """The fewest items that each person must rate 1 or 2 overall."""
     group_items: int = Field(default=6, ge=1, le=MAX_ITEMS)
     """The fewest items that the group must rate."""
+    group_criteria: bool = False
+    """Have the group rate its items on each criterion too. A new study starts with this on."""
     show_ratings: bool = False
     """Show everyone's own overall ratings to the group during the discussion."""
     rating_seconds: Seconds = 600
@@ -36,3 +38,12 @@ class GroupChoiceSettings(Settings):
     """Time to agree."""
     simulated_dominance: Probability = 0
     """The chance, for each item, that the simulated player in seat 1 insists on its own rating."""
+
+    @property
+    def aspects(self) -> tuple[str, ...]:
+        """What each person rates an item on."""
+        return (gettext_noop("Overall"), *self.criteria)
+
+    @property
+    def group_aspects(self) -> tuple[str, ...]:
+        return self.aspects if self.group_criteria else self.aspects[:1]

@@ -8,18 +8,23 @@ from swaylab.engine.events import Event, SeatDone
 from swaylab.engine.stages import FormStage, Stage
 from swaylab.engine.state import Region, region, waiting
 from swaylab.engine.text import gettext_noop
-from swaylab_experiments.groupchoice.commands import Agree, Propose, Rate
+from swaylab_experiments.groupchoice import views
+from swaylab_experiments.groupchoice.commands import Agree, Propose, Rate, Review
 from swaylab_experiments.groupchoice.events import (
     Concluded,
+    CriterionProposed,
     CriterionRated,
+    GroupCriterionRated,
     GroupRated,
-    GroupState,
     Proposed,
     Rated,
+    Reviewed,
     SheetClosed,
 )
+from swaylab_experiments.groupchoice.state import GroupState
 
 NO_SUCH_ITEM = gettext_noop("There is no such item.")
+UNFINISHED = gettext_noop("Please finish rating “%(item)s”.")
 
 
 class RateAlone(FormStage[GroupState]):
@@ -54,11 +59,10 @@ class RateAlone(FormStage[GroupState]):
     def by_item(self, state: GroupState, form: Rate) -> dict[int, list[int]]:
         left, rated = dict(form.ratings), {}
         for number, item in enumerate(state.material["items"], start=1):
-            keys = [f"{number}:{aspect}" for aspect in range(len(state.settings.criteria) + 1)]
+            keys = [f"{number}:{aspect}" for aspect in range(len(state.settings.aspects))]
             if given := [left.pop(key) for key in keys if key in left]:
                 if len(given) < len(keys):
-                    message = gettext_noop("Please finish rating “%(item)s”.")
-                    raise Refusal(message, item=item["title"])
+                    raise Refusal(UNFINISHED, item=item["title"])
                 rated[number] = given
         if left:
             raise Refusal(NO_SUCH_ITEM)
@@ -72,7 +76,7 @@ class RateAlone(FormStage[GroupState]):
         task = region(
             "groupchoice/rating.html",
             items=state.material["items"],
-            aspects=[gettext_noop("Overall"), *settings.criteria],
+            aspects=settings.aspects,
             liked=settings.liked,
             disliked=settings.disliked,
             done=seat in state.done,
@@ -83,62 +87,64 @@ class RateAlone(FormStage[GroupState]):
 class Discussion(Stage[GroupState]):
     name = "discussion"
     title = gettext_noop("Agree as a team")
-    commands = (Propose, Agree)
+    commands = (Propose, Review, Agree)
     chat = True
 
     def seconds(self, state: GroupState, now: float) -> float:
         return state.settings.discussion_seconds
 
     def decide(
-        self, state: GroupState, seat: int, command: Propose | Agree, now: float, rng: Random
+        self,
+        state: GroupState,
+        seat: int,
+        command: Propose | Review | Agree,
+        now: float,
+        rng: Random,
     ) -> Iterator[Event]:
         if isinstance(command, Propose):
-            if not 1 <= command.item <= len(state.material["items"]):
-                raise Refusal(NO_SUCH_ITEM)
-            standing = state.sheet.get(command.item)
-            if command.rating != (standing and standing.rating):
-                yield Proposed(seat=seat, item=command.item, rating=command.rating)
-        elif command.revision != state.revision:
-            raise Refusal(gettext_noop("A rating has just changed. Look again, then agree."))
-        elif len(state.sheet) < (fewest := state.settings.group_items):
-            raise Refusal(gettext_noop("Rate at least %(fewest)s items first."), fewest=fewest)
+            yield from self.propose(state, seat, command)
+        elif isinstance(command, Agree):
+            yield self.agree(state, seat, command)
+        elif state.unreviewed(seat):
+            yield Reviewed(seat=seat)
+
+    def propose(self, state: GroupState, seat: int, command: Propose) -> Iterator[Event]:
+        item, aspect, rating = command.item, command.aspect, command.rating
+        aspects = state.settings.group_aspects
+        if not (1 <= item <= len(state.material["items"]) and 0 <= aspect < len(aspects)):
+            raise Refusal(NO_SUCH_ITEM)
+        if rating is None:
+            if item in state.rated_items():
+                yield Proposed(seat=seat, item=item, rating=None)
+        elif rating == state.sheet.get((item, aspect)):
+            return
+        elif aspect:
+            yield CriterionProposed(
+                seat=seat, item=item, criterion=aspects[aspect], aspect=aspect, rating=rating
+            )
         else:
-            yield SeatDone(seat=seat)
+            yield Proposed(seat=seat, item=item, rating=rating)
+
+    def agree(self, state: GroupState, seat: int, command: Agree) -> Event:
+        if command.revision != state.revision:
+            raise Refusal(gettext_noop("A rating has just changed. Look again, then agree."))
+        if title := views.unfinished_title(state):
+            raise Refusal(UNFINISHED, item=title)
+        fewest = state.settings.group_items
+        if len(state.rated_items()) < fewest:
+            raise Refusal(gettext_noop("Rate at least %(fewest)s items first."), fewest=fewest)
+        return SeatDone(seat=seat)
 
     def close(self, state: GroupState, rng: Random) -> Iterator[Event]:
-        if agreed := self.is_over(state):
-            for item, proposal in sorted(state.sheet.items()):
-                assert proposal.rating is not None
-                yield GroupRated(item=item, rating=proposal.rating)
+        agreed = self.is_over(state)
+        if agreed:
+            for (item, aspect), rating in sorted(state.sheet.items()):
+                if aspect:
+                    criterion = state.settings.aspects[aspect]
+                    yield GroupCriterionRated(item=item, criterion=criterion, rating=rating)
+                else:
+                    yield GroupRated(item=item, rating=rating)
         yield Concluded(status="agreed" if agreed else "timed_out")
 
     def view(self, state: GroupState, seat: int) -> dict[str, Region]:
-        shown = state.seats if state.settings.show_ratings else [seat]
-        items = [
-            {
-                **item,
-                "alone": [
-                    (s, state.own[s][number]) for s in shown if number in state.own.get(s, ())
-                ],
-            }
-            for number, item in enumerate(state.material["items"], start=1)
-        ]
-        regions = {
-            "task": region("groupchoice/discussion.html", items=items),
-            "team": waiting(state),
-            "agree": region(
-                "groupchoice/agree.html",
-                revision=state.revision,
-                missing=max(0, state.settings.group_items - len(state.sheet)),
-                done=seat in state.done,
-            ),
-        }
-        for number in range(1, len(items) + 1):
-            proposal = state.sheet.get(number)
-            regions[f"item{number}"] = region(
-                "groupchoice/proposal.html",
-                item=number,
-                rating=proposal and proposal.rating,
-                seat=proposal and proposal.seat,
-            )
-        return regions
+        return views.discussion(state, seat)

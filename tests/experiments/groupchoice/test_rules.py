@@ -63,3 +63,41 @@ def test_a_group_that_runs_out_of_time_has_no_ratings_and_says_why():
         [],
         [{"status": "timed_out"}],
     )
+
+
+def agreement(table, seat):
+    return table.room.view(seat).regions["agree"]
+
+
+def test_a_group_rates_its_items_on_every_criterion():
+    table = Table("groupchoice", group_items=1, criteria=["Ease"], group_criteria=True)
+    table.go_to("discussion")
+    table.act(1, "propose", item=1, rating=5)
+    with pytest.raises(Refusal, match="finish rating “Library loans”"):
+        table.act(1, "agree", revision=1)
+    with pytest.raises(Refusal, match="no such item"):
+        table.act(1, "propose", item=1, aspect=2, rating=2)
+    table.act(2, "propose", item=1, aspect=1, rating=2)
+    table.act(2, "propose", item=2, aspect=1, rating=4)
+    table.act(3, "propose", item=2)  # Leaving an item out clears its criteria.
+    table.all("agree", revision=4)
+    assert table.events("GroupRated") == [{"item": 1, "rating": 5}]
+    assert table.events("GroupCriterionRated") == [{"item": 1, "criterion": "Ease", "rating": 2}]
+
+
+def test_a_member_is_shown_what_teammates_changed_before_they_are_asked_to_agree():
+    table = Table("groupchoice", group_items=1).go_to("discussion")
+    table.act(2, "propose", item=1, rating=5)
+    table.act(2, "propose", item=2, rating=4)
+    assert not agreement(table, 2)["must_review"]
+    table.act(1, "propose", item=1, rating=3)
+    table.act(1, "propose", item=2)
+    table.act(2, "propose", item=3, rating=1)
+    assert agreement(table, 2)["must_review"]
+    table.act(2, "review")
+    table.act(2, "review")
+    assert not agreement(table, 2)["must_review"]
+    assert agreement(table, 2)["changes"] == [
+        {"title": "Library loans", "ratings": [("Overall", 5, 3)]},
+        {"title": "Food delivery", "ratings": [("Overall", 4, None)]},
+    ]
