@@ -11,11 +11,11 @@ from django.utils.safestring import SafeString
 from swaylab.accounts.access import audit, study_view
 from swaylab.accounts.models import Role
 from swaylab.console.studies import attachment, study_link
+from swaylab.engine.pay import Ending
 from swaylab.errors import UserError
 from swaylab.participants import identities
 from swaylab.participants.models import Ticket
 from swaylab.studies.models import Study
-from swaylab.studies.recruitment import Ending
 from swaylab.studies.saving import new_code
 
 MAX_TICKETS = 5000

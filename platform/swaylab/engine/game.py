@@ -1,6 +1,5 @@
 """A game: settings, events, decide, evolve and view."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from random import Random
@@ -18,6 +17,7 @@ from swaylab.engine.events import (
     StageClosed,
     StageOpened,
 )
+from swaylab.engine.pay import Conduct, Earnings, earnings
 from swaylab.engine.players import Player
 from swaylab.engine.settings import Check, Material, MaterialKind, PrimaryOutcome, Settings
 from swaylab.engine.stages import S, Stage
@@ -95,8 +95,12 @@ class Game(ABC, Generic[S]):
         return ()
 
     def has_finished(self, state: S, seat: int) -> bool:
-        """Whether a seat of a drop-in room has done its part, and leaves with full pay."""
+        """Whether a seat of a drop-in room leaves it now, with full pay."""
         return False
+
+    def has_done_its_part(self, state: S, seat: int) -> bool:
+        """Whether a seat counts as finished, however it now comes to leave."""
+        return self.has_finished(state, seat)
 
     def moderate(self, state: S, command: Any) -> Iterable[Event]:
         return ()
@@ -155,17 +159,29 @@ class Game(ABC, Generic[S]):
                 yield self.release(state, seat, outcome)
         yield RoomFinished()
 
-    def release(self, state: S, seat: int, outcome: Outcome) -> SeatLeft:
-        """Whoever stays until their team breaks up loses nothing. Others are paid by the minute."""
-        pay, played = state.pay, state.acted_at.get(seat, 0) - state.joined_at.get(seat, 0)
-        earned = min(pay.base_cents, math.ceil(played / 60 * pay.partial_cents_per_minute))
-        return SeatLeft(
-            seat=seat,
-            outcome=outcome,
-            base_cents=pay.base_cents if outcome == "finished" else 0,
-            partial_cents={"finished": 0, "broke_up": pay.base_cents}.get(outcome, earned),
+    def earned(self, state: S, seat: int, outcome: Outcome) -> Earnings:
+        """What the seat gets if it leaves now in this way."""
+        conduct = Conduct(
+            ending=self._outcome(state, seat, outcome),
+            seconds_played=state.acted_at[seat] - state.joined_at[seat],
             bonus_cents=self.bonus_cents(state, seat),
         )
+        return earnings(state.pay, conduct)
+
+    def release(self, state: S, seat: int, outcome: Outcome) -> SeatLeft:
+        earned = self.earned(state, seat, outcome)
+        return SeatLeft(
+            seat=seat,
+            outcome=self._outcome(state, seat, outcome),
+            base_cents=earned.base_cents,
+            partial_cents=earned.partial_cents,
+            bonus_cents=earned.bonus_cents,
+        )
+
+    def _outcome(self, state: S, seat: int, outcome: Outcome) -> Outcome:
+        if outcome == "finished" or self.has_done_its_part(state, seat):
+            return "finished"
+        return outcome
 
     def view(self, state: S, seat: int) -> View:
         stage = self.stage_named[state.stage]
@@ -180,7 +196,7 @@ class Game(ABC, Generic[S]):
         regions["pay"] = region(
             "rooms/pay.html",
             currency=state.pay.currency,
-            cents=state.pay.base_cents + self.bonus_cents(state, seat),
+            cents=self.earned(state, seat, "finished").total,
         )
         if self.has_chat:
             regions["chat"] = region(

@@ -1,6 +1,6 @@
 """What the platform and experimenters do to a room. Each does nothing if it is done already."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from random import Random
 from typing import Any, Literal
 
@@ -29,6 +29,8 @@ class Leave(Command):
     seat: int
     outcome: Literal["dropped", "removed", "withdrew"]
     remedy: Remedy
+    companions: tuple[int, ...] = ()
+    """Seats that leave in the same way at the same moment, so none outlasts the others."""
 
 
 class Erase(Command):
@@ -100,9 +102,12 @@ def _steer(
         case Announce(text=text) if text != state.announcement:
             yield Intervened(stage_number=step, action="announce", text=text)
         case Advance() if command.step == step:
-            yield from _resume(state, now)
+            was_paused = state.paused_at is not None
+            yield from _resume(state, now)  # The pause must not count as time that the stage used.
             yield Intervened(stage_number=step, action="advance")
             yield from game.advance(state, now, rng, "experimenter")
+            if was_paused and not state.finished:
+                yield Intervened(stage_number=state.step, action="pause")
 
 
 def _resume(state: State, now: float) -> Iterator[Event]:
@@ -114,22 +119,28 @@ def _resume(state: State, now: float) -> Iterator[Event]:
 def _leave(
     game: Game[Any], state: State, command: Leave, now: float, rng: Random
 ) -> Iterator[Event]:
-    seat, remedy = command.seat, command.remedy
-    if seat in state.departures:
+    seats = [seat for seat in (command.seat, *command.companions) if seat not in state.departures]
+    for seat in seats:
+        yield game.release(state, seat, command.outcome)
+    if game.drop_in or not seats:
         return
-    yield game.release(state, seat, command.outcome)
-    if game.drop_in:
-        return
-    too_few = remedy == "short_handed" and len(state.playing) < game.fewest
-    if too_few or state.playing <= state.simulated:
-        remedy = "end"
-    yield LineupChanged(
-        stage_number=state.step, vacated=seat, outcome=command.outcome, remedy=remedy
-    )
+    remedy = command.remedy if can_go_on(game, state, (), command.remedy) else "end"
+    for seat in seats:
+        yield LineupChanged(
+            stage_number=state.step, vacated=seat, outcome=command.outcome, remedy=remedy
+        )
     if remedy == "end":
         yield from game.finish(state, "broke_up")
     else:
         yield from _go_on(game, state, now, rng)
+
+
+def can_go_on(game: Game[Any], state: State, without: Collection[int], remedy: Remedy) -> bool:
+    """Whether a team's game survives the loss of these seats, besides those already gone."""
+    remaining = state.playing.difference(without)
+    if remedy == "end" or remaining <= state.simulated:
+        return False
+    return remedy == "simulate" or len(remaining) >= game.fewest
 
 
 def _go_on(game: Game[Any], state: State, now: float, rng: Random) -> Iterator[Event]:

@@ -6,18 +6,9 @@ from urllib.parse import quote
 from pydantic import Field, model_validator
 
 from swaylab import patterns
+from swaylab.engine.pay import Ending
 from swaylab.engine.settings import Record
 
-Ending = Literal[
-    "finished",
-    "no_consent",
-    "screened_out",
-    "unmatched",
-    "broke_up",
-    "dropped",
-    "removed",
-    "withdrew",
-]
 Service = Literal["open", "lab", "prolific", "sona", "connect"]
 Code = Annotated[str, Field(pattern=patterns.CODE)]
 Link = Annotated[str, Field(pattern=patterns.LINK, max_length=1000)]

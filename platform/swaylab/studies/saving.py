@@ -10,11 +10,11 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.crypto import get_random_string
 
+from swaylab.engine.pay import Ending
 from swaylab.engine.settings import Material
 from swaylab.errors import UserError
 from swaylab.studies.design import Design
 from swaylab.studies.models import Phase, Status, Study, Version, VersionMaterial
-from swaylab.studies.recruitment import Ending
 
 CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # None that can be taken for another.
 

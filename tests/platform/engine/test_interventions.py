@@ -1,7 +1,7 @@
 import pytest
 
 from swaylab.engine.commands import Refusal
-from swaylab.engine.interventions import AddTime, Announce, Leave, PauseRoom, ResumeRoom
+from swaylab.engine.interventions import AddTime, Advance, Announce, Leave, PauseRoom, ResumeRoom
 from tests.support.rooms import Table
 
 
@@ -98,3 +98,21 @@ def test_only_stages_that_timed_out_since_a_seats_last_move_count_as_missed():
     table.act(2, "answer", choice="A")
     table.expire()
     assert table.state.missed == {1: 1, 3: 2, 4: 2}
+
+
+def test_ending_a_stage_leaves_a_paused_room_paused():
+    table = Table()
+    table.intervene(PauseRoom())
+    table.now += 500
+    table.intervene(Advance(step=1))
+    assert (table.state.step, table.state.paused_at) == (2, table.now)
+    assert table.events("StageClosed")[0]["used"] == 0
+
+
+@pytest.mark.parametrize("remedy", ["short_handed", "simulate", "end"])
+def test_a_team_that_leaves_together_is_paid_alike(remedy):
+    table = Table()
+    table.all("ready")
+    table.intervene(Leave(seat=1, companions=(2, 3, 4), outcome="dropped", remedy=remedy))
+    assert [left["outcome"] for left in table.events("SeatLeft")] == ["dropped"] * 4
+    assert table.state.finished
