@@ -6,6 +6,7 @@ from swaylab.analyses import Progress
 from swaylab_analysis.catalog.imbalance import ImbalanceOptions
 from swaylab_analysis.imbalance.analysis import ImbalanceResult, analyze
 from swaylab_analysis.imbalance.dataset import INPUTS, load
+from swaylab_analysis.imbalance.reporting.explorer import explorer
 from swaylab_analysis.imbalance.reporting.figures import galleries
 from swaylab_analysis.imbalance.reporting.findings import findings
 from swaylab_analysis.imbalance.reporting.notes import notes
@@ -39,4 +40,5 @@ def build_report(result: ImbalanceResult) -> Report:
         galleries=galleries(result),
         tables=tables(result),
         notes=notes(result),
+        sections=explorer(result),
     )

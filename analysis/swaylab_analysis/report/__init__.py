@@ -9,6 +9,7 @@ from swaylab_analysis.report.document import (
     KeyRow,
     Notes,
     Report,
+    Section,
     Table,
     counts,
 )
@@ -23,6 +24,7 @@ __all__ = [
     "KeyRow",
     "Notes",
     "Report",
+    "Section",
     "Table",
     "counts",
     "write_report",

@@ -85,6 +85,15 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Section:
+    """An analysis's own part of the page, from `page.render_part`. `name` is its anchor."""
+
+    name: str
+    title: str
+    html: Markup
+
+
+@dataclass(frozen=True)
 class Notes:
     """A closing section, such as the method or the limits."""
 
@@ -104,3 +113,5 @@ class Report:
     galleries: Sequence[Gallery]
     tables: Sequence[Table]
     notes: Sequence[Notes]
+    sections: Sequence[Section] = ()
+    """These stand between the figures and the tables."""

@@ -4,16 +4,22 @@ from functools import cache
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from swaylab_analysis.report.document import Report, Table
-from swaylab_analysis.report.wording import count, number
+from swaylab_analysis.report.wording import count, interval, number
 
 MAX_ROWS = 40
 
 
 def render(report: Report) -> str:
     """The whole page."""
-    return _environment().get_template("report.html").render(report=report)
+    return _environment("swaylab_analysis.report").get_template("report.html").render(report=report)
+
+
+def render_part(package: str, template: str, **values: object) -> Markup:
+    """A template in the package's `templates` folder, with every value escaped."""
+    return Markup(_environment(package).get_template(template).render(values))
 
 
 def _shown_rows(table: Table) -> list[list[str]]:
@@ -29,13 +35,15 @@ def _cell(value: float | str, number_format: str | None) -> str:
 
 
 @cache
-def _environment() -> Environment:
+def _environment(package: str) -> Environment:
     environment = Environment(
-        loader=PackageLoader("swaylab_analysis.report", "templates"),
+        loader=PackageLoader(package, "templates"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(shown_rows=_shown_rows, count_of=count)
+    environment.filters.update(
+        shown_rows=_shown_rows, count_of=count, number=number, interval=interval
+    )
     return environment
