@@ -40,6 +40,8 @@ class Report(Command):
     name = "report"
 
     post: int
+    reported: bool = True
+    """False takes the report back."""
 
 
 class Seen(Command):

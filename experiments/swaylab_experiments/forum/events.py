@@ -88,11 +88,24 @@ class Moved(Private):
     """How many of the thread's replies had been published by then."""
 
 
+class Highlighted(Private):
+    """Replies were marked on someone's page: the new ones that they asked for, or their own."""
+
+    replies: tuple[int, ...]
+
+
 class Reported(Private):
     table = "reports"
 
     post: int
-    """The post that they reported to the experimenters."""
+    """The post that they reported to the experimenters. See also undone_reports.csv."""
+
+
+class ReportUndone(Private):
+    table = "undone_reports"
+
+    post: int
+    """The post whose report they took back."""
 
 
 class Moderated(Event):
@@ -109,4 +122,16 @@ class SignedOff(Private):
     pass
 
 
-EVENTS = (Entered, Posted, Voted, Shown, Read, Moved, Reported, Moderated, SignedOff)
+EVENTS = (
+    Entered,
+    Posted,
+    Voted,
+    Shown,
+    Read,
+    Moved,
+    Highlighted,
+    Reported,
+    ReportUndone,
+    Moderated,
+    SignedOff,
+)

@@ -122,6 +122,9 @@ class Forum(Game[ForumState]):
     def has_finished(self, state: ForumState, seat: int) -> bool:
         return state.members[seat].signed_off
 
+    def has_done_its_part(self, state: ForumState, seat: int) -> bool:
+        return not views.threads_left(state, state.members[seat])
+
     def moderate(self, state: ForumState, command: Moderate) -> Iterator[Event]:
         post = state.posts.get(command.post)
         if post is None or (post.parent is None) != (command.action in ("lock", "unlock")):
@@ -130,6 +133,9 @@ class Forum(Game[ForumState]):
 
     def staff_view(self, state: ForumState, page: int) -> Region:
         return views.moderation(state, page)
+
+    def staff_alerts(self, state: ForumState) -> list[str]:
+        return views.backlog(state)
 
     def evolve(self, state: ForumState, event: Event) -> None:
         evolve(state, event)

@@ -56,10 +56,14 @@ def page(state: ForumState, root: int, replies: Iterable[int]) -> list[Post]:
 
 
 def unshown(state: ForumState, root: int, reading: Reading, since: int = 0) -> Iterable[Post]:
-    """Public replies that could go on the reader's page now, among those published `since`."""
-    shown = reading.shown
+    """Public replies that could go on the reader's page now, among those published `since`.
+
+    A reply is published after its parent, so a chain of them comes whole.
+    """
+    reachable = {root}
     for reply in state.threads[root].published[since:]:
-        if reply not in shown:
+        if reply not in reading.shown:
             post = state.posts[reply]
-            if post.is_public and (post.parent == root or post.parent in shown):
+            if post.is_public and (post.parent in reachable or post.parent in reading.shown):
+                reachable.add(reply)
                 yield post

@@ -14,10 +14,12 @@ from swaylab.engine.text import gettext_noop
 from swaylab_experiments.forum import ranking, views
 from swaylab_experiments.forum.commands import Finish, More, Open, Reply, Report, Seen, Vote
 from swaylab_experiments.forum.events import (
+    Highlighted,
     Moved,
     Posted,
     Read,
     Reported,
+    ReportUndone,
     Shown,
     SignedOff,
     Voted,
@@ -68,6 +70,8 @@ class Visit:
         member, post = self.member, self._visible(command.post)
         first = post.id == member.thread and post.id not in member.readings
         phase = "first" if first else "revote" if member.revoting else "free"
+        if not first and member.readings[post.root].revoted:
+            raise Refusal(gettext_noop("You have given your final vote in this discussion."))
         if phase != "free" and not command.vote:
             raise Refusal(gettext_noop("Vote up or down to go on."))
         if post.author == self.seat:
@@ -98,7 +102,10 @@ class Visit:
         if not reading.shown or (command.which == "new" and len(posts) <= size):
             yield Moved(seat=self.seat, thread=root, seen=len(published))
         fresh = (post for post in posts if post.id not in reading.shown)
-        yield from self._show(root, list(islice(fresh, size)))
+        added = list(islice(fresh, size))
+        yield from self._show(root, added)
+        if command.which == "new" and added:
+            yield Highlighted(seat=self.seat, replies=tuple(post.id for post in added))
 
     def reply(self, command: Reply) -> Iterator[Event]:
         state, settings = self.state, self.state.settings
@@ -117,20 +124,29 @@ class Visit:
             post=post, parent=parent.id, text=text, seat=self.seat, held=settings.pre_approve
         )
         yield from self._show(root, [state.posts[post]])
+        yield Highlighted(seat=self.seat, replies=(post,))
 
     def report(self, command: Report) -> Iterator[Event]:
-        if self.seat not in self._visible(command.post).reports:
+        has_reported = self.seat in self._visible(command.post).reports
+        if command.reported and not has_reported:
             yield Reported(seat=self.seat, post=command.post)
+        elif has_reported and not command.reported:
+            yield ReportUndone(seat=self.seat, post=command.post)
 
     def seen(self, command: Seen) -> Iterator[Event]:
         """A report may arrive after its reader has moved on, so any thread's reply will do."""
-        readings, present = self.member.readings, self.now - self.state.joined_at[self.seat]
-        for reply, seconds in command.seconds.items():
+        readings = self.member.readings
+        for reply, reported in command.seconds.items():
             post = self.state.posts.get(reply)
-            if post and post.root in readings and reply in readings[post.root].shown:
-                yield Read(
-                    seat=self.seat, reply=reply, seconds_in_view=round(min(seconds, present), 1)
-                )
+            if not (post and post.root in readings and reply in readings[post.root].shown):
+                continue
+            if post.gone_at is None:
+                readable = self.now - self.state.joined_at[self.seat]
+            else:
+                readable = post.gone_at - readings[post.root].timed_until[reply]
+            seconds = round(min(reported, readable), 1)
+            if seconds > 0:
+                yield Read(seat=self.seat, reply=reply, seconds_in_view=seconds)
 
     def finish(self, command: Finish) -> Iterator[Event]:
         if views.threads_left(self.state, self.member):

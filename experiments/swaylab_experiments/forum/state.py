@@ -6,10 +6,13 @@ from swaylab.engine.events import Event, SeatErased, SeatTaken
 from swaylab.engine.state import State
 from swaylab_analysis.camps import CELLS
 from swaylab_experiments.forum.events import (
+    Highlighted,
     Moderated,
     Moved,
     Posted,
+    Read,
     Reported,
+    ReportUndone,
     Shown,
     SignedOff,
     Voted,
@@ -27,6 +30,8 @@ class Post:
     text: str
     held: bool
     hidden: bool = False
+    gone_at: float | None = None
+    """Since when a placeholder has stood for its text."""
     score: int = 0
     counts: list[int] = field(default_factory=lambda: [0, 0, 0, 0])
     """People by camp and by their latest vote on this post, as `camps` takes them.
@@ -41,6 +46,10 @@ class Post:
     @property
     def is_public(self) -> bool:
         return not (self.held or self.hidden)
+
+    @property
+    def awaits_moderator(self) -> bool:
+        return not self.hidden and (self.held or bool(self.reports))
 
 
 @dataclass
@@ -58,6 +67,8 @@ class Reading:
     shown: dict[int, int | None] = field(default_factory=dict)
     """The replies on their page, in the order of their arrival, each with the score shown."""
     seen: int = 0
+    timed_until: dict[int, float] = field(default_factory=dict)
+    """By reply, when it arrived on their page, or when its time in view was last reported."""
     revoted: bool = False
 
 
@@ -66,6 +77,7 @@ class Member:
     settings: ForumSettings
     thread: int | None = None
     revoting: bool = False
+    highlighted: tuple[int, ...] = ()
     readings: dict[int, Reading] = field(default_factory=dict)
     votes: dict[int, int] = field(default_factory=dict)
     posted_at: list[float] = field(default_factory=list)
@@ -82,27 +94,40 @@ class ForumState(State):
 
 def evolve(state: ForumState, event: Event) -> None:
     if type(event) is Shown:
-        state.members[event.seat].readings[event.post].shown[event.reply] = event.score
+        reading = state.members[event.seat].readings[event.post]
+        reading.shown[event.reply] = event.score
+        reading.timed_until[event.reply] = state.time
+    elif type(event) is Read:
+        reading = state.members[event.seat].readings[state.posts[event.reply].root]
+        reading.timed_until[event.reply] = state.time
     elif type(event) is Voted:
         _vote(state, state.members[event.seat], event)
     elif type(event) is Moved:
         member = state.members[event.seat]
-        member.thread, member.revoting = event.thread, event.revoting
+        member.thread = event.thread
+        member.revoting = event.revoting
+        member.highlighted = ()
         if event.seen and event.thread:
             member.readings[event.thread].seen = event.seen
+    elif type(event) is Highlighted:
+        state.members[event.seat].highlighted = event.replies
     elif type(event) is Posted:
         _post(state, event)
     elif type(event) is SeatTaken:
         state.members[event.seat] = Member(state.settings.model_copy(update=event.settings))
     elif type(event) is Reported:
         state.posts[event.post].reports.add(event.seat)
+    elif type(event) is ReportUndone:
+        state.posts[event.post].reports.discard(event.seat)
     elif type(event) is Moderated:
         _moderate(state, state.posts[event.post], event)
     elif type(event) is SignedOff:
         state.members[event.seat].signed_off = True
     elif type(event) is SeatErased:
         for post in state.posts.values():
-            post.text = "" if post.author == event.seat else post.text
+            if post.author == event.seat:
+                post.text = ""
+                post.gone_at = post.gone_at or state.time
 
 
 def _post(state: ForumState, event: Posted) -> None:
@@ -151,7 +176,12 @@ def _moderate(state: ForumState, post: Post, event: Moderated) -> None:
     if event.action in ("lock", "unlock"):
         thread.locked = event.action == "lock"
         return
-    post.hidden, post.reports = event.action == "hide", set()
+    post.hidden = event.action == "hide"
+    post.reports = set()
+    if post.hidden:
+        post.gone_at = post.gone_at or state.time
+    elif post.text:
+        post.gone_at = None
     if post.held and not post.hidden:
         post.held = False
         thread.published.append(post.id)

@@ -47,11 +47,14 @@ def _thread(state: ForumState, seat: int, root: int) -> dict[str, Region]:
     member = state.members[seat]
     reading, is_open = member.readings[root], takes_replies(state, member, root)
     replies = ranking.page(state, root, reading.shown)
+    first_highlighted = next((post.id for post in replies if post.id in member.highlighted), None)
     regions = {
         "task": region(
             "forum/thread.html",
             post=root,
             replies=[(reply.id, reply.depth) for reply in replies],
+            highlighted=member.highlighted,
+            first_highlighted=first_highlighted,
             revoted=reading.revoted,
             locked=state.threads[root].locked,
         )
@@ -64,6 +67,7 @@ def _thread(state: ForumState, seat: int, root: int) -> dict[str, Region]:
                 "forum/vote.html",
                 post=post.id,
                 vote=vote,
+                is_final=reading.revoted,
                 score=None if score is None else score + vote,
             )
     if member.settings.ranking != "none":
@@ -90,18 +94,39 @@ def _post(state: ForumState, post: Post, seat: int, is_open: bool) -> Region:
     )
 
 
+def backlog(state: ForumState) -> list[str]:
+    waiting = [post for post in state.posts.values() if post.awaits_moderator]
+    counts = {
+        "held": sum(post.held for post in waiting),
+        "reported": sum(bool(post.reports) for post in waiting),
+    }
+    return [
+        f"{count} {kind} {'reply' if count == 1 else 'replies'}"
+        for kind, count in counts.items()
+        if count
+    ]
+
+
 def moderation(state: ForumState, page: int) -> Region:
     """Held and reported replies first, then the newest."""
     replies = sorted(
         (post for post in state.posts.values() if post.parent),
-        key=lambda post: (post.hidden or not (post.held or post.reports), -post.id),
+        key=lambda post: (not post.awaits_moderator, -post.id),
     )
     start = (page - 1) * POSTS_TO_MODERATE
     return region(
         "forum/moderation.html",
         threads=[(root, state.posts[root].text, t.locked) for root, t in state.threads.items()],
         replies=[
-            {**vars(post), "reports": len(post.reports)}
+            {
+                "id": post.id,
+                "root": post.root,
+                "author": post.author,
+                "text": post.text,
+                "held": post.held,
+                "hidden": post.hidden,
+                "reports": len(post.reports),
+            }
             for post in replies[start : start + POSTS_TO_MODERATE]
         ],
         page=page,

@@ -2,19 +2,24 @@
 
 import time
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import Any
 
+from asgiref.sync import async_to_sync
+from django.core.handlers.asgi import ASGIRequest
 from django.core.paginator import Paginator
 from django.db.models import Case, Count, Min, Q, When
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import render
 
 from swaylab.accounts.access import study_view
 from swaylab.accounts.models import Role
+from swaylab.engine import room as engine
 from swaylab.participants.lobby import SILENT_AFTER
 from swaylab.participants.models import AWAY_AFTER, Status
 from swaylab.participants.places import HOLDS_A_PLACE
 from swaylab.rooms.models import Status as RoomStatus
+from swaylab.rooms.runtime import Runtime
 from swaylab.rooms.stills import clock
 from swaylab.studies.models import Phase, Study
 
@@ -52,7 +57,7 @@ def fill(study: Study) -> dict[str, Any]:
 
 
 @study_view(Role.ANALYST)
-def monitor(request: HttpRequest, study: Study) -> HttpResponse:
+def monitor(request: ASGIRequest, study: Study) -> HttpResponse:
     now, is_past = time.time(), "finished" in request.GET
     away = study.participants.filter(status=Status.PLAYING, away_since__lt=now - AWAY_AFTER)
     disconnected = defaultdict(list)
@@ -62,6 +67,9 @@ def monitor(request: HttpRequest, study: Study) -> HttpResponse:
     troubled_first = Case(When(pk__in=list(disconnected), then=0), default=1)
     listed = rooms.filter(finished if is_past else ~finished).order_by(troubled_first, "-number")
     page = Paginator(listed, ROOMS_PER_PAGE).get_page(request.GET.get("page"))
+    alerts = {}
+    if study.design.rules.staff_commands and not is_past:
+        alerts = async_to_sync(_alerts)(request.scope["runtime"], [room.pk for room in page])
     context = {
         "study": study,
         "page": page,
@@ -74,6 +82,7 @@ def monitor(request: HttpRequest, study: Study) -> HttpResponse:
             {
                 "room": room,
                 "left": clock(room.deadline - now),
+                "alerts": alerts.get(room.pk),
                 "disconnected": disconnected[room.pk],
                 "idle": [
                     int(s) for s, stages in room.missed.items() if stages >= IDLE_AFTER_STAGES
@@ -86,6 +95,15 @@ def monitor(request: HttpRequest, study: Study) -> HttpResponse:
         "console/activity.html" if "HX-Request" in request.headers else "console/monitor.html"
     )
     return render(request, template, context | fill(study))
+
+
+async def _alerts(runtime: Runtime, room_ids: list[int]) -> dict[int, Sequence[str]]:
+    """Only games with moderators are looked into, on the event loop where their rooms live."""
+
+    def look(played: engine.Room) -> Sequence[str]:
+        return played.game.staff_alerts(played.state)
+
+    return {room_id: await runtime.room(room_id).look(look) for room_id in room_ids}
 
 
 def _lobby(study: Study, now: float) -> dict[str, Any]:

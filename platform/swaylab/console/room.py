@@ -1,6 +1,8 @@
 """One room's page: watching it, replaying it, and stepping in."""
 
 import time
+import zlib
+from collections.abc import Callable
 from typing import Any
 
 from asgiref.sync import async_to_sync
@@ -39,6 +41,8 @@ def room(request: ASGIRequest, study: Study, number: int) -> HttpResponseBase:
     room = get_object_or_404(study.rooms.select_related("version"), number=number)
     if request.method == "POST":
         return act(request, slug=study.slug, room=room)
+    if request.headers.get("HX-Trigger") == "staff-view":
+        return _changed_staff_view(request, room)
     people = Paginator(room.participants.order_by("seat"), SEATS_PER_PAGE).get_page(
         request.GET.get("page")
     )
@@ -46,30 +50,45 @@ def room(request: ASGIRequest, study: Study, number: int) -> HttpResponseBase:
     context: dict[str, Any] = {"study": study, "room": room, "seat": seat, "page": people}
     context["is_live"] = room.status != Status.FINISHED and "at" not in request.GET
     if context["is_live"]:
-        context |= async_to_sync(_watch)(request, room, seat)
+        context["frame"] = async_to_sync(_look)(
+            request, room, lambda played: replay.frame(room, played, seat, time.time())
+        )
     else:
         context |= _look_back(room, seat, _number(request, "at", 1))
     if seat in replay.withdrawn_seats(room):
         context["frame"] = replay.Frame("This participant withdrew.", "")
-    if view := context.get("staff_view"):
-        context["staff_view"] = render_to_string(view["template"], view, request)
     is_part = "HX-Request" in request.headers
+    if context["is_live"] and not is_part:
+        context |= _staff_view(request, room)
     return render(request, "console/still.html" if is_part else "console/room.html", context)
 
 
-async def _watch(request: ASGIRequest, room: Room, seat: int) -> dict[str, Any]:
+async def _look(request: ASGIRequest, room: Room, look: Callable[[engine.Room], Any]) -> Any:
     """Runs on the server's event loop, where rooms live."""
+    return await request.scope["runtime"].room(room.pk).look(look)
 
-    def look(played: engine.Room) -> dict[str, Any]:
-        page = max(1, _number(request, "posts", 1))
-        is_whole = "HX-Request" not in request.headers and vars(request)["can_run"]
-        return {
-            "frame": replay.frame(room, played, seat, time.time()),
-            "staff_view": is_whole and played.game.staff_view(played.state, page),
-        }
 
-    seen: dict[str, Any] = await request.scope["runtime"].room(room.pk).look(look)
-    return seen
+def _staff_view(request: ASGIRequest, room: Room) -> dict[str, str]:
+    if not vars(request)["can_run"]:
+        return {}
+    page = max(1, _number(request, "posts", 1))
+    view = async_to_sync(_look)(
+        request, room, lambda played: played.game.staff_view(played.state, page)
+    )
+    if not view:
+        return {}
+    return {
+        "staff_view": render_to_string(view["template"], view, request),
+        "checksum": str(zlib.crc32(repr(view).encode())),
+    }
+
+
+def _changed_staff_view(request: ASGIRequest, room: Room) -> HttpResponse:
+    """One that is as it was stays on the page, with the moderator's focus and selection."""
+    context = {} if room.status == Status.FINISHED else _staff_view(request, room)
+    if context and context["checksum"] == request.headers.get("Checksum"):
+        return HttpResponse(status=204)
+    return render(request, "console/staff_view.html", context)
 
 
 def _look_back(room: Room, seat: int, at: int) -> dict[str, Any]:

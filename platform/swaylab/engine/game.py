@@ -109,6 +109,10 @@ class Game(ABC, Generic[S]):
         """What an experimenter who watches the room sees, besides a seat's view."""
         return None
 
+    def staff_alerts(self, state: S) -> Sequence[str]:
+        """What waits for one of `staff_commands`, in a few words each, for the monitor."""
+        return ()
+
     def evolve(self, state: S, event: Event) -> None:
         """Apply an event to the game's own fields. The engine has applied it to the shared ones."""
 

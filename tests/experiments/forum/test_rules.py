@@ -113,6 +113,52 @@ def test_a_new_reply_is_announced_and_appears_under_its_parent_only_when_asked_f
     assert board.news(reader) == 0
 
 
+def test_a_chain_of_new_replies_is_counted_shown_and_marked_whole():
+    board = Board()
+    writer, reader = board.enter(1), board.enter(-1)
+    for parent in (3, 31, 32):
+        board.act(writer, "reply", parent=parent, text="And?")
+    assert board.room.view(writer).regions["task"]["highlighted"] == (33,)
+    assert board.news(reader) == 3
+    board.act(reader, "more", which="new")
+    task = board.room.view(reader).regions["task"]
+    assert (task["highlighted"], task["first_highlighted"]) == ((31, 32, 33), 31)
+    assert board.news(reader) == 0
+
+
+def test_a_report_can_be_undone_and_a_repeat_of_either_changes_nothing():
+    board = Board()
+    seat = board.enter(1)
+    for reported, alerts in [(True, ["1 reported reply"]), (False, [])]:
+        board.act(seat, "report", post=2, reported=reported)
+        board.act(seat, "report", post=2, reported=reported)
+        assert board.room.game.staff_alerts(board.state) == alerts
+    assert board.events("Reported") == board.events("ReportUndone") == [{"seat": seat, "post": 2}]
+
+
+@pytest.mark.parametrize("post", [1, 2])
+def test_no_vote_follows_the_final_one(post):
+    board = Board()
+    seat = board.enter(1)
+    board.act(seat, "open", thread=1, revote=True)
+    board.act(seat, "vote", post=1, vote=1)
+    board.act(seat, "open", thread=1, revote=True)
+    with pytest.raises(Refusal, match="given your final vote"):
+        board.act(seat, "vote", post=post, vote=-1)
+
+
+def test_a_hidden_reply_is_read_only_for_as_long_as_its_text_was_there():
+    board = Board()
+    seat = board.enter(1)
+    board.now += 4
+    board.intervene(Moderate(post=2, action="hide"))
+    for _ in range(2):
+        board.now += 15
+        board.act(seat, "seen", seconds={2: 15, 3: 15})
+    readings = [(row["reply"], row["seconds_in_view"]) for row in board.events("Read")]
+    assert readings == [(2, 4), (3, 15), (3, 15)]
+
+
 def test_depth_length_and_rate_are_limited():
     board = Board(max_depth=2, post_length=5, posts_per_minute=1)
     seat = board.enter(1)
