@@ -45,3 +45,20 @@ def test_a_damaged_archive_is_named(tmp_path):
 def test_a_name_is_stored_as_any_system_allows(tmp_path):
     path = uploads.store(SimpleUploadedFile("run 12:30?.csv", b"a"), tmp_path)
     assert (path.name, path.read_bytes()) == ("run 12_30_.csv", b"a")
+
+
+def test_one_archive_does_not_overwrite_another(tmp_path):
+    for name in "ab":
+        pack(tmp_path / f"{name}.zip", {"votes.csv": name})
+    with pytest.raises(UserError, match=r"has votes\.csv twice"):
+        uploads.unpack(tmp_path)
+
+
+def test_a_kept_upload_lasts_until_it_is_old(monkeypatch):
+    first = uploads.keep(SimpleUploadedFile("bank.csv", b"a"))
+    uploads.keep(SimpleUploadedFile("bank.csv", b"b"))
+    assert uploads.kept(first).read_bytes() == b"a"
+    monkeypatch.setattr(uploads, "KEPT_SECONDS", -1)
+    uploads.keep(SimpleUploadedFile("bank.csv", b"c"))
+    with pytest.raises(UserError, match="no longer kept"):
+        uploads.kept(first)

@@ -1,27 +1,28 @@
 """Reading a bank of questions from a CSV or XLSX file, whole or not at all."""
 
+import html
 import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from random import Random
 
 from pydantic import ValidationError
 
 from swaylab.errors import UserError
 from swaylab.tables.headers import quoted
-from swaylab.tables.reading import Table, read_table
-from swaylab.tables.records import MAX_BYTES
-from swaylab_experiments.trivia.questions import Question
+from swaylab.tables.missing import is_marker
+from swaylab.tables.records import Layout, Reader, refuse_all
+from swaylab.tables.table import Table, plain_id, tidy
+from swaylab_experiments.trivia.questions import Question, shuffled
 
 DEFAULT_BANK = Path(__file__).with_name("questions.csv")
 MAX_QUESTIONS = 5_000
-MAX_REPORTED = 20
 
 LETTERS = "abcd"
 REQUIRED = ("question", *LETTERS, "answer")
-OPTIONAL = ("category", "difficulty")
+LABELS = ("category", "difficulty")
 ALIASES = {
     **dict.fromkeys(["text", "question_text", "questions", "prompt"], "question"),
     **dict.fromkeys(["correct", "correct_answer", "correct_option", "right_answer"], "answer"),
@@ -36,32 +37,41 @@ ALIASES = {
         for gap in ("", "_")
         for mark in (letter, number)
     },
+    **{
+        f"{word}{gap}{number}": name
+        for number, name in enumerate(["wrong_1", "wrong_2", "wrong_3", "e"], 1)
+        for word in ("incorrect_answer", "incorrect", "wrong_answer", "wrong", "distractor")
+        for gap in ("", "_")
+    },
+}
+KEYS = {
+    "text": "the text of an option",
+    "letter": "a letter from a to d",
+    "number": "a position from 1 to 4",
+    "index": "a position from 0 to 3",
 }
 
-_LETTER = re.compile(r"(?:(?:option|choice|answer)[ _]?)?\(?([a-d])[.)]?")
-
-_Convention = Literal["text", "letter", "unknown"]
+_MARKS = {"letter": LETTERS, "number": "1234", "index": "0123"}
+_MARK = re.compile(r"(?:(?:option|choice|answer)[ _]?)?\(?([a-d0-4])[.)]?")
+_ENTITY = re.compile(r"&(?:\w{2,32}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});")
+_QUIZIZZ_HELP = re.compile(r"Text of the question\s*\(required\)")
 
 
 @dataclass(frozen=True)
 class _Row:
     line: int
     cells: dict[str, str]
-    converted: dict[str, str]
-    """What a spreadsheet made of a cell, by column."""
 
     @property
     def options(self) -> list[str]:
         return [self.cells[letter] for letter in LETTERS]
 
-    @property
-    def by_letter(self) -> int | None:
-        match = _LETTER.fullmatch(self.cells["answer"].lower())
-        return LETTERS.index(match[1]) if match else None
-
-    @property
-    def by_text(self) -> int | None:
+    def place(self, key: str) -> int | None:
+        """Of the right option, if the answer can be read in this way."""
         answer = self.cells["answer"]
+        if key != "text":
+            mark = _MARK.fullmatch(plain_id(answer).lower())
+            return _MARKS[key].index(mark[1]) if mark and mark[1] in _MARKS[key] else None
         if answer in self.options:
             return self.options.index(answer)
         close = [place for place, text in enumerate(self.options) if _fold(text) == _fold(answer)]
@@ -72,80 +82,91 @@ class _BadRow(Exception):
     """Its arguments are the row's problems."""
 
 
-def read_bank(path: Path, name: str | None = None) -> list[Question]:
+def read_bank(path: Path, name: str | None = None, layout: Layout | None = None) -> list[Question]:
     """The file's questions in order, each once. A UserError lists the bad rows by line."""
-    table = read_table(path, REQUIRED, aliases=ALIASES, name=name, max_bytes=MAX_BYTES)
+    layout = layout or Layout()
+    return _questions(READER.table(path, layout, name), layout.key)
+
+
+def _questions(table: Table, key: str) -> list[Question]:
     rows = _rows(table)
-    convention = _convention(rows)
+    # Where one column is both an option and the answer, its place would give the answer away.
+    is_given_away = any(table.heading(letter) == table.heading("answer") for letter in LETTERS)
+    key = "text" if is_given_away else key or _find_key(rows, table.name)
     found: dict[tuple[str, frozenset[str]], tuple[int, Question]] = {}
     problems: list[str] = []
     for row in rows:
         try:
-            question = _question(row, convention)
+            question = _question(row, key, table)
         except _BadRow as bad:
             problems += (f"{table.name}, line {row.line}: {problem}." for problem in bad.args)
             continue
-        key = question.text, frozenset(question.options)
-        line, first = found.setdefault(key, (row.line, question))
+        if is_given_away:
+            question = shuffled(question, Random(question.text))
+        same = question.text, frozenset(question.options)
+        line, first = found.setdefault(same, (row.line, question))
         if first.options[first.answer] != question.options[question.answer]:
             problems.append(
                 f"{table.name}, line {row.line}: line {line} has this question with another answer."
             )
-    if problems:
-        raise UserError(_report(problems))
+    refuse_all(problems)
     return [question for _, question in found.values()]
 
 
 def _rows(table: Table) -> list[_Row]:
-    if not table.lines:
-        raise UserError(f"{table.name}: there are no questions below the header.")
-    if len(table) > MAX_QUESTIONS:
-        raise UserError(
-            f"{table.name}: there are {len(table):,} questions, and the limit is {MAX_QUESTIONS:,}."
-        )
-    used = [column for column in (*REQUIRED, *OPTIONAL, "e") if column in table.columns]
-    return [
-        _Row(
-            line,
-            {column: table.cells[column][index] for column in used},
-            {
-                column: conversion.into
-                for column in used
-                if (conversion := table.conversions.get((line, column)))
-            },
-        )
-        for index, line in enumerate(table.lines)
-    ]
-
-
-def _convention(rows: Sequence[_Row]) -> _Convention:
-    """How the file gives its answers, judged by the rows that can be read in only one way."""
-    readings = [(row.by_text, row.by_letter) for row in rows if row.cells["answer"]]
-    texts = sum(text is not None and letter is None for text, letter in readings)
-    letters = sum(text is None and letter is not None for text, letter in readings)
-    if not texts and not letters:
-        return "unknown"
-    return "letter" if letters > texts else "text"
-
-
-def _question(row: _Row, convention: _Convention) -> Question:
-    if row.converted:
-        raise _BadRow(
-            *(
-                f"the spreadsheet turned column {column} into {into}. "
-                "Format it as text and type it again"
-                for column, into in row.converted.items()
+    """Without a template's spare rows and its row of help."""
+    rows = []
+    for index, line in enumerate(table.lines):
+        cells = {column: texts[index] for column, texts in table.cells.items()}
+        if any(map(cells.get, REQUIRED)) and not _QUIZIZZ_HELP.fullmatch(cells["question"]):
+            rows.append(_Row(line, {column: _decoded(text) for column, text in cells.items()}))
+        if len(rows) > MAX_QUESTIONS:
+            raise UserError(
+                f"{table.name}: there are too many questions: the limit is {MAX_QUESTIONS:,}."
             )
-        )
-    if row.cells.get("e"):
+    if not rows:
+        raise UserError(f"{table.name}: there are no questions below the header.")
+    return rows
+
+
+def _decoded(text: str) -> str:
+    """Only entities with their semicolon: html.unescape alone would change "R&D&copy"."""
+    return tidy(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
+
+
+def _find_key(rows: Sequence[_Row], file: str) -> str:
+    """The reading that fits most rows. Positions from 0 are never assumed."""
+    rows = [row for row in rows if row.cells["answer"]]
+    unread = {
+        key: sum(row.place(key) is None for row in rows) for key in ("text", "letter", "number")
+    }
+    best, second, _ = sorted(unread, key=unread.__getitem__)
+    if not unread[second]:
+        for row in rows:
+            if row.place(best) != row.place(second):
+                kind = "a letter" if second == "letter" else "a position"
+                raise UserError(
+                    f"{file}, line {row.line}: the answer {quoted(row.cells['answer'])} could be "
+                    f"{kind} or another option's text, and no row settles it. Say how answers are "
+                    f'written (in a study file, key = "{second}" or "text").'
+                )
+    return best
+
+
+def _question(row: _Row, key: str, table: Table) -> Question:
+    converted = [
+        f"the spreadsheet turned column {column} into {table.conversions[row.line, column].into}. "
+        "Format it as text and type it again"
+        for column in row.cells
+        if (row.line, column) in table.conversions
+    ]
+    if converted:
+        raise _BadRow(*converted)
+    if not is_marker(row.cells.get("e", "")):
         raise _BadRow("there is a fifth option, and a question takes four")
-    problems: list[str] = []
-    try:
-        answer = _answer(row, convention)
-    except _BadRow as bad:
-        answer, problems = 0, list(bad.args)
-    fields = {"text": row.cells["question"], "options": row.options, "answer": answer}
-    labels = {column: row.cells.get(column, "") for column in OPTIONAL}
+    problems = _answer_problems(row, key)
+    fields = {"text": row.cells["question"], "options": row.options, "answer": row.place(key) or 0}
+    labels = {name: row.cells[name] for name in LABELS if not is_marker(row.cells.get(name, ""))}
     try:
         question = Question.model_validate(fields | labels)
     except ValidationError as invalid:
@@ -155,23 +176,17 @@ def _question(row: _Row, convention: _Convention) -> Question:
     return question
 
 
-def _answer(row: _Row, convention: _Convention) -> int:
-    if not row.cells["answer"]:
-        raise _BadRow("the answer is blank")
-    text, letter = row.by_text, row.by_letter
-    answer = f"the answer {quoted(row.cells['answer'])}"
-    if text is None and letter is None:
-        raise _BadRow(f"{answer} is neither the text of one option nor a letter from a to d")
-    if convention == "unknown" and text != letter:
-        raise _BadRow(
-            f"{answer} could be a letter or another option's text. "
-            'Give it as "option a" to "option d"'
-        )
-    place = letter if convention == "letter" else text
-    if place is None:
-        kind = "a letter" if convention == "letter" else "the text of an option"
-        raise _BadRow(f"{answer} is not {kind}, as other answers in this file are")
-    return place
+def _answer_problems(row: _Row, key: str) -> list[str]:
+    answer = row.cells["answer"]
+    if not answer:
+        return ["the answer is blank"]
+    if row.place(key) is not None:
+        return []
+    if key in ("text", "letter") and all(row.place(other) is None for other in KEYS):
+        return [
+            f"the answer {quoted(answer)} is neither the text of one option nor {KEYS['letter']}"
+        ]
+    return [f"the answer {quoted(answer)} is not {KEYS[key]}, which is how this file is read"]
 
 
 def _worded(invalid: ValidationError) -> list[str]:
@@ -188,12 +203,20 @@ def _worded(invalid: ValidationError) -> list[str]:
     return problems
 
 
-def _report(problems: Sequence[str]) -> str:
-    lines = list(problems[:MAX_REPORTED])
-    if len(problems) > MAX_REPORTED:
-        lines.append(f"And {len(problems) - MAX_REPORTED:,} more.")
-    return "\n".join(lines)
-
-
 def _fold(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+
+
+READER = Reader(
+    parse=_questions,
+    required=REQUIRED,
+    optional=(*LABELS, "e"),
+    aliases=ALIASES,
+    titles={
+        **{letter: f"Option {letter}" for letter in LETTERS},
+        "answer": "Right answer (can be an option's column)",
+        "e": "Fifth option (must be blank)",
+    },
+    fallback={"a": "answer", "b": "wrong_1", "c": "wrong_2", "d": "wrong_3"},
+    keys=KEYS,
+)

@@ -12,7 +12,7 @@ from swaylab.engine.state import View
 from swaylab.engine.text import gettext_noop
 from swaylab.errors import UserError
 from swaylab_experiments.trivia import views
-from swaylab_experiments.trivia.bank import DEFAULT_BANK, read_bank
+from swaylab_experiments.trivia.bank import DEFAULT_BANK, READER
 from swaylab_experiments.trivia.events import EVENTS, AdviserDrawn
 from swaylab_experiments.trivia.player import TriviaPlayer
 from swaylab_experiments.trivia.questions import Question, draw, shuffled
@@ -89,11 +89,12 @@ class Trivia(Game[TriviaState]):
     materials = {
         "questions": MaterialKind(
             record=Question,
-            read=read_bank,
+            reader=READER,
             default=DEFAULT_BANK,
             display=_display,
             help="A CSV or XLSX file with the columns question, a, b, c, d and answer, "
-            "and optionally category and difficulty.",
+            "and optionally category and difficulty. Sheets for Kahoot, Quizizz and Open Trivia DB "
+            "work as they are.",
         )
     }
 

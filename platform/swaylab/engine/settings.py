@@ -3,11 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from swaylab.engine.text import SEAT_NAMES
+
+if TYPE_CHECKING:
+    from swaylab.tables.records import Reader
 
 Material = Mapping[str, Sequence[Mapping[str, Any]]]
 """Named lists of plain records, such as a game's questions."""
@@ -52,8 +55,8 @@ class MaterialKind:
     record: type[BaseModel]
     default: Path
     help: str
-    read: Callable[[Path, str | None], Sequence[BaseModel]] | None = None
-    """Reads a file, given its path and its name in messages. By default, a column per field."""
+    reader: "Reader | None" = None
+    """How its files are laid out. By default, a column per field."""
     display: Callable[[Mapping[str, Any]], Mapping[str, Any]] = dict
     """A record's columns in the console's preview."""
 

@@ -3,26 +3,39 @@
 import re
 import tomllib
 import unicodedata
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import tomli_w
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from swaylab import plugins
 from swaylab.engine.game import Game
-from swaylab.engine.settings import Material
+from swaylab.engine.settings import Material, MaterialKind
 from swaylab.errors import UserError, explain
 from swaylab.studies.design import Design
-from swaylab.tables.records import read_records
+from swaylab.tables.records import Layout, Reader, plain_reader
 
 MAX_FILE_BYTES = 10_000_000
+MAX_KEY_PARTS = 50
+
+_KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_DEEP_KEY = re.compile(
+    rf"(?:^[ \t]*+\[{{0,2}}|[{{,])(?:{_KEY_PART}\.){{{MAX_KEY_PARTS}}}", re.MULTILINE
+)
 
 
-def read_material(game: Game[Any], name: str, path: Path, label: str | None = None) -> Material:
-    kind = game.materials[name]
-    records = kind.read(path, label) if kind.read else read_records(kind.record, path, label)
-    return {name: [record.model_dump(mode="json") for record in records]}
+class MaterialFile(Layout):
+    file: str
+
+
+def reader_of(kind: MaterialKind) -> Reader:
+    return kind.reader or plain_reader(kind.record)
+
+
+def as_rows(records: Iterable[BaseModel]) -> list[dict[str, Any]]:
+    return [record.model_dump(mode="json") for record in records]
 
 
 def read_study(path: Path, upload: str = "") -> tuple[Design, Material]:
@@ -34,17 +47,30 @@ def read_study(path: Path, upload: str = "") -> tuple[Design, Material]:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise UserError(f"{label} is over the limit of {MAX_FILE_BYTES // 10**6} MB.")
     try:
-        data = tomllib.loads(text := path.read_text(encoding="utf-8-sig"))
+        data = _parse(path.read_text(encoding="utf-8-sig"), label)
     except UnicodeDecodeError:
         raise UserError(f"{label} is not UTF-8 text. Save it as UTF-8.") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UserError(f"{label} is not valid TOML: {error}{_pasted(text, str(error))}") from None
     sources = data.pop("material", {})
     try:
         design = Design.model_validate(data)
     except ValidationError as error:
         raise UserError(f"{label}: {explain(error)}") from None
     return design, _gather(design.rules, sources, label, None if upload else path.parent)
+
+
+def _parse(text: str, label: str) -> dict[str, Any]:
+    # tomllib's time and memory grow with the square of a key's parts.
+    if deep := _DEEP_KEY.search(text):
+        line = text.count("\n", 0, deep.start()) + 1
+        raise UserError(f"{label}, line {line}: a key has more than {MAX_KEY_PARTS} dotted parts.")
+    try:
+        data = tomllib.loads(text)
+        repr(data)  # A hexadecimal number can be read that is too long to be shown.
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UserError(f"{label} is not valid TOML: {error}{_pasted(text, str(error))}") from None
+    except ValueError:  # Python refuses to convert so long a whole number.
+        raise UserError(f"{label} has a number with thousands of digits.") from None
+    return data
 
 
 def _pasted(text: str, error: str) -> str:
@@ -66,14 +92,16 @@ def _gather(game: Game[Any], sources: object, label: str, folder: Path | None) -
     for name, kind in game.materials.items():
         source = sources.get(name)
         if source is None:
-            material |= read_material(game, name, kind.default)
-        elif isinstance(source, str) and folder:
-            material |= read_material(game, name, folder / source)
+            material[name] = as_rows(reader_of(kind).read(kind.default, Layout()))
+        elif isinstance(source, str | dict) and folder:
+            about = {"file": source} if isinstance(source, str) else source
+            layout = _record(MaterialFile, about, f"{label}: material.{name}")
+            material[name] = as_rows(reader_of(kind).read(folder / layout.file, layout))
         elif isinstance(source, list):
-            material[name] = [
+            material[name] = as_rows(
                 _record(kind.record, row, f"{label}: material.{name}.{number}")
                 for number, row in enumerate(source, start=1)
-            ]
+            )
         else:
             other = "a file name or a list" if folder else "a list, or be uploaded afterwards"
             raise UserError(f"{label}: material.{name} must be {other}.")
@@ -82,7 +110,7 @@ def _gather(game: Game[Any], sources: object, label: str, folder: Path | None) -
 
 def _record(record: Any, row: object, place: str) -> Any:
     try:
-        return record.model_validate(row).model_dump(mode="json")
+        return record.model_validate(row)
     except ValidationError as error:
         raise UserError(explain(error, place)) from None
 

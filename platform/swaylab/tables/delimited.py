@@ -26,11 +26,9 @@ def read_delimited(data: bytes, name: str, search: HeaderSearch) -> Table:
         text, separators = text[declared.end() :], declared[1]
     header, separator = _find_header(text, separators, name, search)
     header.check(name)
-    kept = [position for position, column in enumerate(header.names) if search.wants(column)]
-    lines, cells = _gather(_body(data, separator, header, name), header, kept, name)
-    columns = {header.names[place]: cells[index :: len(kept)] for index, place in enumerate(kept)}
+    lines, cells = _gather(_body(data, separator, header, name), header, name)
     # Spreadsheets separate with semicolons exactly where the comma is the decimal mark.
-    return Table(name, lines, columns, {}, "," if separator == ";" else ".")
+    return Table(name, lines, header.split(cells), {}, header, "," if separator == ";" else ".")
 
 
 def _decode(data: bytes, name: str) -> str:
@@ -90,12 +88,11 @@ def _explain(error: csv.Error) -> str:
     )
 
 
-def _gather(
-    rows: Iterable[Row], header: Header, kept: list[int], name: str
-) -> tuple[list[int], list[str]]:
+def _gather(rows: Iterable[Row], header: Header, name: str) -> tuple[list[int], list[str]]:
     """Lines, and the kept cells in one flat list: a list for each row would double the memory."""
-    width = len(header.names)
-    needed = max(position for position, column in enumerate(header.names, 1) if column)
+    kept = [position for _, position in header.columns]
+    width = len(header.headings)
+    needed = max(position for position, text in enumerate(header.headings, 1) if text)
     lines: list[int] = []
     cells: list[str] = []
     ragged: dict[int, int] = {}

@@ -32,21 +32,22 @@ def read_table(
     *,
     optional: Sequence[str] | None = None,
     aliases: Mapping[str, str] | None = None,
+    chosen: Mapping[str, str] | None = None,
     name: str | None = None,
     max_bytes: int = MAX_BYTES,
 ) -> Table:
     """Read a CSV, TSV or XLSX file, or raise UserError with the file, the line and the cause.
 
     The header is the first row that has the `required` columns. Rows above it, empty rows and
-    columns without a name are left out. `aliases` maps other headings to column names. `name`
-    replaces the file's name in messages. The content decides the format, not the extension.
-    If `optional` is given, a CSV file's other columns are dropped as they are read.
+    columns without a name are left out, and so are other columns if `optional` is given.
+    `aliases` maps other headings to column names. `chosen` overrules them: it maps a column to its
+    heading, or to "" for none. `name` replaces the file's name in messages.
     If there is no votes.csv, a file such as Votes.xlsx beside it is read instead.
     """
     path = _as_saved(path)
     name = name or path.name
     data = _read_bytes(path, name, max_bytes)
-    search = HeaderSearch(required, aliases or {}, optional)
+    search = HeaderSearch(required, optional, aliases or {}, chosen or {})
     if data.startswith(_ZIP_SIGNATURE):
         table = read_workbook(data, name, search, max_bytes)
     elif data.startswith(_OLD_OFFICE_SIGNATURE):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from swaylab.errors import UserError
-from swaylab.tables.headers import quoted
+from swaylab.tables.headers import Header, quoted
 from swaylab.tables.missing import is_marker, is_missing
 from swaylab.tables.numerals import decimal_mark, parse_number
 
@@ -49,6 +49,8 @@ class Table:
     """By column, unchecked: for callers that report `conversions` themselves."""
     conversions: Mapping[tuple[int, str], Conversion] = field(default_factory=dict)
     """By line and column. Only workbooks have any."""
+    header: Header | None = None
+    """None unless the table came from a file."""
     _usual_decimal_mark: str = "."
 
     def __len__(self) -> int:
@@ -57,6 +59,10 @@ class Table:
     @property
     def columns(self) -> list[str]:
         return list(self.cells)
+
+    def heading(self, name: str) -> str:
+        """What the file calls a column."""
+        return self.header.heading(name) if self.header else name
 
     def column(self, name: str) -> list[str]:
         """Free text, of which only a blank is missing."""

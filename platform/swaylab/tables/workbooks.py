@@ -72,7 +72,6 @@ def _read_sheet(
     sheet: CalamineSheet, header: Header, name: str, with_units: set[tuple[int, int]]
 ) -> Table:
     first_column = 1 + (sheet.start or (0, 0))[1]
-    named = [(position, column) for position, column in enumerate(header.names) if column]
     lines: list[int] = []
     cells: list[str] = []
     conversions: dict[tuple[int, str], Conversion] = {}
@@ -80,13 +79,12 @@ def _read_sheet(
         if is_empty(map(_text, row)):
             continue
         lines.append(line)
-        for position, column in named:
+        for column, position in header.columns:
             cells.append(_text(row[position]))
             has_unit = (line, first_column + position) in with_units
             if conversion := _conversion(row[position], has_unit):
                 conversions[line, column] = conversion
-    columns = {column: cells[index :: len(named)] for index, (_, column) in enumerate(named)}
-    return Table(name, lines, columns, conversions)
+    return Table(name, lines, header.split(cells), conversions, header)
 
 
 def _text(value: object) -> str:

@@ -9,19 +9,21 @@ import pytest
 import xlsxwriter
 
 from swaylab.errors import UserError
+from swaylab.tables.records import Layout
 from swaylab_experiments.trivia.bank import DEFAULT_BANK, read_bank
 from swaylab_experiments.trivia.questions import shuffled
 
+BANKS = Path(__file__).with_name("banks")
 HEADER = "question,a,b,c,d,answer"
 BLOOD = "Blood group?,O,A,B,AB,B"
 
 
 @pytest.fixture
 def read(tmp_path):
-    def read(*rows, header=HEADER):
+    def read(*rows, header=HEADER, **layout):
         path = tmp_path / "upload"
         path.write_text("\n".join([header, *rows]), encoding="utf-8")
-        return read_bank(path, "bank.csv")
+        return read_bank(path, "bank.csv", Layout(**layout))
 
     return read
 
@@ -132,3 +134,85 @@ def test_a_real_bank_loads_whole_and_shuffles_safely():
         if option.lower().endswith(" these")
     }
     assert places == {3}
+
+
+def right_answers(bank):
+    return [asked.options[asked.answer] for asked in bank]
+
+
+def test_positions_stay_positions_where_one_is_also_an_options_text():
+    bank = read_bank(BANKS / "numbered-answers.csv")
+    assert right_answers(bank) == ["Lima", "Oxygen", "Violin", "2"]
+
+
+def test_a_right_answer_beside_wrong_ones_is_not_always_first(read):
+    assert right_answers(read_bank(BANKS / "right-and-wrong-columns.csv")) == ["Lima", "Violin"]
+    header = "Question,Correct Answer,Wrong 1,Wrong 2 (Optional),Wrong 3 (Optional)"
+    bank = read(*(f"Q{n}?,2,1,3,4" for n in range(40)), header=header)
+    assert set(right_answers(bank)) == {"2"}
+    assert {asked.answer for asked in bank} == {0, 1, 2, 3}
+
+
+def test_html_entities_become_their_characters(read):
+    [asked] = read_bank(BANKS / "html-entities.csv")
+    assert (asked.category, asked.text) == ("Art & Books", 'Who wrote "Emma"?')
+    assert asked.options[1:3] == ("Flann O'Brien", "René Char")
+    [asked] = read("Q?,R&D&copy,&amp;lt;,&madeup;,<b>,a")
+    assert asked.options == ("R&D&copy", "&lt;", "&madeup;", "<b>")
+
+
+def test_kahoots_template_is_read(tmp_path):
+    answers = [f"Answer {n} - max 75 characters" for n in range(1, 5)]
+    last = ["Time limit (sec) – 5, 10, or 240 secs", "Correct answer(s) - choose at least one"]
+    with xlsxwriter.Workbook(tmp_path / "kahoot.xlsx") as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.write(1, 1, "Quiz template")
+        sheet.write_row(7, 1, ["Question - max 120 characters", *answers, *last])
+        sheet.write_column(8, 0, range(1, 101))
+        sheet.write_row(8, 1, ["Peru?", "Quito", "Lima", "Bern", "Oslo", 20, 2])
+        sheet.write_row(9, 1, ["2 + 2?", 4, 3, 2, 1, 20, 1])
+    assert right_answers(read_bank(tmp_path / "kahoot.xlsx")) == ["Lima", "4"]
+
+
+QUIZIZZ = (
+    "Question Text,Question Type,Option 1,Option 2,Option 3,Option 4,Option 5,Correct Answer\n"
+    '"Text of the question\n\n(required)\n",Type,Text for option 1,2,3,4,5,The correct option'
+)
+SUM = "1 + 2?,Multiple Choice,2,3,4,5,,2"
+
+
+def test_a_sheet_of_sums_is_read_only_once_its_key_is_known(read):
+    [problem] = refusal(read, SUM, header=QUIZIZZ)
+    assert "line 6: the answer '2' could be a position or another option's text" in problem
+    assert right_answers(read(SUM, "5 + 5?,,10,11,12,13,,1", header=QUIZIZZ)) == ["3", "10"]
+    for key, right in {"number": "3", "text": "2", "index": "4"}.items():
+        assert right_answers(read(SUM, header=QUIZIZZ, key=key)) == [right]
+
+
+def test_positions_from_zero_and_several_right_answers_are_refused(read):
+    problems = refusal(read, "P?,w,x,y,z,1", "Q?,w,x,y,z,0", 'R?,w,x,y,z,"1,2"')
+    assert len(problems) == 2
+    assert all("is not a position from 1 to 4" in problem for problem in problems)
+
+
+def test_any_heading_can_be_named_and_overrules_the_usual_ones(read):
+    rows = {"header": "Title,2024\nFrage,A1,A2,A3,A4,Key,Answer,Level"}
+    assert (
+        "line 2: the header has no column question" in refusal(read, "Q?,w,x,y,z,a,So,1", **rows)[0]
+    )
+    columns = dict(zip("abcd", ["A1", "A2", "A3", "a4"], strict=True))
+    columns |= {"question": "Frage", "answer": "Key", "difficulty": ""}
+    [asked] = read("Q?,w,x,y,z,b,Because,1", columns=columns, **rows)
+    assert (asked.text, asked.answer, asked.difficulty) == ("Q?", 1, "")
+
+
+@pytest.mark.parametrize(
+    ("layout", "message"),
+    [
+        ({"columns": {"picture": "a"}}, "there is no column 'picture'. Choose from question, a"),
+        ({"columns": {"category": "Thema"}}, "the header has no column thema"),
+        ({"key": "roman"}, "there is no key 'roman'. Choose from text, letter, number, index"),
+    ],
+)
+def test_a_layout_that_does_not_fit_is_refused(read, layout, message):
+    assert message in refusal(read, BLOOD, **layout)[0]
