@@ -72,7 +72,7 @@ def read_strata(table: Table, unit: str) -> Strata:
         if column not in table.columns:
             return {}
         found: dict[str, list[str]] = {}
-        for label, value in set(zip(table.column(unit), table.column(column), strict=True)):
+        for label, value in set(zip(table.ids(unit), table.ids(column), strict=True)):
             if value:
                 found.setdefault(label, []).append(value)
         return {label: " + ".join(in_natural_order(values)) for label, values in found.items()}

@@ -146,7 +146,7 @@ def _voters(path: Path, progress: Progress) -> pd.DataFrame:
     table = read_table(path, ["voter", "ranking"])
     voters = _ids(table, ["voter"]).assign(ranking=_words(table, "ranking"))
     if "condition" in table.columns:
-        voters["condition"] = table.column("condition")
+        voters["condition"] = table.ids("condition")
     return voters[~columns.repeated_rows(table, voters, ["voter"])]
 
 
