@@ -2,16 +2,26 @@
 
 let audio;
 
-// Browsers allow sound only after a click or a key, so any of those prepares it.
-for (const type of ["pointerup", "keydown"]) addEventListener(type, prepare, { once: true });
+// Browsers allow sound only after a tap or a key, and Safari only after one on this very page. A
+// locked screen or a call takes it away again, so every tap prepares it anew.
+for (const type of ["click", "touchend", "keydown"]) addEventListener(type, prepareSound);
 
-function prepare() {
+// The page says whether there will be sound by the class "sound-on".
+export function prepareSound() {
+  if (!window.AudioContext) return;
   audio ??= new AudioContext();
-  audio.resume();
+  audio.onstatechange = showSound;
+  if (audio.state !== "running") audio.resume().catch(showSound);
+  showSound();
+}
+
+function showSound() {
+  document.documentElement.classList.toggle("sound-on", audio.state === "running");
 }
 
 export function chime() {
-  prepare();
+  prepareSound();
+  if (!audio) return;
   [523, 659, 784].forEach((frequency, index) => {
     const start = audio.currentTime + index * 0.16;
     const tone = new OscillatorNode(audio, { frequency });

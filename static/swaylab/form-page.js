@@ -1,8 +1,27 @@
-// A page with an ordinary form, which keeps its draft as a live page's does.
+// A participant's page outside the game. Its form keeps a draft, as a live page's does.
 
 import "./chip-total.js";
-import { restoreDrafts, saveDraft } from "./drafts.js";
+import { forgetSpentDrafts, restoreDrafts, saveDraft } from "./drafts.js";
 import "./slider-field.js";
 
+function clear(fieldset) {
+  for (const input of fieldset.querySelectorAll(":checked")) input.checked = false;
+  saveDraft(fieldset.form);
+}
+
+function showFirstProblem() {
+  const question = document.querySelector(".problem")?.closest("fieldset");
+  if (!question) return;
+  history.scrollRestoration = "manual";
+  question.tabIndex = -1;
+  question.focus({ preventScroll: true });
+  question.scrollIntoView();
+}
+
 addEventListener("input", ({ target }) => saveDraft(target.form));
+addEventListener("click", ({ target }) => {
+  if (target.matches("[data-clear]")) clear(target.closest("fieldset"));
+});
+showFirstProblem();
+forgetSpentDrafts();
 restoreDrafts(document);

@@ -4,8 +4,9 @@ class SliderField extends HTMLElement {
   connectedCallback() {
     const [slider, number] = this.querySelectorAll("input");
     const follow = () => {
-      this.toggleAttribute("untouched", number.value === "");
-      if (number.value !== "") slider.value = number.value;
+      const isNumber = /^\s*-?\d+\s*$/.test(number.value);
+      this.toggleAttribute("untouched", !isNumber);
+      if (isNumber) slider.value = number.value.trim();
     };
     for (const type of ["input", "click"]) {
       slider.addEventListener(type, () => {

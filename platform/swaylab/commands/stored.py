@@ -12,7 +12,7 @@ from swaylab.commands.bootstrap import prepare
 from swaylab.commands.progress import progress_line
 from swaylab.errors import UserError
 from swaylab.exports.formats import Format
-from swaylab.studies.files import read_study, study_file
+from swaylab.studies.files import language_warning, read_study, study_file
 
 
 def address(port: int = 8000) -> str:
@@ -43,6 +43,8 @@ def loadstudy(file: Path, status: str | None, reason: str) -> None:
         )
     link = address() + reverse("join", args=[study.slug]) + design.recruitment.query
     print(f"Loaded “{study}” ({study.version}, {study.status}). Its link is {link}")
+    if warning := language_warning(design, material):
+        print(warning)
     if study.status == Status.DRAFT:
         print("A draft takes no participants. Open it on its page, or add --status pilot or live.")
 

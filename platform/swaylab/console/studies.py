@@ -24,7 +24,7 @@ from swaylab.errors import UserError
 from swaylab.forms import SchemaForm
 from swaylab.studies import saving
 from swaylab.studies.design import Design
-from swaylab.studies.files import default_study, read_study, study_file
+from swaylab.studies.files import default_study, language_warning, read_study, study_file
 from swaylab.studies.models import Phase, Status, Study
 
 
@@ -51,6 +51,7 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
         "study": study,
         "link": study_link(request, study) + design.recruitment.query,
         "longest": max(design.rules.longest(cell.settings) for cell in design.cells),
+        "language_warning": language_warning(design, study.version.material.whole),
         "versions": study.versions.order_by("-number"),
     }
     return render(request, "console/overview.html", context | monitor.fill(study))

@@ -171,6 +171,10 @@ class ResponseRow(Row):
     """Where the participant saw it in the questionnaire, from 1."""
     prompt: str
     """The question as it was asked."""
+    label: str | None
+    """What the chosen point of a matrix's scale said: on a scale from 0 to 10, point 11 says 10."""
+    option_order: str | None
+    """A shuffled single choice's options in the order shown, as JSON; blank for other questions."""
 
 
 class AssignmentRow(Row):

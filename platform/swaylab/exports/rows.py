@@ -41,9 +41,12 @@ def person_rows(person: Person) -> Rows:
 
 def _answers(filled: Filled) -> Iterator[dict[str, Any]]:
     positions = {name: position for position, name in enumerate(filled.order, start=1)}
+    shown = {q.name: options for q, _, options in filled.questionnaire.arranged(filled.seed)}
     for name, item in filled.questionnaire.items.items():
         question, answer = item.question, (filled.answers or {}).get(name)
         sent = filled.answers is not None
+        is_point = question.kind == "likert" and isinstance(answer, int | float)
+        is_shuffled = sent and question.kind == "choice" and question.shuffle
         yield {
             "questionnaire": filled.questionnaire.name,
             "question": name,
@@ -52,6 +55,8 @@ def _answers(filled: Filled) -> Iterator[dict[str, Any]]:
             "passed": answer == question.answer if sent and question.check != "none" else None,
             "position": positions.get(name),
             "prompt": f"{question.text} {item.label}".strip(),
+            "label": question.options[int(answer or 0) - 1] if is_point else None,
+            "option_order": orjson.dumps(shown[name]).decode() if is_shuffled else None,
         }
 
 

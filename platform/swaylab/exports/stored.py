@@ -137,7 +137,7 @@ def _responses(person: Participant) -> Iterator[Filled]:
     for questionnaire in person.design.questionnaires:
         if questionnaire.when == "before" or has_finished:
             answers = sent.get(questionnaire.name)
-            yield Filled(questionnaire, answers, list(answers or ()))
+            yield Filled(questionnaire, answers, list(answers or ()), str(person.pk))
 
 
 def _assignments(study: Study) -> Iterator[AssignmentRow]:

@@ -89,9 +89,13 @@ def record_response(participant_id: int, name: str, attempt: int, answers: Answe
 
 def record_check(participant_id: int, attempt: int, wrong: Sequence[int], team_code: str) -> None:
     """Record try number `attempt` at the game's check, unless it is on record already."""
-    changes: dict[str, object] = {"check_attempts": attempt, "wrong_checks": list(wrong)}
+    changes: dict[str, object] = {
+        "check_attempts": attempt,
+        "wrong_checks": list(wrong),
+        "team_code": team_code,
+    }
     if not wrong:
-        changes |= {"status": Status.WAITING, "waiting_since": time.time(), "team_code": team_code}
+        changes |= {"status": Status.WAITING, "waiting_since": time.time()}
     elif attempt >= CHECK_ATTEMPTS:
         changes |= {"status": Status.SCREENED_OUT, "ended_at": time.time()}
     Participant.objects.filter(

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
@@ -24,6 +25,13 @@ class CheckForm(forms.Form):
             )
         if design.team_codes:
             self.fields["team_code"] = forms.CharField(min_length=3, max_length=20)
+
+    def start_from(self, wrong: Sequence[int], team_code: str) -> None:
+        """Keep what was right in the try before."""
+        self.initial["team_code"] = team_code
+        for position, check in enumerate(self.checks):
+            if position not in wrong:
+                self.initial[f"check{position}"] = check.answer
 
     def questions(self) -> list[forms.BoundField]:
         return [self[f"check{position}"] for position in range(len(self.checks))]

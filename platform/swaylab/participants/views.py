@@ -89,6 +89,8 @@ def _instructions(
         record = partial(enrolment.record_check, participant.pk, attempt, form.wrong(), form.code())
         database().write(record).result()
         return redirect(participant)
+    if participant.wrong_checks:
+        form.start_from(participant.wrong_checks, participant.team_code)
     context |= {"settings": settings, "form": form, "attempts": enrolment.CHECK_ATTEMPTS}
     return render(request, "participants/instructions.html", context)
 

@@ -3,10 +3,12 @@
 from typing import Any
 
 from django import forms
+from django.utils.formats import get_format
 from django.utils.translation import gettext
 
 from swaylab.questionnaires.builtin import TEXTS
 from swaylab.questionnaires.schema import Answer, Item, Question, Questionnaire
+from swaylab.tables.numerals import parse_number
 
 TEXT_LENGTH = 5000
 
@@ -14,6 +16,26 @@ TEXT_LENGTH = 5000
 def wording(text: str) -> str:
     """An experimenter's own words stay, even if a catalogue happens to know them, as "Pink"."""
     return gettext(text) if text in TEXTS else text
+
+
+class NumberField(forms.FloatField):
+    """Takes a decimal comma or point. The study's language settles the likes of 1,500."""
+
+    def to_python(self, value: Any) -> float | None:
+        text = str(value or "").strip()
+        if not text:
+            return None
+        mark = get_format("DECIMAL_SEPARATOR")
+        try:
+            number = parse_number(text, mark)
+        except ValueError:
+            number = None
+        if number is None:
+            message = gettext(
+                "Enter a number such as 1500 or 2%(mark)s5, with no mark for thousands."
+            )
+            raise forms.ValidationError(message % {"mark": mark})
+        return number
 
 
 class QuestionnaireForm(forms.Form):
@@ -74,12 +96,21 @@ def _field(item: Item, options: list[str]) -> forms.Field:
             return forms.IntegerField(label=label, required=False, min_value=0, max_value=most)
         case "slider":
             low, high = int(question.minimum), int(question.maximum)
-            return forms.IntegerField(min_value=low, max_value=high, **common)
+            keys = _keyboard(question, "numeric")
+            return forms.IntegerField(min_value=low, max_value=high, widget=keys, **common)
         case "number":
-            field = forms.FloatField(
-                min_value=question.minimum, max_value=question.maximum, **common
+            return NumberField(
+                min_value=question.minimum,
+                max_value=question.maximum,
+                widget=_keyboard(question, "decimal"),
+                localize=True,
+                **common,
             )
-            field.widget.attrs["inputmode"] = "decimal" if question.minimum >= 0 else "text"
-            return field
     box = forms.Textarea({"rows": 4, "dir": "auto"})
     return forms.CharField(max_length=TEXT_LENGTH, widget=box, **common)
+
+
+def _keyboard(question: Question, mode: str) -> forms.TextInput:
+    """A browser's own number field drops a mark that its language lacks, and makes 25 of 2,5."""
+    has_minus = question.minimum < 0  # An iPhone's number pads have no such key.
+    return forms.TextInput({"inputmode": "text" if has_minus else mode, "class": "number"})

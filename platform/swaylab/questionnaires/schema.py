@@ -71,6 +71,11 @@ class Question(Record):
         return self
 
     @property
+    def has_short_options(self) -> bool:
+        """Whether they fit side by side on a phone, as the numbers from 0 to 10 just do."""
+        return sum(len(option) + 1 for option in self.options) <= 24
+
+    @property
     def items(self) -> list["Item"]:
         """What it asks, one value each: a matrix has an item per row, a list one per option."""
         parts = self.options if self.kind in ("multiple", "chips") else self.rows
@@ -182,3 +187,5 @@ class Filled(NamedTuple):
     answers: Answers | None
     """None if they never sent it."""
     order: list[str]
+    seed: str
+    """What their shuffles were drawn from."""

@@ -16,7 +16,7 @@ def fill(questionnaire: Questionnaire, seed: str) -> Filled:
         values = _answer(question, leaning, rng)
         answers |= {item.name: value for item, value in zip(question.items, values, strict=True)}
     order = [item.name for _, items, _ in questionnaire.arranged(seed) for item in items]
-    return Filled(questionnaire, answers, order)
+    return Filled(questionnaire, answers, order, seed)
 
 
 def _answer(question: Question, leaning: dict[str, float], rng: Random) -> list[Answer]:

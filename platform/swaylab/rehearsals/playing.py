@@ -202,7 +202,7 @@ class Rehearsal:
             if questionnaire.when == "before" or row.status == "finished":
                 responses.append(fill(questionnaire, f"{self.seed}:{visitor.number}"))
             elif row.status == "closing":
-                responses.append(Filled(questionnaire, None, []))
+                responses.append(Filled(questionnaire, None, [], ""))
         return Person(row, responses)
 
 

@@ -128,3 +128,17 @@ def find_design(game_or_file: str) -> tuple[Design, Material]:
 
 def study_file(design: Design, material: Material) -> str:
     return tomli_w.dumps(design.as_data() | {"material": material}, multiline_strings=False)
+
+
+def language_warning(design: Design, material: Material) -> str:
+    """Empty unless a study in another language has some of its game's English material."""
+    if design.language == "en":
+        return ""
+    shipped = _gather(design.rules, {}, design.game, None)
+    names = [name for name, records in shipped.items() if any(r in records for r in material[name])]
+    if not names:
+        return ""
+    return (
+        f"This study's language is “{design.language}”, but participants would read the built-in "
+        f"{' and '.join(names)} in English. Replace them with your own."
+    )

@@ -95,3 +95,17 @@ async def test_error_pages_are_in_the_studys_language_or_else_the_browsers(sqlit
         assert (page.status_code, re.search(r'lang="(\w+)"', page.text)[1]) == (status, language)
         assert words(page.text) <= vocabulary(language)
     assert 'lang="en"' in (await person.http.get("/nothing/")).text
+
+
+async def test_english_material_in_a_german_study_is_warned_of_before_going_live(sqlite_site):
+    staff, warning = await sqlite_site.staff(), "would read the built-in items in English"
+    german = {"game": "groupchoice", "language": "de"}
+    own = {"items": [{"title": f"Thema {number}"} for number in range(6)]}
+    assert warning in sqlite_site.run("loadstudy", sqlite_site.write_study(**german))
+    for design, warnings in [
+        (german, 2),  # On the page, and in the question that the button asks.
+        (german | {"material": own}, 0),
+        (german | {"language": "en"}, 0),
+    ]:
+        slug = sqlite_site.study(status="draft", **design)
+        assert (await staff.http.get(f"/console/{slug}/")).text.count(warning) == warnings

@@ -1,8 +1,11 @@
+import json
 import re
 
 import pytest
+from django.utils import translation
 from pydantic import ValidationError
 
+from swaylab.questionnaires.forms import QuestionnaireForm
 from swaylab.questionnaires.schema import Questionnaire
 
 ABC = ["a", "b", "c"]
@@ -131,3 +134,39 @@ async def test_a_comprehension_check_gives_two_tries_and_never_sends_its_answer(
         assert len({re.sub(r'"[abc]"|>[abc]<|_\d', "", option) for option in options}) == 1
         assert "Wrong last time" in (await person.answer(q="a")).text
         assert words in (await person.answer(q=second)).text
+
+
+@pytest.mark.parametrize(
+    ("language", "typed", "number"),
+    [
+        ("de", "2,5", 2.5),
+        ("de", "2.5", 2.5),
+        ("de", "1,500", 1.5),
+        ("de", "1.500", None),
+        ("de", "1.500,5", 1500.5),
+        ("en", "2,5", 2.5),
+        ("en", "1.500", 1.5),
+        ("en", "1,500", None),
+        ("en", "0", 0),
+        ("en", "none", None),
+        ("en", "1e999", None),
+    ],
+)
+def test_a_number_is_read_as_it_was_meant_or_refused(language, typed, number):
+    question = {"name": "n", "kind": "number", "text": "?", "maximum": 5000}
+    with translation.override(language):
+        questionnaire = Questionnaire(name="q", title="Q", questions=[question])
+        form = QuestionnaireForm(questionnaire, "1", {"n": typed})
+        assert (form.answers()["n"] if form.is_valid() else None) == number
+
+
+async def test_the_order_of_shuffled_options_is_exported_as_each_person_saw_it(sqlite_site):
+    question = {"name": "q", "text": "?", "options": list("abcdefgh"), "shuffle": True}
+    slug = sqlite_site.study(questionnaires=[{"name": "s", "title": "S", "questions": [question]}])
+    seen = []
+    for person in (sqlite_site.person(slug), sqlite_site.person(slug)):
+        seen.append(re.findall(r'name="q" value="(.)"', (await person.consent()).text))
+        await person.answer(q="a")
+    responses = (await sqlite_site.export(slug))["responses"]
+    assert [json.loads(row["option_order"]) for row in responses] == seen
+    assert seen[0] != seen[1]
