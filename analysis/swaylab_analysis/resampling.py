@@ -38,6 +38,12 @@ class Jackknife(Interval):
         error = np.where(self.standard_error > NEGLIGIBLE, self.standard_error, np.nan)
         return 2 * np.asarray(stdtr(self.degrees_of_freedom, -np.abs(self.estimate - null) / error))
 
+    def on_log_scale(self) -> Interval:
+        """For what can't be negative and has a long tail, such as an error or a ratio of two."""
+        spread = divide(self.standard_error, self.estimate, 0 * self.standard_error)
+        factor = np.exp(spread * stdtrit(self.degrees_of_freedom, 1 - LEVEL / 2))
+        return Interval(self.estimate, self.estimate / factor, self.estimate * factor)
+
 
 def ratio_of_sums(
     top: Floats, bottom: Floats, *, within: tuple[float, float] = (-np.inf, np.inf)

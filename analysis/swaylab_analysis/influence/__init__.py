@@ -8,7 +8,7 @@ from swaylab_analysis.catalog.influence import InfluenceOptions
 from swaylab_analysis.clustered import Effect
 from swaylab_analysis.influence.analysis import analyze
 from swaylab_analysis.influence.dataset import Dataset, from_frames, load
-from swaylab_analysis.influence.equilibria import equilibrium
+from swaylab_analysis.influence.equilibria import equilibrium, trajectory
 from swaylab_analysis.influence.forecaster import Forecaster, train
 from swaylab_analysis.influence.hypotheses.primary import expertise_effect
 from swaylab_analysis.influence.result import InfluenceResult
@@ -25,4 +25,5 @@ __all__ = [
     "from_frames",
     "load",
     "train",
+    "trajectory",
 ]

@@ -1,6 +1,6 @@
 """The whole analysis: a checked dataset in, tables out."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 import pandas as pd
 
@@ -9,20 +9,20 @@ from swaylab_analysis.catalog.influence import InfluenceOptions
 from swaylab_analysis.influence import descriptives, tidy
 from swaylab_analysis.influence.chat.features import with_chat
 from swaylab_analysis.influence.dataset import Dataset
-from swaylab_analysis.influence.equilibria import equilibria
+from swaylab_analysis.influence.equilibria import equilibria, trajectories
 from swaylab_analysis.influence.forecasting import comparison, forecasts, importance
 from swaylab_analysis.influence.forecasting.features import available_features
 from swaylab_analysis.influence.forecasting.models import FIXED_MODELS, MODELS
 from swaylab_analysis.influence.forecasting.tau import tau_estimates
 from swaylab_analysis.influence.forecasting.training import collect
-from swaylab_analysis.influence.forecasting.validation import cross_validate
+from swaylab_analysis.influence.forecasting.validation import cross_validate, fixed_input_scores
 from swaylab_analysis.influence.hypotheses.correlations import correlations
 from swaylab_analysis.influence.hypotheses.granger import granger_tests
 from swaylab_analysis.influence.hypotheses.regressions import hypothesis_tests, regressions
 from swaylab_analysis.influence.hypotheses.samples import every_round
 from swaylab_analysis.influence.omissions import Omission, combine
 from swaylab_analysis.influence.result import InfluenceResult
-from swaylab_analysis.influence.teams import batch_teams, natural_rank
+from swaylab_analysis.influence.teams import Teams, batch_teams, by_stratum, natural_rank
 
 
 def analyze(
@@ -42,39 +42,62 @@ def analyze(
         left_out += tidy.missing_reports(teams, dataset.provenance.running_rooms)
     progress("Testing the hypotheses")
     sample = every_round(batches)
-    coefficients = regressions(sample)
     granger_pooled, granger_members = granger_tests(batches, seed, progress)
     progress("Scoring the fixed models")
     fixed = [part for teams in batches for part in forecasts.score(teams, FIXED_MODELS, seed)]
     held_out = cross_validate(batches, options, progress)
-    progress("Resampling the rooms")
+    progress("Comparing the models")
     scores = _by_room([*fixed, *held_out.scores])
     names = list(MODELS) if options.models == "all" else [model.name for model in FIXED_MODELS]
+    strata = by_stratum(batches) or {"all": batches}
     return InfluenceResult(
         provenance=dataset.provenance,
         options=options,
         features=tuple(available_features(batches[0])),
-        hypotheses=hypothesis_tests(sample, coefficients),
-        regressions=coefficients,
+        hypotheses=hypothesis_tests(sample),
+        regressions=regressions(sample),
         correlations=correlations(sample),
         granger_pooled=granger_pooled,
         granger_members=granger_members,
-        forecast_errors=comparison.forecast_errors(scores, names, seed),
-        model_comparisons=comparison.model_comparisons(scores, names, seed),
+        forecast_errors=comparison.forecast_errors(scores, names),
+        model_comparisons=comparison.model_comparisons(scores, names),
         errors_by_round=comparison.errors_by_round(scores),
         forecast_scores=scores,
         fitted_parameters=held_out.parameters,
         feature_importance=importance.feature_importance(held_out.parameters),
-        ablation=importance.ablation(held_out.ablation_scores, seed),
-        tau_estimates=tau_estimates(collect(batches), seed),
+        ablation=importance.errors_by_features(
+            held_out.ablation_scores, ["model", "added", "features"]
+        ),
+        errors_by_inputs=importance.errors_by_features(
+            [*fixed_input_scores(scores), *held_out.input_scores], ["features", "model"]
+        ).sort_values("features", kind="stable", ignore_index=True),
+        tau_estimates=tau_estimates(collect(batches)),
         equilibria=_by_room(map(equilibria, batches)),
+        trajectories=_by_room(map(trajectories, batches)),
         reply_networks=_by_room([edges]),
-        descriptives=descriptives.describe(batches, seed),
+        descriptives=descriptives.describe(batches),
+        hypotheses_by_condition=_apart(strata, lambda own: hypothesis_tests(_rows_of(sample, own))),
+        descriptives_by_condition=_apart(strata, descriptives.describe),
+        errors_by_condition=_apart(
+            strata, lambda own: comparison.forecast_errors(_rows_of(scores, own), names)
+        ),
         team_summary=_by_room(map(tidy.team_summary, batches)),
         member_measures=members,
         influence_shares=_by_room(map(tidy.influence_shares, batches)),
         left_out=combine(left_out),
     )
+
+
+def _apart(
+    strata: Mapping[str, Sequence[Teams]], table_of: Callable[[Sequence[Teams]], pd.DataFrame]
+) -> pd.DataFrame:
+    """A table made for each condition and version alone."""
+    tables = {name: table_of(batches) for name, batches in strata.items()}
+    return pd.concat(tables, names=["condition"]).reset_index("condition").reset_index(drop=True)
+
+
+def _rows_of(table: pd.DataFrame, batches: Sequence[Teams]) -> pd.DataFrame:
+    return table[table.room.isin([room for teams in batches for room in teams.rooms])]
 
 
 def _by_room(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:

@@ -13,6 +13,7 @@ from swaylab_analysis.influence.reporting.model_figures import model_gallery
 from swaylab_analysis.influence.reporting.notes import notes
 from swaylab_analysis.influence.reporting.tables import tables
 from swaylab_analysis.influence.reporting.team_figures import team_gallery
+from swaylab_analysis.influence.reporting.trajectory_figures import trajectory_gallery
 from swaylab_analysis.influence.result import InfluenceResult
 from swaylab_analysis.report import Fact, Report, counts, write_report
 
@@ -29,7 +30,7 @@ def run(source: Path, out: Path, options: InfluenceOptions, progress: Progress) 
 def build_report(result: InfluenceResult, progress: Progress = lambda _: None) -> Report:
     """Everything that the page shows, ready for `write_report`."""
     progress("Drawing the figures")
-    comparisons = [model_gallery(result), hypothesis_gallery(result)]
+    comparisons = [model_gallery(result), hypothesis_gallery(result), trajectory_gallery(result)]
     return Report(
         title="Influence in teams",
         subject=result.provenance.title,

@@ -1,6 +1,6 @@
 """Read and check the tables of a team study."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from swaylab.tables.reading import Table, has_table, read_table
 from swaylab_analysis import columns
 from swaylab_analysis.influence.omissions import Omission, combine
 from swaylab_analysis.provenance import MANIFEST, ROOMS, Provenance, read_provenance
+from swaylab_analysis.strata import read_strata
 
 INFLUENCE, ANSWERS, MESSAGES = "influence.csv", "answers.csv", "messages.csv"
 INPUTS = (INFLUENCE, ANSWERS, MESSAGES, ROOMS, MANIFEST)
@@ -79,6 +80,8 @@ def _checked(chips: Table, results: Table, chat: Table | None, provenance: Prove
     influence, repeated_chips = _read_influence(chips)
     answers, repeated_answers = _read_answers(results, influence)
     messages = None if chat is None else _read_messages(chat)
+    if {"condition", "version"} & set(chips.columns):
+        provenance = replace(provenance, strata=read_strata(chips, "room"))
 
     def kept(frame: pd.DataFrame) -> pd.DataFrame:
         return frame[~frame.room.isin(provenance.excluded_rooms)].reset_index(drop=True)

@@ -49,17 +49,19 @@ STATISTICS: dict[str, Callable[[Teams], Floats]] = {
     "even_split": _even_split,
     "unchanged": _unchanged,
 }
+_DIFFERENCES = ("expert_advantage", "excess_self_weight")
 
 
-def describe(batches: Sequence[Teams], seed: int) -> pd.DataFrame:
+def describe(batches: Sequence[Teams]) -> pd.DataFrame:
     """A row for each statistic: its mean over all observations, with an interval."""
-    return pd.DataFrame([_pooled(name, batches, seed) for name in STATISTICS])
+    return pd.DataFrame([_pooled(name, batches) for name in STATISTICS])
 
 
-def _pooled(name: str, batches: Sequence[Teams], seed: int) -> dict[str, str | float]:
+def _pooled(name: str, batches: Sequence[Teams]) -> dict[str, str | float]:
     by_room = np.concatenate([_totals_and_counts(STATISTICS[name](teams)) for teams in batches])
     by_room = by_room[by_room[:, 1] > 0]
-    mean = ratio_of_sums(by_room[:, :1], by_room[:, 1:])
+    possible = (-1, 1) if name in _DIFFERENCES else (0, 1)
+    mean = ratio_of_sums(by_room[:, :1], by_room[:, 1:], within=possible)
     return {
         "statistic": name,
         "estimate": mean.estimate.item(),

@@ -27,7 +27,7 @@ class InfluenceResult:
     correlations: pd.DataFrame
     """first, second, r, low, high, p, p_adjusted, observations, rooms"""
     granger_pooled: pd.DataFrame
-    """cause, effect, lags, the fields of an `Effect`, p_adjusted"""
+    """cause, effect, lags, the fields of an `Effect`, estimate_within, p_within, p_adjusted"""
     granger_members: pd.DataFrame
     """cause, effect, lags, members, significant, shuffled, and those two _adjusted"""
     forecast_errors: pd.DataFrame
@@ -43,18 +43,28 @@ class InfluenceResult:
     feature_importance: pd.DataFrame
     """model, feature, importance, lowest, highest"""
     ablation: pd.DataFrame
-    """model, added, features, mse, low, high"""
+    """model, added, features, mse, low, high, kl, kl_low, kl_high"""
+    errors_by_inputs: pd.DataFrame
+    """features, model, mse, low, high, kl, kl_low, kl_high"""
     tau_estimates: pd.DataFrame
     """model, tau, low, high, rooms"""
     equilibria: pd.DataFrame
     """room, round, seat, reported_confidence, model, expertise_share, confidence,
     local_persuasiveness"""
+    trajectories: pd.DataFrame
+    """room, step, seat, expertise_share, confidence"""
     reply_networks: pd.DataFrame
     """room, round, responder, speaker, replies, response, sentiment, valence, arousal, dominance"""
     descriptives: pd.DataFrame
     """statistic, estimate, low, high, observations, rooms"""
+    hypotheses_by_condition: pd.DataFrame
+    """condition, which also names the version if there are several, and as `hypotheses`"""
+    descriptives_by_condition: pd.DataFrame
+    """condition, and as `descriptives`"""
+    errors_by_condition: pd.DataFrame
+    """condition, and as `forecast_errors`"""
     team_summary: pd.DataFrame
-    """room, members, rounds, complete_rounds, reports, answers, correct"""
+    """room, condition, members, rounds, complete_rounds, reports, answers, correct"""
     member_measures: pd.DataFrame
     """room, round, seat, expertise, confidence, local_persuasiveness, global_persuasiveness,
     distance_from_uniform, influence_received, messages"""
@@ -62,6 +72,11 @@ class InfluenceResult:
     """room, round, rater, target, share"""
     left_out: pd.DataFrame
     """what, room, round, seat, reason"""
+
+    @property
+    def design_sentences(self) -> list[str]:
+        """How conditions and versions were treated, if there are several."""
+        return self.provenance.strata.sentences(self.team_summary.room)
 
     def network(self, kind: str, room: str, round_: int | None = None) -> "nx.DiGraph[str]":
         """A room's seats, joined by edges with a `weight`, in one round or over all.

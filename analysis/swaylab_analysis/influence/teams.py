@@ -24,6 +24,8 @@ class Teams:
 
     rooms: NDArray[np.object_]
     """(rooms,)"""
+    strata: NDArray[np.object_]
+    """(rooms,): the name of each room's condition and version."""
     rounds: Integers
     """(rounds,)"""
     seats: NDArray[np.object_]
@@ -72,7 +74,7 @@ class Teams:
 
     def take(self, rooms: Mask) -> "Teams":
         """Only some of the rooms."""
-        arrays = ("rooms", "seats", "played", "chips", "correct", "answered", "messages")
+        arrays = ("rooms", "strata", "seats", "played", "chips", "correct", "answered", "messages")
         chat = {name: values[rooms] for name, values in self.chat.items()}
         return replace(self, **{name: getattr(self, name)[rooms] for name in arrays}, chat=chat)
 
@@ -131,10 +133,20 @@ def batch_teams(dataset: Dataset) -> tuple[list[Teams], pd.DataFrame]:
     ]
     # An empty batch gives every later table its columns without a special case.
     sizes = [size for size in range(MIN_SIZE, MAX_SIZE + 1) if (members.members == size).any()]
+    members["stratum"] = dataset.provenance.strata.labels(members.room)
     batches = [
         _batch(dataset, members[members.members == size], size) for size in sizes or [MIN_SIZE]
     ]
     return batches, combine(left_out)
+
+
+def by_stratum(batches: Sequence[Teams]) -> dict[str, list[Teams]]:
+    """The batches of each condition and version."""
+    names = in_natural_order(name for teams in batches for name in teams.strata)
+    return {
+        name: [teams.take(teams.strata == name) for teams in batches if name in teams.strata]
+        for name in names
+    }
 
 
 def _members(dataset: Dataset) -> pd.DataFrame:
@@ -160,6 +172,7 @@ def _batch(dataset: Dataset, members: pd.DataFrame, size: int) -> Teams:
     shape = len(rooms), len(rounds), size
     teams = Teams(
         rooms=rooms,
+        strata=members.stratum.to_numpy(dtype=object)[::size],
         rounds=rounds,
         seats=members.seat.to_numpy(dtype=object).reshape(-1, size),
         played=(rounds >= spans[:, :1]) & (rounds <= spans[:, 1:]),

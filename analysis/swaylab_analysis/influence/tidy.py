@@ -16,6 +16,7 @@ def team_summary(teams: Teams) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "room": teams.rooms,
+            "condition": teams.strata,
             "members": teams.size,
             "rounds": teams.played.sum(axis=1),
             "complete_rounds": teams.complete.sum(axis=1),

@@ -28,8 +28,8 @@ def test_the_claim_about_accuracy_follows_the_data(favour, claim):
 
 def test_few_teams_get_no_general_claim():
     worded = headlines(make_study([4] * 2, favour=60))
-    assert worded.startswith("With reports from 2 teams, any pattern below may be chance.")
-    assert "In these 2 teams, more accurate members" in worded
+    assert worded.startswith("With reports from 2 teams, there is too little data")
+    assert "Whether more accurate members were given more influence can't be told." in worded
 
 
 def test_a_baseline_is_credited_when_reports_barely_change():

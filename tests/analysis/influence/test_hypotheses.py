@@ -6,8 +6,9 @@ from scipy import stats
 from statsmodels.tsa.stattools import grangercausalitytests
 
 from swaylab_analysis.clustered import clustered_effects
-from swaylab_analysis.influence import expertise_effect
+from swaylab_analysis.influence import expertise_effect, from_frames
 from swaylab_analysis.influence.hypotheses.granger import member_granger, pooled_granger
+from swaylab_analysis.influence.reporting.findings import findings
 from tests.analysis.studies import analyzed, as_dataset, make_chat, make_study
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -97,6 +98,59 @@ def test_the_fullest_regression_equals_statsmodels_on_the_tables(result, last):
     np.testing.assert_allclose(rows[["estimate", "p_unclustered"]].T, [fit.params, fit.pvalues])
     inflation = 1 / (1 - smf.ols(f"expertise ~ {others}", members).fit().rsquared)
     np.testing.assert_allclose(rows[["vif", "aic", "bic"]].iloc[1], [inflation, fit.aic, fit.bic])
+
+
+def test_a_condition_that_raises_self_weight_leaves_the_slopes_as_they_are_within_it():
+    influence, answers = make_study([4] * 12, favour=20)
+    influence["chips"] /= influence.groupby(["room", "round", "rater"]).chips.transform("sum")
+    moved = influence.chips + np.where(influence.rater == influence.target, 0.3, -0.1) + 0.1
+    usual = influence.assign(chips=influence.chips + 0.1, condition="usual")
+    raised = influence.assign(chips=moved, condition="raised", room="x" + influence.room)
+    twice = pd.concat([answers, answers.assign(room="x" + answers.room)])
+    alone = analyzed(from_frames(usual, answers))
+    both = analyzed(from_frames(pd.concat([usual, raised]), twice))
+    pooled = analyzed(from_frames(pd.concat([usual, raised]).drop(columns="condition"), twice))
+
+    slopes = alone.hypotheses.estimate[[0, 2]]
+    np.testing.assert_allclose(both.hypotheses.estimate[[0, 2]], slopes)
+    assert pooled.hypotheses.estimate[2] < slopes[2] - 0.1
+    assert both.correlations.r[4] == pytest.approx(alone.correlations.r[4])
+    apart = both.hypotheses_by_condition.query("hypothesis == 3")
+    assert list(apart.estimate) == pytest.approx([slopes[2]] * 2)
+    kept = both.descriptives_by_condition.query("statistic == 'self_weight'")
+    assert kept.estimate.diff().iloc[1] == pytest.approx(-0.3 / 1.4)
+    assert "2 conditions" in findings(both)[-1].detail
+
+
+def granger_paths(confidence, received):
+    """Teams of three, in which each member is given `received` by the next."""
+    room, round_, rater = np.indices(confidence.shape).reshape(3, -1)
+    given = np.roll(received, -1, axis=-1)
+    reports = [
+        pd.DataFrame(
+            {"room": room, "round": round_, "rater": rater, "target": (rater + turn) % 3}
+        ).assign(chips=chips.ravel())
+        for turn, chips in enumerate([confidence, given, 1 - confidence - given])
+    ]
+    answers = reports[0][["room", "round"]].assign(seat=rater, question=1, correct=1)
+    tests = analyzed(from_frames(pd.concat(reports), answers)).granger_pooled
+    return tests.query("lags == 1").set_index(["cause", "effect"])
+
+
+def test_members_who_are_steadily_confident_and_persuasive_are_no_granger_path():
+    rng = np.random.default_rng(0)
+    trait = rng.uniform(0.15, 0.35, (60, 1, 3))
+    test = granger_paths(*trait + rng.uniform(-0.1, 0.1, (2, 60, 9, 3)))
+    test = test.loc["confidence", "persuasiveness"]
+    assert test.p < 0.001 and test.p_adjusted > 0.05
+
+
+def test_a_granger_path_is_found_and_its_reverse_is_not():
+    confidence, received = np.random.default_rng(0).uniform(0.1, 0.3, (2, 60, 9, 3))
+    received[:, 1:] += 0.8 * confidence[:, :-1]
+    adjusted = granger_paths(confidence, received).p_adjusted
+    assert adjusted["confidence", "persuasiveness"] < 0.001
+    assert adjusted["persuasiveness", "confidence"] > 0.05
 
 
 def test_the_second_hypothesis_pools_the_root_distance_over_rounds(result):

@@ -48,3 +48,10 @@ def test_fitted_models_beat_their_rivals_on_rooms_that_they_never_saw(out):
     )
     assert max(mse["linear"], mse["neural"]) < mse["constant"]
     assert mse["best"] < 0.9 * mse["drp"]
+
+
+def test_tables_4_and_5_have_both_rows_and_fitting_beats_no_change_in_each(out):
+    errors = pd.read_csv(out / "errors_by_inputs.csv", index_col=["features", "model"])
+    for features in ("previous", "previous, expertise"):
+        row = errors.loc[features, ["mse", "kl"]]
+        assert (row.loc[["linear", "neural"]] < row.loc["constant"]).all(axis=None)

@@ -15,16 +15,16 @@ FOCAL_MODEL = "drp"
 EXACT = 1e-20
 
 
-def forecast_errors(scores: pd.DataFrame, models: Sequence[str], seed: int) -> pd.DataFrame:
+def forecast_errors(scores: pd.DataFrame, models: Sequence[str]) -> pd.DataFrame:
     """A row for each model and horizon: the mean errors over all forecasts, with intervals."""
-    return pd.concat([_errors(scores, horizon, models, seed) for horizon in Horizon]).reset_index(
+    return pd.concat([_errors(scores, horizon, models) for horizon in Horizon]).reset_index(
         drop=True
     )
 
 
-def model_comparisons(scores: pd.DataFrame, models: Sequence[str], seed: int) -> pd.DataFrame:
+def model_comparisons(scores: pd.DataFrame, models: Sequence[str]) -> pd.DataFrame:
     """The focal model's MSE as a multiple of each other model's, on the same forecasts."""
-    return pd.concat([_ratios(scores, horizon, models, seed) for horizon in Horizon]).reset_index(
+    return pd.concat([_ratios(scores, horizon, models) for horizon in Horizon]).reset_index(
         drop=True
     )
 
@@ -36,14 +36,14 @@ def errors_by_round(scores: pd.DataFrame) -> pd.DataFrame:
     return table[["model", "horizon", "round", "mse", "kl", "forecasts"]]
 
 
-def _errors(
-    scores: pd.DataFrame, horizon: Horizon, models: Sequence[str], seed: int
-) -> pd.DataFrame:
+def _errors(scores: pd.DataFrame, horizon: Horizon, models: Sequence[str]) -> pd.DataFrame:
     counts = _by_room(scores, horizon, models, "mse", "count").fillna(0).to_numpy(dtype=float)
     totals, focal = _beside_focal(scores, horizon, models)
-    ratio = ratio_of_sums(totals, focal)
+    ratio = ratio_of_sums(totals, focal).on_log_scale()
     mse, kl = (
-        ratio_of_sums(_by_room(scores, horizon, models, loss).to_numpy(dtype=float), counts)
+        ratio_of_sums(
+            _by_room(scores, horizon, models, loss).to_numpy(dtype=float), counts
+        ).on_log_scale()
         for loss in ("mse", "kl")
     )
     return pd.DataFrame(
@@ -65,11 +65,9 @@ def _errors(
     )
 
 
-def _ratios(
-    scores: pd.DataFrame, horizon: Horizon, models: Sequence[str], seed: int
-) -> pd.DataFrame:
+def _ratios(scores: pd.DataFrame, horizon: Horizon, models: Sequence[str]) -> pd.DataFrame:
     totals, focal = _beside_focal(scores, horizon, models)
-    ratio = ratio_of_sums(focal, totals)
+    ratio = ratio_of_sums(focal, totals).on_log_scale()
     table = pd.DataFrame(
         {
             "model": FOCAL_MODEL,

@@ -1,4 +1,4 @@
-"""Which features the fitted models rely on: the paper's Tables 3 and 6."""
+"""Which features the fitted models rely on: the paper's Tables 3 to 6."""
 
 from collections.abc import Sequence
 
@@ -18,12 +18,13 @@ def feature_importance(parameters: pd.DataFrame) -> pd.DataFrame:
     return table.sort_values(order, ascending=[True, False, True], ignore_index=True)
 
 
-def ablation(scores: Sequence[pd.DataFrame], seed: int) -> pd.DataFrame:
-    """The held-out single-round MSE of each model on each set of features, with an interval."""
-    key = ["model", "added", "features"]
+def errors_by_features(scores: Sequence[pd.DataFrame], key: list[str]) -> pd.DataFrame:
+    """The mean MSE and KL, with intervals, of each group of scores that the `key` columns make."""
     rows = []
     for names, part in pd.concat(scores).groupby(key, sort=False) if scores else ():
-        by_room = part.groupby("room").mse.agg(["sum", "count"]).to_numpy(dtype=float)
-        mse = ratio_of_sums(by_room[:, :1], by_room[:, 1:])
-        rows.append((*names, mse.estimate.item(), mse.low.item(), mse.high.item()))
-    return pd.DataFrame(rows, columns=[*key, "mse", "low", "high"])
+        by_room = part.groupby("room")[["mse", "kl"]]
+        mean = ratio_of_sums(by_room.sum().to_numpy(), by_room.count().to_numpy(dtype=float))
+        found = mean.on_log_scale()
+        mse, kl = zip(found.estimate, found.low, found.high, strict=True)
+        rows.append((*names, *mse, *kl))
+    return pd.DataFrame(rows, columns=[*key, "mse", "low", "high", "kl", "kl_low", "kl_high"])

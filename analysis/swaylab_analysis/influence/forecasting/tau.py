@@ -20,7 +20,7 @@ def fit_tau(step: Step, training: Training) -> Fit:
     return Fit(partial(_forecast, step, tau), {"tau": tau})
 
 
-def tau_estimates(examples: Sequence[Examples], seed: int) -> pd.DataFrame:
+def tau_estimates(examples: Sequence[Examples]) -> pd.DataFrame:
     """τ of each cognitive model on all rooms, with an interval."""
     moments = np.stack([_moments(step, examples) for step in COGNITIVE.values()], axis=-1)
     tau = ratio_of_sums(moments[:, 0], moments[:, 1])

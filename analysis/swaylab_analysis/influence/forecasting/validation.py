@@ -25,6 +25,12 @@ ABLATION = (
     ("mean",),
     ("previous",),
 )
+# The rows of the paper's Tables 4 and 5, each with the fixed models that read no more than it.
+_WITHOUT_EXPERTISE = ("random", "first", "sbt", "uniform", "average", "constant")
+INPUT_SETS = {
+    ("previous",): _WITHOUT_EXPERTISE,
+    ("previous", "expertise"): (*_WITHOUT_EXPERTISE, "reflected", "drp"),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +48,8 @@ class HeldOut:
     scores: Sequence[pd.DataFrame]
     ablation_scores: Sequence[pd.DataFrame]
     """Single-round scores, with the features that were `added` and all `features` so far."""
+    input_scores: Sequence[pd.DataFrame]
+    """Single-round scores of the paper's fitted models on each of `INPUT_SETS`, as `features`."""
     parameters: pd.DataFrame
 
 
@@ -51,6 +59,7 @@ def cross_validate(
     """Fit every learner in every fold, and score it on the rooms that the fold holds out."""
     scores: list[pd.DataFrame] = []
     ablation: list[pd.DataFrame] = []
+    inputs: list[pd.DataFrame] = []
     parameters = []
     folds = make_folds(batches, options, progress) if options.models == "all" else ()
     for number, fold in enumerate(folds, 1):
@@ -63,9 +72,21 @@ def cross_validate(
             scores += parts
             if name == "linear" or (name == "neural" and options.neural_ablation):
                 ablation += _ablate(name, fold, parts)
+            if name in ("linear", "neural"):
+                inputs += [_score_on(name, fold, features) for features in INPUT_SETS]
     columns = ["model", "fold", "parameter", "value"]
     table = pd.DataFrame(parameters, columns=columns).astype({"value": float})
-    return HeldOut(scores, ablation, table)
+    return HeldOut(scores, ablation, inputs, table)
+
+
+def fixed_input_scores(scores: pd.DataFrame) -> list[pd.DataFrame]:
+    """The fixed models' part of Tables 4 and 5, in the form of `HeldOut.input_scores`."""
+    single = scores[scores.horizon == Horizon.SINGLE]
+    return [
+        single[single.model == name].assign(features=", ".join(features))
+        for features, names in INPUT_SETS.items()
+        for name in names
+    ]
 
 
 def make_folds(
@@ -99,18 +120,27 @@ def _prefixed(prefix: str, progress: Progress) -> Progress:
 
 def _ablate(name: str, fold: Fold, full: Sequence[pd.DataFrame]) -> Iterator[pd.DataFrame]:
     """Single-round scores as features are added. `full` has those with every feature."""
-    learner, training = LEARNERS[name], fold.training
     features: list[str] = []
     for step in ABLATION:
-        if not (added := [feature for feature in step if feature in training.features]):
+        added = [feature for feature in step if feature in fold.training.features]
+        if not added:
             continue
         features = [*features, *added]
-        parts = full
-        if len(features) < len(training.features):
-            training.progress(f"Fitting {name} on {', '.join(features)}")
-            models = [learner.model(learner.fit(replace(training, features=features)))]
-            seed, single = training.options.seed, [Horizon.SINGLE]
-            parts = [part for teams in fold.held_out for part in score(teams, models, seed, single)]
-        scores = pd.concat(parts)
-        scores = scores[scores.horizon == Horizon.SINGLE]
+        if len(features) < len(fold.training.features):
+            scores = _score_on(name, fold, features)
+        else:
+            scores = pd.concat(part[part.horizon == Horizon.SINGLE] for part in full)
         yield scores.assign(added=", ".join(added), features=", ".join(features))
+
+
+def _score_on(name: str, fold: Fold, features: Sequence[str]) -> pd.DataFrame:
+    """A learner's single-round scores when it reads only these features."""
+    learner, training = LEARNERS[name], replace(fold.training, features=features)
+    training.progress(f"Fitting {name} on {', '.join(features)}")
+    models = [learner.model(learner.fit(training))]
+    scores = pd.concat(
+        part
+        for teams in fold.held_out
+        for part in score(teams, models, training.options.seed, [Horizon.SINGLE])
+    )
+    return scores.assign(features=", ".join(features))

@@ -13,11 +13,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import fdtrc
 
 from swaylab.analyses import Progress
-from swaylab_analysis.arrays import Floats, divide
+from swaylab_analysis.arrays import Floats, Mask, divide
 from swaylab_analysis.clustered import Effect, clustered_effects
 from swaylab_analysis.influence import measures
 from swaylab_analysis.influence.hypotheses.discoveries import benjamini_hochberg
-from swaylab_analysis.influence.teams import Teams
+from swaylab_analysis.influence.teams import Teams, by_stratum
 from swaylab_analysis.resampling import LEVEL
 
 PATHS = (
@@ -33,37 +33,50 @@ MAX_SHUFFLES = 10
 _NEGLIGIBLE = 1e-9
 
 Pair = tuple[Floats, Floats]
-"""A cause and an effect, in teams of one size."""
+"""A cause and an effect, in teams of one size, condition and version."""
 
 
 def granger_tests(
     batches: Sequence[Teams], seed: int, progress: Progress
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The pooled tests, and the shares of members whose own test is significant."""
-    series = [_series(teams) for teams in batches]
+    """The pooled tests, and the shares of members whose own test is significant.
+
+    A path must show both across members and within them. Alone, the first would take members who
+    are steadily high on two measures for a path, and the second a path for its reverse as well.
+    """
+    alike = [teams for stratum in by_stratum(batches).values() for teams in stratum]
+    series = [_series(teams) for teams in alike or batches]
     pooled, by_member = [], []
     for cause, effect in PATHS:
         pairs = [(measured[cause], measured[effect]) for measured in series]
         for lags in LAGS:
             progress(f"Granger test of {cause} on {effect}, lag {lags}")
             labels = {"cause": cause, "effect": effect, "lags": lags}
-            pooled.append(labels | asdict(pooled_granger(pairs, lags)))
+            within = pooled_granger(pairs, lags, within_members=True)
+            confirmation = {"estimate_within": within.estimate, "p_within": within.p}
+            pooled.append(labels | asdict(pooled_granger(pairs, lags)) | confirmation)
             by_member.append(labels | _rates(pairs, lags, np.random.default_rng(seed)))
     table = pd.DataFrame(pooled)
-    return table.assign(p_adjusted=benjamini_hochberg(table.p)), pd.DataFrame(by_member)
+    weaker = table[["p", "p_within"]].max(axis="columns", skipna=False)
+    opposed = weaker.notna() & (table.estimate * table.estimate_within < 0)
+    table["p_adjusted"] = benjamini_hochberg(weaker.mask(opposed, 1.0))
+    return table, pd.DataFrame(by_member)
 
 
-def pooled_granger(pairs: Sequence[Pair], lags: int) -> Effect:
+def pooled_granger(pairs: Sequence[Pair], lags: int, within_members: bool = False) -> Effect:
     """The sum of the cause's lagged coefficients in one regression for all, clustered by room.
 
     Each round's mean is taken out first, since a trend that all teams share is no evidence.
+    `within_members` also takes out each member's own mean.
     """
     parts, rooms, numbered = [], [], 0
     for cause, effect in pairs:
         rows = _lagged(cause, effect, lags)
         known = np.asarray(np.isfinite(rows).all(axis=-1, keepdims=True))
-        totals = np.where(known, rows, 0.0).sum(axis=(0, 2), keepdims=True)
-        parts.append((rows - divide(totals, known.sum(axis=(0, 2), keepdims=True)))[known[..., 0]])
+        rows = _centred(rows, known, axis=(0, 2))
+        if within_members:
+            rows = _centred(rows, known, axis=(1,))
+        parts.append(rows[known[..., 0]])
         rooms.append(numbered + np.nonzero(known)[0])
         numbered += len(rows)
     outcome, own, nearest, further = np.split(np.concatenate(parts), [1, 1 + lags, 2 + lags], 1)
@@ -90,6 +103,11 @@ def member_granger(cause: Floats, effect: Floats, lags: int) -> Floats:
     testable = np.abs(np.diagonal(triangle, axis1=-2, axis2=-1)).min(axis=-1) > _NEGLIGIBLE
     p_values[enough] = np.where(testable, fdtrc(lags, freedom[enough], statistic), np.nan)
     return p_values
+
+
+def _centred(rows: Floats, known: Mask, axis: tuple[int, ...]) -> Floats:
+    totals = np.where(known, rows, 0.0).sum(axis=axis, keepdims=True)
+    return rows - divide(totals, known.sum(axis=axis, keepdims=True))
 
 
 def _series(teams: Teams) -> dict[str, Floats]:

@@ -10,8 +10,8 @@ from statsmodels.regression.linear_model import OLS
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 from swaylab_analysis.arrays import Floats
-from swaylab_analysis.clustered import clustered_effects, is_identified
-from swaylab_analysis.influence.hypotheses.primary import expertise_effect, with_intercepts
+from swaylab_analysis.clustered import Effect, clustered_effects, is_identified
+from swaylab_analysis.influence.hypotheses.primary import with_intercepts
 
 PERSUASIVENESS, DISTANCE = "local_persuasiveness", "root_distance"
 FEATURE_SETS = {
@@ -23,8 +23,12 @@ FEATURE_SETS = {
     ],
     DISTANCE: [["expertise"], ["expertise", "team_expertise"]],
 }
-# The outcome, feature set and term that test Hypotheses 2 and 3.
-_SECONDARY = [(DISTANCE, 1, "expertise"), (PERSUASIVENESS, 3, "confidence")]
+# The outcome, feature set and term that test each hypothesis.
+_HYPOTHESES = [
+    (PERSUASIVENESS, 1, "expertise"),
+    (DISTANCE, 1, "expertise"),
+    (PERSUASIVENESS, 3, "confidence"),
+]
 _EXACT_FIT = 1e-18
 
 
@@ -32,7 +36,7 @@ def regressions(sample: pd.DataFrame) -> pd.DataFrame:
     """A row for each term of each regression. Those on networks that don't exist are left out."""
     rows: list[dict[str, Any]] = []
     for outcome, feature_sets in FEATURE_SETS.items():
-        members = sample[sample.final] if outcome == PERSUASIVENESS else sample
+        members = _members(sample, outcome)
         for number, wanted in enumerate(feature_sets, 1):
             terms = [term for term in wanted if term in members]
             if terms not in feature_sets[: number - 1]:
@@ -41,22 +45,23 @@ def regressions(sample: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def hypothesis_tests(sample: pd.DataFrame, coefficients: pd.DataFrame) -> pd.DataFrame:
+def hypothesis_tests(sample: pd.DataFrame) -> pd.DataFrame:
     """A row for each of the three hypotheses, all of which predict a positive coefficient."""
-    last = sample[sample.final]
-    primary = asdict(expertise_effect(last.expertise, last[PERSUASIVENESS], last.room))
-    key = ["outcome", "feature_set", "term"]
-    tests = pd.DataFrame(_SECONDARY, columns=key).merge(coefficients[[*key, *primary]])
-    first = dict(zip(key, (PERSUASIVENESS, 1, "expertise"), strict=True)) | primary
-    table = pd.concat([pd.DataFrame([first]), tests], ignore_index=True)
-    return table.rename(index=lambda row: row + 1).reset_index(names="hypothesis")
+    rows = []
+    for number, (outcome, feature_set, term) in enumerate(_HYPOTHESES, 1):
+        terms = FEATURE_SETS[outcome][feature_set - 1]
+        *_, effects = _fit(_members(sample, outcome), outcome, terms)
+        labels = {"hypothesis": number, "outcome": outcome, "feature_set": feature_set}
+        rows.append({**labels, "term": term, **asdict(effects[1 + terms.index(term)])})
+    return pd.DataFrame(rows)
+
+
+def _members(sample: pd.DataFrame, outcome: str) -> pd.DataFrame:
+    return sample[sample.final] if outcome == PERSUASIVENESS else sample
 
 
 def _regress(members: pd.DataFrame, outcome: str, terms: Sequence[str]) -> Iterator[dict[str, Any]]:
-    members = members.dropna(subset=[outcome, *terms])
-    design = with_intercepts(members[list(terms)].to_numpy(dtype=float), members["size"].to_numpy())
-    values = members[outcome].to_numpy(dtype=float)
-    effects = clustered_effects(design, values, pd.factorize(members.room)[0])
+    design, values, effects = _fit(members, outcome, terms)
     unclustered, fit = _classical(design, values)
     for column, term in enumerate(["intercept", *terms]):
         inflated = column > 0 and len(terms) > 1 and is_identified(design)
@@ -67,6 +72,17 @@ def _regress(members: pd.DataFrame, outcome: str, terms: Sequence[str]) -> Itera
             "vif": variance_inflation_factor(design, column) if inflated else np.nan,
             **dict(zip(("log_likelihood", "aic", "bic"), fit, strict=True)),
         }
+
+
+def _fit(
+    members: pd.DataFrame, outcome: str, terms: Sequence[str]
+) -> tuple[Floats, Floats, list[Effect]]:
+    """The design, the outcome's values, and the effects of the intercept and each term."""
+    members = members.dropna(subset=[outcome, *terms])
+    predictors = members[list(terms)].to_numpy(dtype=float)
+    design = with_intercepts(predictors, members["size"], members.stratum)
+    values = members[outcome].to_numpy(dtype=float)
+    return design, values, clustered_effects(design, values, pd.factorize(members.room)[0])
 
 
 def _classical(design: Floats, values: Floats) -> tuple[Floats, Sequence[float]]:

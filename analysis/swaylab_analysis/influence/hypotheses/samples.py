@@ -25,6 +25,7 @@ def _sample(teams: Teams) -> pd.DataFrame:
     members = tidy.member_measures(teams)
     return members.assign(
         size=teams.size,
+        stratum=np.broadcast_to(teams.strata[:, None, None], cells.shape)[cells],
         final=np.broadcast_to((teams.last_round & teams.complete)[..., None], cells.shape)[cells],
         root_distance=np.sqrt(members.distance_from_uniform),
         team_expertise=members.groupby(["room", "round"]).expertise.transform("mean"),

@@ -5,20 +5,15 @@ import math
 ROUNDING = 1e-9
 
 
-def headline(claim: str, estimate: float, low: float, high: float, rooms: int) -> str:
+def headline(claim: str, estimate: float, low: float, high: float) -> str:
     """`claim` has a place for "more" or "less"."""
-    if abs(estimate) < ROUNDING:
-        return sentence(claim.format("no more"))
-    worded = claim.format("more" if estimate > 0 else "less")
     if math.isnan(low):
-        return sentence(f"in {these_teams(rooms)}, {worded}")
+        return f"Whether {claim.format('more')} can't be told."
     if low > ROUNDING or high < -ROUNDING:
-        return sentence(worded)
-    return sentence(f"it is unclear whether {claim.format('more')}")
-
-
-def these_teams(teams: int) -> str:
-    return "this team" if teams == 1 else f"these {teams:,} teams"
+        return sentence(claim.format("more" if estimate > 0 else "less"))
+    if high - low < ROUNDING:
+        return sentence(claim.format("no more"))
+    return f"It is unclear whether {claim.format('more')}."
 
 
 def sentence(words: str) -> str:

@@ -43,6 +43,7 @@ def findings(result: InfluenceResult) -> list[Finding]:
         *forecast_findings(result),
         _self_weight(statistics["self_weight"], statistics["excess_self_weight"]),
         _habits(statistics["even_split"], statistics["unchanged"]),
+        *_design(result),
     ]
 
 
@@ -77,9 +78,21 @@ def _few_teams(teams: int) -> list[Finding]:
         return []
     return [
         Finding(
-            f"With reports from {count(teams, 'team')}, any pattern below may be chance.",
+            f"With reports from {count(teams, 'team')}, there is too little data to say much.",
             f"Intervals need at least {MIN_ROOMS} teams. The numbers describe what happened here "
             "and should not be generalised.",
+        )
+    ]
+
+
+def _design(result: InfluenceResult) -> list[Finding]:
+    if not result.design_sentences:
+        return []
+    apart = "The tables by condition give each one's own tests, descriptives and forecast errors."
+    return [
+        Finding(
+            "The hypotheses were tested within conditions and versions.",
+            " ".join([*result.design_sentences, apart]),
         )
     ]
 
@@ -87,7 +100,7 @@ def _few_teams(teams: int) -> list[Finding]:
 def _self_weight(kept: _Statistic, excess: _Statistic) -> Finding:
     claim = "members gave themselves {} than an even share"
     return Finding(
-        headline(claim, excess.estimate, excess.low, excess.high, excess.rooms),
+        headline(claim, excess.estimate, excess.low, excess.high),
         f"Over {count(kept.observations, 'report')}, they kept a mean of {kept.in_chips()}. "
         f"An even share of the 100 would be {100 * (kept.estimate - excess.estimate):.1f}.",
     )

@@ -7,12 +7,13 @@ import pandas as pd
 from swaylab_analysis.influence.forecasting.comparison import EXACT, FOCAL_MODEL
 from swaylab_analysis.influence.forecasting.forecasts import Horizon
 from swaylab_analysis.influence.forecasting.models import LEARNERS, MODELS
-from swaylab_analysis.influence.reporting.claims import ROUNDING, headline, these_teams
+from swaylab_analysis.influence.reporting.claims import ROUNDING, headline
 from swaylab_analysis.influence.result import InfluenceResult
 from swaylab_analysis.report import Finding
 from swaylab_analysis.report.wording import count, interval, listing
 
 _BASELINES = [model.name for model in MODELS.values() if model.family == "baseline"]
+_PUBLISHED = ("linear", "softmax", "neural")
 _DESCRIPTIONS = {name: model.description for name, model in MODELS.items()}
 _FOCAL_IN_WORDS = "This model shifts influence towards members who are accurate and confident."
 
@@ -57,7 +58,7 @@ def _forecast(result: InfluenceResult, horizon: Horizon) -> Finding:
         )
     detail += _without_answers(result.team_summary)
     lead = mse[rival] - mse[FOCAL_MODEL]
-    return Finding(f"{horizon.label}, {_verdict(ratios, lead, rooms)}.", detail)
+    return Finding(f"{horizon.label}, {_verdict(ratios, lead)}.", detail)
 
 
 def _without_answers(teams: pd.DataFrame) -> str:
@@ -80,14 +81,13 @@ def _lower(ratio: float, low: float, high: float) -> str:
     return f"{ratio - 1:.1%} higher{interval(low - 1, high - 1, '.1%')}"
 
 
-def _verdict(ratios: pd.DataFrame, lead: float, rooms: int) -> str:
+def _verdict(ratios: pd.DataFrame, lead: float) -> str:
     """Beating "every baseline" takes an interval below 1 against each, not only the best."""
     model = f"the cognitive model {FOCAL_MODEL}"
     if abs(lead) < EXACT:
         return f"{model} did no better than the best baseline"
     if ratios.high.isna().any():
-        outcome = "better than every baseline" if lead > 0 else "worse than the best baseline"
-        return f"{model} did {outcome} in {these_teams(rooms)}"
+        return f"whether {model} forecasts better than every baseline can't be told"
     if (ratios.high < 1).all():
         return f"{model} forecast influence better than every baseline"
     if (ratios.low > 1).any():
@@ -102,11 +102,11 @@ def _fitted(result: InfluenceResult) -> list[Finding]:
         return []
     ratios = errors.set_index("model")[["drp_ratio", "drp_ratio_low", "drp_ratio_high"]].T
     ratio, low, high = ratios["best"]
-    others = [f"{name} {_lower(*ratios[name])}" for name in ("linear", "softmax", "neural")]
+    others = [f"{name} {_lower(*ratios[name])}" for name in ratios if name in _PUBLISHED]
     claim = f"the fitted model named best forecast new teams {{}} closely than {FOCAL_MODEL}"
     return [
         Finding(
-            headline(claim, 1 - ratio, 1 - high, 1 - low, int(errors.rooms.iloc[0])),
+            headline(claim, 1 - ratio, 1 - high, 1 - low),
             f"It assumes: “{_DESCRIPTIONS['best']}” One round ahead, on teams that it was not "
             f"fitted to, its error was {_lower(ratio, low, high)}. The paper's fitted models had "
             f"these errors against {FOCAL_MODEL}: {'; '.join(others)}.",

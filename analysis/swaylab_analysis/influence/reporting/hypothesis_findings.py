@@ -39,8 +39,8 @@ def _expertise(test: Any, result: InfluenceResult) -> Finding:
         )
     return Finding(
         _headline("more accurate members were given {} influence", test),
-        f"Hypothesis 1. Ten points more accuracy went with {_in_chips(test)} from each teammate in "
-        f"the last round, out of 100 ({_basis(test, 'member')}).{gap}",
+        f"Hypothesis 1. Ten points more accuracy was associated with {_in_chips(test)} from each "
+        f"teammate in the last round, out of 100 ({_basis(test, 'member')}).{gap}",
     )
 
 
@@ -53,7 +53,7 @@ def _discernment(test: Any) -> Finding:
     return Finding(
         _headline("more accurate members split their chips {} unevenly", test),
         "Hypothesis 2 holds that the less accurate can't tell who the experts are, and so treat "
-        f"everybody alike. Ten points more accuracy went with {_in_chips(test)} of "
+        f"everybody alike. Ten points more accuracy was associated with {_in_chips(test)} of "
         f"distance from an even split ({_basis(test, 'report')}).",
     )
 
@@ -67,13 +67,13 @@ def _confidence(test: Any) -> Finding:
         )
     return Finding(
         _headline("more confident members were given {} influence", test),
-        "Hypothesis 3. At equal accuracy, keeping ten more chips for oneself went with "
+        "Hypothesis 3. At equal accuracy, keeping ten more chips for oneself was associated with "
         f"{_in_chips(test)} from each teammate in the last round ({_basis(test, 'member')}).",
     )
 
 
 def _headline(claim: str, test: Any) -> str:
-    return headline(claim, test.estimate, test.low, test.high, test.rooms)
+    return headline(claim, test.estimate, test.low, test.high)
 
 
 def _in_chips(test: Any) -> str:
@@ -87,25 +87,26 @@ def _basis(test: Any, unit: str) -> str:
 
 
 def _order(result: InfluenceResult) -> list[Finding]:
-    tests = result.granger_pooled.dropna(subset="p")
+    tests = result.granger_pooled.dropna(subset="p_adjusted")
     if tests.empty:
         return []
     found = tests[tests.p_adjusted < LEVEL].drop_duplicates(["cause", "effect"])
     paths = [
-        f"{row.cause} foretold {'more' if row.estimate > 0 else 'less'} {row.effect}"
+        f"{row.cause} Granger-caused {'more' if row.estimate > 0 else 'less'} {row.effect}"
         for row in _rows(found)
     ]
     detail = (
         "Granger tests ask whether one measure's past helps to predict another, beyond that one's "
         f"own past. Pooled over teams, {(tests.p_adjusted < LEVEL).sum()} of {len(tests)} tests "
-        f"were significant at a false discovery rate of {LEVEL:.0%}."
+        f"were significant both across members and within them, at a false discovery rate of "
+        f"{LEVEL:.0%}."
     )
     for row in _rows(found):
         detail += (
             f" The slope from earlier {row.cause} to {row.effect} was "
             f"{number(row.estimate, '+.2f')}{interval(row.low, row.high, '+.2f')}."
         )
-    claim = listing(paths) or "no measure clearly foretold another"
+    claim = listing(paths) or "no measure clearly Granger-caused another"
     return [Finding(f"From round to round, {claim}.", detail + _one_by_one(result))]
 
 

@@ -47,6 +47,7 @@ def hypothesis_tables(result: InfluenceResult) -> list[Table]:
 
 def _granger(result: InfluenceResult) -> list[Table]:
     slope = Column("estimate", "Slope", ".3f")
+    within = [Column("estimate_within", "Within members", ".3f"), Column("p_within", "p", ".4f")]
     rates = {
         "significant": "Significant",
         "shuffled": "Shuffled",
@@ -57,9 +58,12 @@ def _granger(result: InfluenceResult) -> list[Table]:
         Table(
             "granger_pooled",
             "Granger tests, pooled",
-            "The slope is summed over the lags, given the past of the measure that is predicted.",
+            "The slope is summed over the lags, given the past of the measure that is predicted. "
+            "The adjusted p also needs the path to show within members, with the same sign.",
             result.granger_pooled,
-            _if_any(result.granger_pooled.estimate, *_PATH, slope, *_INTERVAL, _P, _ADJUSTED),
+            _if_any(
+                result.granger_pooled.estimate, *_PATH, slope, *_INTERVAL, _P, *within, _ADJUSTED
+            ),
         ),
         Table(
             "granger_members",

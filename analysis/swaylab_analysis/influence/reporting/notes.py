@@ -69,7 +69,7 @@ def _not_computed(result: InfluenceResult) -> Iterator[str]:
             f"{MIN_TRAINING_ROOMS} to learn from, in which everybody reported in two rounds "
             "running."
         )
-    if result.granger_pooled.p.isna().all():
+    if result.granger_pooled.p_adjusted.isna().all():
         yield (
             f"No pooled Granger test could be made. It takes {MIN_ROOMS} teams with reports in "
             "rounds running, and measures that vary."
@@ -118,8 +118,9 @@ def _method(result: InfluenceResult) -> list[str]:
         *_fitting(result),
         "The tests of the hypotheses are least-squares regressions with errors clustered by team "
         "and corrected for few teams (CR2, with Satterthwaite's degrees of freedom). Each team "
-        "size has its own intercept. Hypothesis 1 is the primary test, and the three are not "
-        "adjusted for each other.",
+        "size in each condition and version has its own intercept. Hypothesis 1 is the primary "
+        "test, and the three are not adjusted for each other.",
+        *result.design_sentences,
         f"A reply is another member's message {SOONEST} to {LATEST} s later in the same round. It "
         f"adds exp(−{DECAY_PER_SECOND} × seconds) to the response network, its VADER score to the "
         "sentiment network, and its words' mean ratings to the emotion network.",
@@ -144,17 +145,15 @@ def _fitting(result: InfluenceResult) -> Iterator[str]:
 _LIMITS = [
     "Influence here is what members report. It is not a measure of whose answers changed whose.",
     "Accuracy and confidence were observed, not assigned, so these patterns do not show causes.",
-    "A Granger test shows order in time, not cause. Members who are steadily high on two measures "
-    "can make a pooled test significant.",
-    "Intervals for fitted models resample their held-out errors without fitting again, so they "
+    "A Granger test shows order in time, not cause.",
+    "Intervals for fitted models rest on their held-out errors without fitting again, so they "
     "leave out how the fit would vary. The form of best was designed on the paper's public data, "
     "and its lead on those same teams is somewhat flattering.",
     "VADER and the embedding model know English only.",
-    "Intervals from resampling run too narrow when there are few teams, and are not adjusted for "
-    "the number of comparisons.",
+    "Intervals are not adjusted for the number of comparisons.",
     "The cognitive models pull every report towards a moderate split. That alone lowers the error "
     "on noisy reports, so a good forecast does not prove their account of how people think.",
-    "Teams of all sizes and conditions are pooled. Shares and their errors tend to be smaller in "
+    "Forecast errors pool teams of all sizes. Shares and their errors tend to be smaller in "
     "larger teams, so compare studies only at the same size.",
     "Only complete rounds are scored. Teams in which people skip reports or leave count for less, "
     "and may differ from the rest.",

@@ -14,6 +14,7 @@ _FILES_ONLY = {
     "model_comparisons": ("Comparisons", f"The MSE of {FOCAL_MODEL} ÷ that of each other model."),
     "fitted_parameters": ("Fitted parameters", "What each fold's models learned."),
     "equilibria": ("Equilibria", "Where each cognitive model comes to rest, for each member."),
+    "trajectories": ("Trajectories", "Each member's self-weight on the way there, under drp."),
     "reply_networks": ("Reply networks", "Who replied to whom in each round, and in what tone."),
     "member_measures": (
         "Members",
@@ -34,6 +35,7 @@ def tables(result: InfluenceResult) -> list[Table]:
         _models(),
         *_fitting(result),
         *hypothesis_tables(result),
+        *_by_condition(result),
         _teams(result),
         *(Table(name, *about, getattr(result, name)) for name, about in _FILES_ONLY.items()),
     ]
@@ -101,7 +103,63 @@ def _fitting(result: InfluenceResult) -> list[Table]:
         if result.tau_estimates.tau.notna().any()
         else (),
     )
-    return [importance, ablation, tau]
+    return [_by_inputs(result), importance, ablation, tau]
+
+
+def _by_inputs(result: InfluenceResult) -> Table:
+    errors = result.errors_by_inputs
+    return Table(
+        "errors_by_inputs",
+        "With and without expertise",
+        "The error one round ahead when the fitted models read only the previous matrix, and when "
+        "they also read expertise. These are the paper's Tables 4 and 5.",
+        errors,
+        [
+            Column("features", "Inputs"),
+            Column("model", "Model"),
+            Column("mse", "MSE", ".5f"),
+            *_bounds(errors, "low", "high", ".5f"),
+            Column("kl", "KL", ".4f"),
+            *_bounds(errors, "kl_low", "kl_high", ".4f"),
+        ],
+    )
+
+
+def _by_condition(result: InfluenceResult) -> list[Table]:
+    def shown(frame: pd.DataFrame, label: Column) -> list[Column]:
+        if not result.design_sentences:
+            return []
+        return [
+            Column("condition", "Condition"),
+            label,
+            Column("estimate", "Estimate", ".3f"),
+            *_bounds(frame, "low", "high", ".3f"),
+            Column("rooms", "Teams", ",.0f"),
+        ]
+
+    hypotheses, descriptives = result.hypotheses_by_condition, result.descriptives_by_condition
+    return [
+        Table(
+            "hypotheses_by_condition",
+            "Hypotheses by condition",
+            "Each slope from one condition and version alone.",
+            hypotheses,
+            shown(hypotheses, Column("hypothesis", "Hypothesis", ".0f")),
+        ),
+        Table(
+            "descriptives_by_condition",
+            "Descriptive statistics by condition",
+            "Means in each condition and version.",
+            descriptives,
+            shown(descriptives, Column("statistic", "Statistic")),
+        ),
+        Table(
+            "errors_by_condition",
+            "Forecast errors by condition",
+            "Each model's errors in each condition and version. Models are fitted to all.",
+            result.errors_by_condition,
+        ),
+    ]
 
 
 def _bounds(frame: pd.DataFrame, low: str, high: str, number_format: str) -> list[Column]:
@@ -126,7 +184,7 @@ def _models() -> Table:
 
 
 def _teams(result: InfluenceResult) -> Table:
-    counts = result.team_summary.columns.drop("room")
+    counts = result.team_summary.columns.drop(["room", "condition"])
     return Table(
         "team_summary",
         "Teams",
@@ -134,6 +192,7 @@ def _teams(result: InfluenceResult) -> Table:
         result.team_summary,
         [
             Column("room", "Room"),
+            *([Column("condition", "Condition")] if result.design_sentences else []),
             *(Column(name, name.replace("_", " ").capitalize(), ",.0f") for name in counts),
         ],
     )

@@ -1,8 +1,10 @@
 """Team trivia: whether members with more expertise are given more influence."""
 
 import numpy as np
+import pandas as pd
 
-from swaylab_analysis.influence import expertise_effect
+from swaylab_analysis.arrays import Mask
+from swaylab_analysis.influence import Effect, expertise_effect
 from swaylab_analysis.influence.dataset import from_frames
 from swaylab_analysis.influence.hypotheses.samples import every_round
 from swaylab_analysis.influence.teams import batch_teams
@@ -14,9 +16,14 @@ def sample(tables: Tables) -> Sample:
     last = members[members.final]
     expertise, received = last.expertise.to_numpy(), last.local_persuasiveness.to_numpy()
     rooms = last.room.to_numpy().astype(np.int64)
-    slope = expertise_effect(expertise, received, rooms).estimate
+    strata = pd.factorize(last.stratum)[0]
+
+    def test(rows: Mask) -> Effect:
+        return expertise_effect(expertise[rows], received[rows], rooms[rows], strata[rows])
+
+    slope = test(np.ones(len(last), dtype=bool)).estimate
     return Sample(
         units=rooms,
-        p_value=lambda rows: expertise_effect(expertise[rows], received[rows], rooms[rows]).p,
+        p_value=lambda rows: test(rows).p,
         measures={"Slope of persuasiveness on expertise": slope},
     )
