@@ -1,6 +1,7 @@
 """The Celery app that runs jobs where there is Redis: `swaylab worker`."""
 
 import os
+import ssl
 
 from celery import Celery
 
@@ -8,7 +9,8 @@ from swaylab.config import read_config
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "swaylab.settings")
 
-app = Celery("swaylab", broker=read_config().redis_url)
+broker = read_config().redis_url
+app = Celery("swaylab", broker=broker)
 app.conf.update(
     worker_prefetch_multiplier=1,
     task_ignore_result=True,
@@ -18,6 +20,8 @@ app.conf.update(
     task_publish_retry=False,
     broker_transport_options={"socket_connect_timeout": 2, "socket_timeout": 5},
 )
+if broker.startswith("rediss:"):  # By default Celery would accept any certificate.
+    app.conf.broker_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
 
 
 @app.task(name="swaylab.run_job")  # type: ignore[untyped-decorator]

@@ -53,7 +53,7 @@ def build_parser() -> argparse.ArgumentParser:
     worker = command("worker", "working", "run exports and analyses for servers that use Redis")
     worker.add_argument("--jobs", type=int, default=2, help="how many at a time (%(default)s)")
     backup = command("backup", "backups", "write the database to a file, even during play")
-    restore = command("restore", "backups", "fill an empty database from a backup")
+    restore = command("restore", "backups", "go back to a backup, and set the database aside")
     for sub in (backup, restore):
         sub.add_argument("file", type=Path, metavar="FILE.zip")
     restore.add_argument(
@@ -116,7 +116,13 @@ def run(arguments: Sequence[str]) -> None:
     else:
         options = vars(build_parser().parse_args(arguments or ["--help"]))
         module = import_module(f"swaylab.commands.{options.pop('module')}")
-        getattr(module, options.pop("command"))(**options)
+        try:
+            getattr(module, options.pop("command"))(**options)
+        except Exception:
+            from swaylab.operations.failures import explaining_failures  # It loads Django.
+
+            with explaining_failures(options.get("out", "the output") or Path.cwd()):
+                raise
 
 
 def main() -> None:
@@ -127,6 +133,7 @@ def main() -> None:
     except UserError as error:
         sys.exit(f"swaylab: {error}")
     except OSError as error:
-        sys.exit(f"swaylab: {error.filename}: {error.strerror}" if error.filename else str(error))
+        place = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"swaylab: {place}{error.strerror or error}")
     except KeyboardInterrupt:
         sys.exit(130)

@@ -106,11 +106,12 @@ class Config(BaseSettings):
             "NAME": database["NAME"] if url else self.folder / "swaylab.sqlite3",
             "OPTIONS": {
                 # WAL lets pages read during a commit; FULL makes a commit survive a power cut.
+                # On macOS that also takes fullfsync, which other systems ignore.
                 # secure_delete overwrites erased text, instead of leaving it in free pages.
                 "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; "
-                "PRAGMA secure_delete=ON",
+                "PRAGMA fullfsync=ON; PRAGMA secure_delete=ON",
                 "transaction_mode": "IMMEDIATE",
-                "timeout": 20,
+                "timeout": database.get("OPTIONS", {}).get("timeout", 20),
             },
         }
 

@@ -1,6 +1,5 @@
 """The error that people are meant to read."""
 
-import errno
 from typing import TYPE_CHECKING
 
 from swaylab.patterns import WORDS
@@ -12,10 +11,6 @@ if TYPE_CHECKING:
 
 class UserError(Exception):
     """A mistake that the user can put right. Commands and pages show it without a traceback."""
-
-
-def is_disk_full(error: BaseException) -> bool:
-    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def explain(error: "ValidationError", within: str = "") -> str:

@@ -15,7 +15,8 @@ from typing import Any
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 
-from swaylab.errors import UserError, is_disk_full
+from swaylab.errors import UserError
+from swaylab.operations.failures import explaining_failures, is_disk_full
 
 MAX_UPLOAD_BYTES = 100_000_000
 MAX_UNPACKED_BYTES = 500_000_000
@@ -28,7 +29,7 @@ def store(file: "UploadedFile[Any]", folder: Path) -> Path:
     """Django has already cut the name down to its last part."""
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / re.sub(r'[<>:"|?*]', "_", file.name or "upload")[-100:]  # Windows forbids them.
-    with path.open("wb") as copy:
+    with explaining_failures(folder), path.open("wb") as copy:
         copy.writelines(file.chunks())
     return path
 

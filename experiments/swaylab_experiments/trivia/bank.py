@@ -214,7 +214,7 @@ READER = Reader(
     aliases=ALIASES,
     titles={
         **{letter: f"Option {letter}" for letter in LETTERS},
-        "answer": "Right answer (can be an option's column)",
+        "answer": "Right answer, or its option",
         "e": "Fifth option (must be blank)",
     },
     fallback={"a": "answer", "b": "wrong_1", "c": "wrong_2", "d": "wrong_3"},

@@ -3,10 +3,13 @@
 from pathlib import Path
 
 import django
+from django.conf import settings
 
 from swaylab.commands.bootstrap import explaining_database_errors
 from swaylab.commands.progress import progress_line
 from swaylab.errors import UserError
+from swaylab.operations.databases import refuse_lone_log
+from swaylab.operations.failures import explaining_failures
 
 
 def backup(file: Path) -> None:
@@ -15,7 +18,8 @@ def backup(file: Path) -> None:
 
     from swaylab.operations import backups
 
-    with explaining_database_errors(), progress_line():
+    refuse_lone_log()
+    with explaining_failures(file), explaining_database_errors(), progress_line():
         if not connection.introspection.table_names():
             name = connection.settings_dict["NAME"]
             raise UserError(f"{name} is empty. Set SWAYLAB_DATA_DIR and DATABASE_URL as served.")
@@ -27,7 +31,11 @@ def restore(file: Path, without_withdrawals: bool) -> None:
     django.setup()
     from swaylab.operations import backups
 
-    with explaining_database_errors(), progress_line():
-        made_at, withdrawn = backups.restore(file, without_withdrawals)
+    with explaining_failures(settings.CONFIG.folder), explaining_database_errors(), progress_line():
+        made_at, withdrawn, aside = backups.restore(file, without_withdrawals)
     print(f"Restored the backup of {made_at}. Later withdrawals, applied again: {withdrawn}.")
+    if aside:
+        names = ", ".join(sorted(path.name for path in aside.iterdir()))
+        print(f"What it replaced is in {aside}: {names}.")
+        print("No erasure reaches that folder, so delete it once you no longer need it.")
     print("Payment files made since then are forgotten. Check them before you pay anyone.")

@@ -13,6 +13,8 @@ from django.db import DatabaseError, connection
 
 from swaylab.errors import UserError
 from swaylab.operations.checks import refuse_unsafe
+from swaylab.operations.databases import refuse_lone_log
+from swaylab.operations.failures import describe_database_failure
 
 MIGRATION_LOCK = int.from_bytes(b"swaylab")
 
@@ -20,6 +22,7 @@ MIGRATION_LOCK = int.from_bytes(b"swaylab")
 def prepare() -> None:
     """Set Django up, and create or upgrade the database's tables."""
     django.setup()
+    refuse_lone_log()
     with explaining_database_errors(), _one_at_a_time():
         call_command("migrate", verbosity=0, stdout=io.StringIO())
     connection.close()
@@ -43,8 +46,7 @@ def explaining_database_errors() -> Iterator[None]:
     try:
         yield
     except DatabaseError as error:
-        name = connection.settings_dict["NAME"]
-        raise UserError(f"Cannot use the database {name}: {str(error).splitlines()[0]}") from None
+        raise UserError(describe_database_failure(error)) from None
     pool_log.disabled = False
 
 

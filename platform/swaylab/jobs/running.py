@@ -19,6 +19,7 @@ from django.utils import timezone
 from swaylab import plugins
 from swaylab.errors import UserError
 from swaylab.jobs.models import Job, Status
+from swaylab.operations.failures import describe_failure
 from swaylab.studies.models import Study
 
 ALIVE_SECONDS = 1
@@ -26,7 +27,8 @@ DEAD_AFTER = timedelta(seconds=20)
 RESCUE_SECONDS = 5
 RESEND_AFTER = timedelta(seconds=15)
 IGNORED_AFTER = timedelta(minutes=30)
-STOPPED = "Its process stopped. Try again."
+STOPPED = "Its process stopped, or could not write to the database. Try again."
+UNEXPECTED = "An unexpected error, which is in the log."
 PROCESSES = threading.Semaphore(3)
 """Without Celery, the jobs that one server runs at a time."""
 _waiting: set[int] = set()
@@ -130,11 +132,12 @@ class Run:
         except Error as error:
             connection.close()
             logger.error("The database failed during %s: %s", job, error)
-            return {"status": Status.FAILED, "message": "The database failed. Try again."}
-        except Exception:
+            return {"status": Status.FAILED, "message": describe_failure(error, job.folder)}
+        except Exception as error:
             if Job.objects.filter(pk=job.pk, status=Status.RUNNING).exists():
                 logger.exception("%s failed", job)
-            return {"status": Status.FAILED, "message": "An unexpected error, which is in the log."}
+            message = describe_failure(error, job.folder) or UNEXPECTED
+            return {"status": Status.FAILED, "message": message}
         shutil.rmtree(job.uploads, ignore_errors=True)
         named = [
             (label, path.relative_to(job.folder).as_posix()) for label, path in results.items()

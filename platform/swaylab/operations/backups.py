@@ -2,15 +2,13 @@
 
 import asyncio
 import json
-import os
 import secrets
 import shutil
-import subprocess
 import tempfile
 import zipfile
 import zlib
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.core.management import call_command
@@ -18,11 +16,12 @@ from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
-from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
+from swaylab import disk
 from swaylab.accounts.models import digest
 from swaylab.errors import UserError
 from swaylab.jobs.models import Job
+from swaylab.operations import databases
 from swaylab.payments import ledger
 from swaylab.privacy import erasure, register
 from swaylab.rooms.runtime import Runtime
@@ -47,20 +46,27 @@ def write(out: Path) -> None:
     }
     with tempfile.TemporaryDirectory(dir=out.parent) as scratch:
         snapshot, draft = Path(scratch, DATABASE), Path(scratch, "draft")
-        _dump(snapshot)
+        databases.dump(snapshot, out)
         draft.touch(mode=0o600)
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr(MANIFEST, json.dumps(manifest))
             archive.write(snapshot, DATABASE)
             if not settings.CONFIG.secret_key:
                 archive.writestr(SECRET, settings.SECRET_KEY)
-        with draft.open("rb+") as file:
-            os.fsync(file.fileno())
+        disk.sync(draft)
         draft.replace(out)
+    disk.sync(out.parent)
 
 
-def restore(path: Path, without_withdrawals: bool) -> tuple[str, int]:
-    """Gives when the backup was made, and how many people have withdrawn since."""
+class Restored(NamedTuple):
+    made_at: str
+    withdrawn: int
+    """How many people have withdrawn since."""
+    aside: Path | None
+    """The folder with whatever the backup replaced."""
+
+
+def restore(path: Path, without_withdrawals: bool) -> Restored:
     with tempfile.TemporaryDirectory(dir=settings.CONFIG.folder) as name:
         scratch = Path(name)
         manifest = _unpack(path, scratch)
@@ -71,17 +77,49 @@ def restore(path: Path, without_withdrawals: bool) -> tuple[str, int]:
                 f". Copy the old installation's withdrawals folder to {register.folder()}, "
                 "or add --without-withdrawals if it is lost."
             )
-        if (scratch / SECRET).exists():
-            (scratch / SECRET).chmod(0o600)
-            (scratch / SECRET).replace(settings.CONFIG.folder / SECRET)
-        _load(scratch / DATABASE)
+        databases.refuse_while_in_use()
+        aside = _replace(scratch)
     call_command("migrate", verbosity=0)
-    # Results made since the backup would be taken for those of new jobs with the same numbers.
-    shutil.rmtree(Job(pk=0).folder.parent, ignore_errors=True)
     Job.objects.all().delete()
     if withdrawn := erasure.request_again():
         asyncio.run(_erase())
-    return manifest["made_at"], withdrawn
+    return Restored(manifest["made_at"], withdrawn, aside)
+
+
+def _replace(unpacked: Path) -> Path | None:
+    """Put the backup's database and secret in place, and what they replace in a new folder."""
+    folder = settings.CONFIG.folder
+    prefix = f"before-restore-{timezone.now():%Y-%m-%d-%H%M%S}-"
+    aside = Path(tempfile.mkdtemp(prefix=prefix, dir=folder))
+    try:
+        if connection.vendor == "sqlite":
+            databases.replace_sqlite(unpacked / DATABASE, aside)
+        else:
+            tables = databases.postgres_tables()
+            if tables:
+                write(aside / "backup.zip")
+            databases.replace_postgres(unpacked / DATABASE, tables)
+        if (unpacked / SECRET).exists():
+            _replace_secret(unpacked / SECRET, aside)
+        # Results made since the backup would be taken for those of new jobs with the same numbers.
+        jobs = Job(pk=0).folder.parent
+        if jobs.exists():
+            shutil.move(jobs, aside)
+    finally:
+        if not any(aside.iterdir()):
+            aside.rmdir()
+    disk.sync(folder)
+    return aside if aside.exists() else None
+
+
+def _replace_secret(new: Path, aside: Path) -> None:
+    current = settings.CONFIG.folder / SECRET
+    if current.exists() and current.read_bytes() != new.read_bytes():
+        disk.sync(Path(shutil.copy(current, aside)))
+    new.chmod(0o600)
+    disk.sync(new)
+    new.replace(current)
+    settings.SECRET_KEY = settings.CONFIG.secret()  # Erasing hashes ids with it.
 
 
 async def _erase() -> None:
@@ -112,37 +150,3 @@ def _refuse_misfit(manifest: dict[str, Any], has_secret: bool) -> None:
     if not brings_its_own and manifest["secret_sha256"] != digest(settings.SECRET_KEY):
         # With another secret, someone who withdrew would no longer be recognised.
         raise UserError("SWAYLAB_SECRET_KEY must be as it was when the backup was made.")
-    if connection.introspection.table_names():
-        raise UserError(
-            f"The database {connection.settings_dict['NAME']} is not empty. "
-            "Stop the servers, and move it away or choose a new one."
-        )
-
-
-def _dump(snapshot: Path) -> None:
-    if connection.vendor == "postgresql":
-        return _run_client("pg_dump", "--format=custom", "--compress=0", f"--file={snapshot}")
-    with connection.cursor() as cursor:
-        # Unlike a copy of the file, this leaves out free pages and whatever they once held.
-        cursor.execute("VACUUM INTO %s", [str(snapshot)])
-    return None
-
-
-def _load(snapshot: Path) -> None:
-    connection.close()
-    if connection.vendor == "postgresql":
-        _run_client("pg_restore", "--single-transaction", "--no-owner", "--no-acl", str(snapshot))
-    else:
-        shutil.move(snapshot, connection.settings_dict["NAME"])
-
-
-def _run_client(program: str, *arguments: str) -> None:
-    if not shutil.which(program):
-        raise UserError(f"{program} is not installed. It comes with PostgreSQL's client programs.")
-    address: dict[str, Any] = conninfo_to_dict(settings.CONFIG.database_url)
-    # Every user of the computer can read a command line.
-    password = {"PGPASSWORD": address.pop("password")} if "password" in address else {}
-    command = [program, "--no-password", f"--dbname={make_conninfo(**address)}", *arguments]
-    result = subprocess.run(command, env=os.environ | password, capture_output=True, text=True)
-    if result.returncode:
-        raise UserError(result.stderr.partition("\n")[0] or f"{program} was stopped.")

@@ -19,7 +19,7 @@ class PrivateFormatter(logging.Formatter):
         private = {"msg": _message(record), "args": (), "exc_info": None, "exc_text": None}
         line = super().format(logging.makeLogRecord(vars(record) | private))
         error = record.exc_info[1] if record.exc_info else None
-        return "\n".join([line, *map(_traceback, reversed(list(_chain(error))))])
+        return "\n".join([line, *map(_traceback, reversed(list(chain(error))))])
 
 
 def _message(record: logging.LogRecord) -> str:
@@ -36,7 +36,7 @@ def _message(record: logging.LogRecord) -> str:
     return f"{words} ({Path(record.pathname).name}:{record.lineno})"
 
 
-def _chain(error: BaseException | None) -> Iterator[BaseException]:
+def chain(error: BaseException | None) -> Iterator[BaseException]:
     seen = set()
     while error and id(error) not in seen:
         seen.add(id(error))
@@ -45,7 +45,7 @@ def _chain(error: BaseException | None) -> Iterator[BaseException]:
 
 
 def _causes(error: BaseException) -> str:
-    return " from ".join(dict.fromkeys(map(_name, _chain(error))))
+    return " from ".join(dict.fromkeys(map(_name, chain(error))))
 
 
 def _name(error: BaseException) -> str:

@@ -3,11 +3,11 @@
 Each is an empty file, named by the participant's number and a hash of their link's secret.
 """
 
-import os
 from pathlib import Path
 
 from django.conf import settings
 
+from swaylab import disk
 from swaylab.accounts.models import digest
 from swaylab.participants.models import Participant, Status
 
@@ -19,12 +19,7 @@ def folder() -> Path:
 def mark(name: str) -> None:
     folder().mkdir(exist_ok=True)
     (folder() / name).touch()
-    if os.name == "posix":  # An empty file lasts through a power cut once its folder is synced.
-        descriptor = os.open(folder(), os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+    disk.sync(folder())  # An empty file is only an entry in its folder.
 
 
 def add(participant: Participant) -> None:

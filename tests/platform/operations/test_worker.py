@@ -1,6 +1,9 @@
 """Jobs through Celery and Redis."""
 
 import asyncio
+import shutil
+import subprocess
+import sys
 from contextlib import closing
 
 from tests.faults.cluster import Worker
@@ -44,3 +47,29 @@ async def outcome(staff, panel):
         while 'class="working"' in (page := (await staff.http.get(panel)).text):
             await asyncio.sleep(0.2)
     return page
+
+
+def test_celery_verifies_the_certificate_of_redis(tmp_path):
+    openssl = [services.require(shutil.which("openssl"), "OpenSSL"), "req", "-x509", "-nodes"]
+    openssl += ["-newkey", "rsa:2048", "-keyout", "key.pem", "-out", "cert.pem", "-subj", "/CN=lab"]
+    openssl += ["-addext", "subjectAltName=IP:127.0.0.1"]
+    subprocess.run(openssl, cwd=tmp_path, check=True, capture_output=True)
+    port = services.free_port()
+    redis = [services.require(shutil.which("redis-server"), "Redis"), "--bind", "127.0.0.1"]
+    redis += ["--port", "0", "--tls-port", str(port), "--tls-auth-clients", "no", "--save", ""]
+    redis += ["--tls-cert-file", "cert.pem", "--tls-key-file", "key.pem"]
+
+    def connection_error(host, query=""):
+        site = Site(tmp_path, REDIS_URL=f"rediss://{host}:{port}/0{query}")
+        command = [sys.executable, "-c", "import swaylab.celery as c; c.app.connection().connect()"]
+        return subprocess.run(command, env=site.environment, capture_output=True, text=True).stderr
+
+    with subprocess.Popen(redis, cwd=tmp_path, stdout=subprocess.DEVNULL) as server:
+        try:
+            services.wait_for_port(port)
+            trusted = f"?ssl_ca_certs={tmp_path / 'cert.pem'}"
+            assert "CERTIFICATE_VERIFY_FAILED" in connection_error("127.0.0.1")
+            assert "Hostname mismatch" in connection_error("localhost", trusted)
+            assert not connection_error("127.0.0.1", trusted)
+        finally:
+            server.kill()
