@@ -38,6 +38,8 @@ class Analysis:
     """Whether it reads any study's export, and not only those of games that name it."""
     needs_outcome: bool = False
     """Whether it is only for games that declare a primary outcome."""
+    options_for: Callable[[Any], type[Options]] | None = None
+    """For a plan: given a study's design, `options` with that study's defaults and limits."""
 
     def run(self, *arguments: Any) -> Path:
         report: Path = resolve_name(self.function)(*arguments)

@@ -46,7 +46,7 @@ def build_report(
         subject=result.design.title,
         simulated=True,
         facts=[_count(problems), *facts(result)],
-        findings=[*(_findings(problems) or [none]), *findings(result)],
+        findings=[*(problem_findings(problems) or [none]), *findings(result)],
         galleries=[Gallery("Time", "All runs are drawn together.", list(_figures(result)))],
         tables=[*_tables(result), _problem_table(problems)],
         notes=[
@@ -61,7 +61,7 @@ def refusal_report(design: Design, problems: Sequence[Problem]) -> Report:
     """For a study that cannot be played, and so has nothing but its problems."""
     tables = [_problem_table(problems)]
     return Report(
-        TITLE, design.title, False, [_count(problems)], _findings(problems), [], tables, []
+        TITLE, design.title, False, [_count(problems)], problem_findings(problems), [], tables, []
     )
 
 
@@ -69,7 +69,7 @@ def _count(problems: Sequence[Problem]) -> Fact:
     return Fact(str(len(problems)), f"{noun(len(problems), 'problem')} to look at")
 
 
-def _findings(problems: Sequence[Problem]) -> list[Finding]:
+def problem_findings(problems: Sequence[Problem]) -> list[Finding]:
     return [Finding(f"⚠ {problem.headline}", problem.advice) for problem in problems]
 
 

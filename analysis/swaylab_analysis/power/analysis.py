@@ -16,12 +16,13 @@ from swaylab.errors import UserError, explain
 from swaylab.rehearsals.playing import Rehearsal
 from swaylab.studies.design import Design
 from swaylab_analysis.catalog.forecast import MAX_PARTICIPANTS
-from swaylab_analysis.catalog.power import PowerOptions
+from swaylab_analysis.catalog.power import PowerOptions, default_effect, testable_outcome
 from swaylab_analysis.forecast.analysis import refuse_too_many, run_seed
 from swaylab_analysis.forecast.pay import fee_factor
 from swaylab_analysis.pacing import paced
 from swaylab_analysis.power import curve
 from swaylab_analysis.power.studies import Study, play_study
+from swaylab_analysis.resampling import MIN_ROOMS
 
 WORK = 900_000
 """In `Study.work`: about half a minute on one core."""
@@ -46,6 +47,17 @@ class PowerResult:
     """measure, estimate, low, high"""
     analysed: float
     """The share of participants who were in a room that the test could use."""
+    counted: float
+    """The share of participants who count towards a target. A study replaces the others."""
+
+    @property
+    def targets(self) -> pd.DataFrame:
+        """condition, target: what to enter in the design for the wanted power, or NaN."""
+        cells = self.design.cells
+        weights = np.array([cell.target or 1 for cell in cells])
+        people = self.needed.participants["estimate"] * self.counted * weights / weights.sum()
+        names = [cell.name for cell in cells]
+        return pd.DataFrame({"condition": names, "target": np.ceil(people.round(6))})
 
     @property
     def effects(self) -> list[float]:
@@ -59,22 +71,26 @@ def estimate_power(
     progress: Progress = lambda step: None,
 ) -> PowerResult:
     """Play the study many times, and run its report's primary test on parts of each."""
-    options, outcome = options or PowerOptions(), _outcome(design)
+    options = options or PowerOptions()
+    outcome = testable_outcome(design)
     design = _with_effect(design, outcome, options.effect)
-    sizes = _sizes(design, outcome, options.participants)
+    sizes = _sizes(design, outcome, options)
     refuse_too_many(sizes[-1], options.studies or FEWEST_STUDIES, "studies")
-    rng, tallies, totals, measures = np.random.default_rng(options.seed), [], [], []
+    rng = np.random.default_rng(options.seed)
+    tallies = []
+    totals = []
+    measures = []
     for study in _studies(design, material, outcome, sizes[-1], options, paced(progress)):
         tallies.append(curve.tally(study, sizes, rng))
         analysed = study.people[np.isin(study.units, study.sample.units)].sum()
-        totals.append((study.people.sum(), len(study.units), analysed, study.cents))
+        totals.append((study.people.sum(), len(study.units), analysed, study.counted, study.cents))
         measures.append(study.sample.measures)
         if len(tallies) == FEWEST_STUDIES and not any(t.testable.any() for t in tallies):
             raise UserError(
                 f"None of {FEWEST_STUDIES} simulated studies of {sizes[-1]:,} participants could "
                 f"be tested. The test is {outcome.test}."
             )
-    people, units, analysed, cents = np.sum(totals, axis=0).tolist()
+    people, units, analysed, counted, cents = np.sum(totals, axis=0).tolist()
     rooms = math.nan if design.rules.drop_in else units / people
     price = partial(_priced, rooms=rooms, cents=cents / people * fee_factor(options))
     points = curve.power_curve(tallies)
@@ -87,27 +103,16 @@ def estimate_power(
         needed=price(_needed(points, options.power, _step(design, sizes[-1]))),
         measures=_means(pd.DataFrame(measures)),
         analysed=analysed / people,
+        counted=counted / people,
     )
 
 
-def _outcome(design: Design) -> PrimaryOutcome:
-    if (outcome := design.rules.primary) is None:
-        raise UserError(
-            f"The game “{design.rules.title}” declares no primary outcome, so there is no test "
-            "whose power could be simulated. A forecast still gives its duration and cost."
-        )
-    if design.simulated_seats:
-        raise UserError(
-            "Reports leave out rooms with simulated players, and this study's all have some. "
-            "Set simulated_seats to 0 to find its power."
-        )
-    return outcome
-
-
 def _with_effect(design: Design, outcome: PrimaryOutcome, effect: float | None) -> Design:
-    if effect is None and any(getattr(cell.settings, outcome.effect) for cell in design.cells):
+    if effect is None:
+        effect = default_effect(design, outcome)
+    if effect is None:
         return design
-    planted = {outcome.effect: outcome.usual_effect if effect is None else effect}
+    planted = {outcome.effect: effect}
     conditions = []
     for name, target, settings in design.cells:
         try:
@@ -120,12 +125,20 @@ def _with_effect(design: Design, outcome: PrimaryOutcome, effect: float | None) 
     return Design.model_validate(design.as_data() | {"factors": {}, "conditions": conditions})
 
 
-def _sizes(design: Design, outcome: PrimaryOutcome, largest: int | None) -> list[int]:
-    """The study's own size is among them, if it has targets."""
+def _sizes(design: Design, outcome: PrimaryOutcome, options: PowerOptions) -> list[int]:
+    """Up to well beyond the study's own size, if it has targets."""
     planned = sum(cell.target for cell in design.cells)
-    largest = largest or min(MAX_PARTICIPANTS, max(outcome.participants, planned * 3 // 2))
-    if largest < (team := max(map(design.team_size, design.cells))):
+    usual = max(outcome.participants, int(planned * (1.5 + 2 * options.dropout)))
+    largest = options.participants or min(MAX_PARTICIPANTS, usual)
+    team = max(map(design.team_size, design.cells))
+    if largest < team:
         raise UserError(f"A room takes {team} participants, which is more than {largest}.")
+    fewest = MIN_ROOMS * min(map(design.team_size, design.cells)) * (2 if outcome.arm else 1)
+    if largest < fewest:
+        raise UserError(
+            f"A study of {largest} participants can't be tested. The test is {outcome.test}. "
+            f"Set participants to {fewest} or more."
+        )
     sizes = curve.sizes_up_to(largest, _step(design, largest))
     return sorted({*sizes, planned}) if team <= planned <= largest else sizes
 

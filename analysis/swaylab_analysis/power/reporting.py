@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+import numpy as np
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from swaylab_analysis.forecast.analysis import has_teams
@@ -22,7 +23,6 @@ LIMITS = (
     "effect is the right one. Neighbouring points come from the same studies, and err together.",
     "The cost leaves out people who get no team or fail a check. The rehearsal estimates what "
     "waiting adds.",
-    "A study's targets count people who finish, and the sizes here also count those who leave.",
 )
 
 
@@ -60,7 +60,10 @@ def _facts(result: PowerResult) -> Iterator[Fact]:
         label = "false alarms" if _is_null(result) else "power"
         yield Fact(f"{last.power:.0%}", f"{label} with {last.participants:,.0f} participants")
     else:
-        yield Fact(f"{needed['participants']:,.0f}", f"people for {result.options.power:.0%} power")
+        if result.targets.target.nunique() == 1:
+            target = result.targets.target.iloc[0]
+            yield Fact(f"{target:,.0f}", f"as the target for {result.options.power:.0%} power")
+        yield Fact(f"{needed['participants']:,.0f}", "people get a seat")
         if has_teams(result.design):
             yield Fact(f"{needed['rooms']:,.0f}", "teams")
         yield Fact(money(needed["cost_cents"], result.design), "budget")
@@ -97,24 +100,42 @@ def _size(result: PowerResult) -> Finding:
             f"{low['participants']:,.0f} to {high['participants']:,.0f} participants, or {costs}"
         )
     return Finding(
-        f"For {wanted} power, plan on {_people(result, needed['participants'], needed['rooms'])} "
-        f"and a budget of {money(needed['cost_cents'], result.design)}.",
-        f"That is the chance of showing that {claim}, at the {LEVEL:.0%} level. The simulation's "
+        f"For {wanted} power, set {_targets(result)}, and budget "
+        f"{money(needed['cost_cents'], result.design)}.",
+        f"That is the chance of showing that {claim}, at the {LEVEL:.0%} level. A target counts "
+        "people who finish, and the study replaces the others, so expect to seat "
+        f"{_people(result, needed['participants'], needed['rooms'])}. The simulation's "
         f"error (95%) allows {error}; more simulated studies would narrow that. The budget is "
         f"base pay, bonuses and pay for leaving early{fee_clause(result.options)}.",
     )
 
 
+def _targets(result: PowerResult) -> str:
+    rows = result.targets.to_dict("records")
+    if result.targets.target.nunique() > 1:
+        each = [f"{row['target']:,.0f} for “{row['condition']}”" for row in rows]
+        return f"the targets to {listing(each, limit=6)}"
+    where = f" in each of the {len(rows)} conditions" if len(rows) > 1 else ""
+    return f"the target to {rows[0]['target']:,.0f}{where}"
+
+
 def _planned(result: PowerResult) -> Iterator[Finding]:
     planned = sum(cell.target for cell in result.design.cells)
-    for row in result.curve[result.curve.participants == planned].to_dict("records"):
-        if not _is_null(result):
-            yield Finding(
-                f"The study's targets of {count(planned, 'participant')} give {row['power']:.0%} "
-                "power.",
-                f"That is {row['power']:.0%}{interval(row['low'], row['high'], '.0%')} before "
-                f"anyone who leaves is replaced, for {money(row['cost_cents'], result.design)}.",
-            )
+    points = result.curve
+    if not planned or not result.counted or _is_null(result):
+        return
+    seated = planned / result.counted
+    if not points.participants.min() <= seated <= points.participants.max():
+        return
+    power, low, high, cents = (
+        float(np.interp(seated, points.participants, points[name]))
+        for name in ("power", "low", "high", "cost_cents")
+    )
+    yield Finding(
+        f"The study's targets of {count(planned, 'participant')} give {power:.0%} power.",
+        f"That is {power:.0%}{interval(low, high, '.0%')}. With replacements for those who leave, "
+        f"it seats about {seated:,.0f}, for {money(cents, result.design)}.",
+    )
 
 
 def _effect(result: PowerResult) -> Finding:
@@ -194,6 +215,7 @@ def _tables(result: PowerResult) -> list[Table]:
             result.measures,
             [Column("measure", "Measure"), *measures],
         ),
+        Table("targets", "The targets for the wanted power", "For the design.", result.targets),
         Table(
             "sample_size",
             "The size for the wanted power",

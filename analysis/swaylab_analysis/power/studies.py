@@ -37,6 +37,8 @@ class Study:
     """Whether a unit's play depends on those before it, so that they cannot be shuffled."""
     work: int
     """Log entries and rows. It stands in for time, which a seed could not reproduce."""
+    counted: int = 0
+    """How many of its people count towards a target."""
 
     def trials(self, size: int) -> float:
         """The draws overlap, but are worth at least this many independent studies of that size.
@@ -87,12 +89,16 @@ class Study:
 
 def play_study(rehearsal: Rehearsal, outcome: PrimaryOutcome, progress: Progress) -> Study:
     """A room in which a program stood in is paid for but not analysed, as in a real study."""
-    game, work, people = rehearsal.design.rules, 0, []
+    game = rehearsal.design.rules
+    work = counted = 0
+    people = []
     rows: dict[str, list[Mapping[str, Any]]] = defaultdict(list)
     for room, log in rehearsal.rooms():
         progress(f"room {log.number:,}")
         people += [vars(person.row) for person in log.people]
         work += room.seq
+        if not room.state.simulated:
+            counted += sum(person.row.status in ("closing", "finished") for person in log.people)
         for table, row in RoomRows(game, log).rows():
             work += 1
             if table in outcome.tables and not room.state.simulated:
@@ -109,4 +115,5 @@ def play_study(rehearsal: Rehearsal, outcome: PrimaryOutcome, progress: Progress
         sample=sample,
         is_ordered=game.drop_in,
         work=work,
+        counted=counted,
     )

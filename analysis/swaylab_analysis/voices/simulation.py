@@ -46,8 +46,8 @@ def simulate(
     sweep = tidy.sweep(np.mean(sweeps, axis=0), options)
     return VoicesResult(
         options=options,
-        summary=tidy.summary(by_seed, options.seed),
-        comparisons=tidy.comparisons(by_seed, options.seed),
+        summary=tidy.summary(by_seed),
+        comparisons=tidy.comparisons(by_seed),
         runs=by_seed,
         attention=tidy.attention(runs, options),
         sweep=sweep,

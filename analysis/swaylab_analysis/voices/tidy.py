@@ -8,7 +8,7 @@ import pandas as pd
 
 from swaylab_analysis.arrays import Floats
 from swaylab_analysis.catalog.voices import INFERRED, VoicesOptions
-from swaylab_analysis.resampling import Interval, ratio_of_sums
+from swaylab_analysis.resampling import Jackknife, holm, ratio_of_sums
 from swaylab_analysis.voices.agents import VOICES
 from swaylab_analysis.voices.runs import REGULATORS, Run, rules_of, swept_policies
 
@@ -43,26 +43,34 @@ def by_seed(runs: Sequence[Run], options: VoicesOptions) -> pd.DataFrame:
     )
 
 
-def summary(runs: pd.DataFrame, seed: int) -> pd.DataFrame:
+def summary(runs: pd.DataFrame) -> pd.DataFrame:
     """Means over the seeds of `by_seed`, with an interval for the collective expression."""
     table = runs.drop(columns="seed").groupby(_SYSTEM, sort=False).mean()
-    expression = _mean_over_seeds(_expressions(runs)[table.index], seed)
+    expression = _mean_over_seeds(_expressions(runs)[table.index])
     bounds = {"expression_low": expression.low, "expression_high": expression.high}
     return table.assign(**bounds).reset_index()
 
 
-def comparisons(runs: pd.DataFrame, seed: int) -> pd.DataFrame:
-    """The DQN's collective expression minus each baseline's, paired by seed."""
+def comparisons(runs: pd.DataFrame) -> pd.DataFrame:
+    """The DQN's collective expression minus each baseline's, paired by seed.
+
+    `p_holm` allows for the rules under which one baseline is compared.
+    """
     expressions = _expressions(runs)
     pairs = runs.loc[runs.regulator != "dqn", _SYSTEM].drop_duplicates(ignore_index=True)
     differences = pd.concat(
         [expressions["dqn", rule] - expressions[baseline, rule] for baseline, rule in pairs.values],
         axis=1,
     )
-    mean = _mean_over_seeds(differences, seed)
-    return pairs.rename(columns={"regulator": "baseline"}).assign(
-        difference=mean.estimate, low=mean.low, high=mean.high, seeds_lower=(differences < 0).sum()
+    mean = _mean_over_seeds(differences)
+    table = pairs.rename(columns={"regulator": "baseline"}).assign(
+        difference=mean.estimate,
+        low=mean.low,
+        high=mean.high,
+        seeds_lower=(differences < 0).sum(),
+        p=mean.p(),
     )
+    return table.assign(p_holm=table.groupby("baseline").p.transform(holm))
 
 
 def attention(runs: Sequence[Run], options: VoicesOptions) -> pd.DataFrame:
@@ -107,7 +115,7 @@ def _expressions(runs: pd.DataFrame) -> pd.DataFrame:
     return runs.pivot(index="seed", columns=_SYSTEM, values="mean_expression")
 
 
-def _mean_over_seeds(values: pd.DataFrame, seed: int) -> Interval:
+def _mean_over_seeds(values: pd.DataFrame) -> Jackknife:
     return ratio_of_sums(values.to_numpy(), np.ones(values.shape))
 
 

@@ -22,12 +22,15 @@ class AnalysisConfig(AppConfig):
             for kind in sorted(plugins.registered(group).names):
                 analysis: Analysis = plugins.load(group, kind)
                 if _suits(analysis, group, kind, study):
+                    options = analysis.options
+                    if study and analysis.options_for:
+                        options = analysis.options_for(study.design)
                     yield Tool(
                         group,
                         kind,
                         analysis.title,
                         analysis.summary,
-                        analysis.options,
+                        options,
                         inputs=analysis.inputs,
                         reads_data=group == "analyses",
                     )

@@ -129,6 +129,7 @@ class CyberDefense(RoundGame):
         function="swaylab_analysis.power.outcomes.adoption:sample",
         tables=("choices",),
         participants=360,
+        arm=lambda settings: settings.model_dump_json(),
     )
     fewest = 1
     materials = {

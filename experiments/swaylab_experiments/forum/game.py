@@ -55,6 +55,7 @@ class Forum(Game[ForumState]):
         function="swaylab_analysis.power.outcomes.changed_votes:sample",
         tables=("posts", "votes", "voters"),
         participants=360,
+        arm=lambda settings: settings.ranking,
     )
     fewest = 1
     drop_in = True

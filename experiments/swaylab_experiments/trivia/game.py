@@ -84,7 +84,7 @@ class Trivia(Game[TriviaState]):
         usual_effect=1,
         function="swaylab_analysis.power.outcomes.persuasiveness:sample",
         tables=("influence", "answers"),
-        participants=124,
+        participants=240,
     )
     materials = {
         "questions": MaterialKind(

@@ -2,6 +2,8 @@
 
 They either know an answer or guess it. In discussion a guesser soon joins the option with the most
 trusted backers, and one who knows holds out for longer. Trust is each teammate's record so far.
+Their chips also follow a standing that the team agrees on, and likes of their own. Neither owes
+anything to accuracy, and without them influence would seem much easier to predict than it is.
 """
 
 import math
@@ -23,6 +25,8 @@ from swaylab_experiments.trivia.settings import TriviaSettings
 KNOWLEDGE = (0.36, 0.12)
 """Mean and SD over people of the chance of knowing. Guesses add a quarter of the rest."""
 DIFFICULTY = {"easy": 0.2, "hard": -0.2}
+STANDING, LIKING, WHIM = 0.36, 0.3, 0.25
+"""SDs of the log of a member's weight: for the whole team, for one rater, and for one report."""
 LOOK_SECONDS = 8.0
 """A player's median time between looks at the discussion. In a team of four, replies take half."""
 
@@ -65,12 +69,13 @@ class TriviaPlayer(Player):
         super().__init__(settings, material, seat, rng)
         self.knowledge = rng.gauss(*KNOWLEDGE)
         self.talkativeness = rng.betavariate(4, 4)
-        self.evenness = rng.betavariate(0.6, 0.95)
+        self.evenness = rng.betavariate(0.3, 0.48)
         self.self_regard = rng.lognormvariate(0.24, 0.95)
         self.knows = False
         self.hits: Counter[int] = Counter()
         self.advice_seen: dict[int, list[bool]] = {}
         self.last_chips: dict[int, int] | None = None
+        self.regard: dict[int, float] = {}
 
     def play(self, look: Look) -> Script:
         match look().stage:
@@ -79,6 +84,7 @@ class TriviaPlayer(Player):
             case "discussion":
                 yield from self.discuss(look)
             case "survey":
+                self.regard = self.regard or self.first_impressions(look())
                 yield self.delay(12, within=self.settings.survey_seconds)
                 yield self.report(look().regions["task"])
             case stage:
@@ -159,8 +165,16 @@ class TriviaPlayer(Player):
             seen = self.advice_seen.setdefault(consulted["adviser"], [])
             seen.append(consulted["advice"] == feedback["answer"])
 
+    def first_impressions(self, view: View) -> dict[int, float]:
+        """The survey's deadline is a chance number that teammates share, so it seeds standings."""
+        team = Random(view.regions["clock"]["deadline"])
+        return {
+            seat: team.lognormvariate(0, STANDING) * self.rng.lognormvariate(0, LIKING)
+            for seat in range(1, self.settings.seats + 1)
+        }
+
     def report(self, survey: Region) -> Report:
-        if self.last_chips is None or self.rng.random() > 0.18:
+        if self.last_chips is None or self.rng.random() > 0.12:
             self.last_chips = self.allocate(survey["seats"], survey["chips"])
         ratings = {adviser: 5 * round(20 * self.opinion(adviser)) for adviser in survey["advisers"]}
         return Report(chips=self.last_chips, ratings=ratings)
@@ -169,6 +183,9 @@ class TriviaPlayer(Player):
         if self.rng.random() < self.evenness:
             return apportion(dict.fromkeys(seats, 1.0), total)
         deference = self.settings.simulated_deference
-        weights = {s: self.trust(s) ** deference * self.rng.lognormvariate(0, 0.2) for s in seats}
-        weights[self.seat] *= self.self_regard
+        regard = self.regard | {self.seat: self.self_regard}
+        weights = {
+            seat: self.trust(seat) ** deference * regard[seat] * self.rng.lognormvariate(0, WHIM)
+            for seat in seats
+        }
         return apportion(weights, total, unit=5)

@@ -45,7 +45,8 @@ class TriviaSettings(Settings):
     bonus_cents_per_point: int = Field(default=2, ge=0, le=1000)
     """Each player's bonus per point of the team's final score. A bonus is never negative."""
     simulated_deference: float = Field(default=1, ge=0, le=3)
-    """How strongly simulated players' chips follow each member's record. 0 is not at all."""
+    """The power of a member's record in simulated players' chips: 0 ignores it, and 1 gives in
+    proportion to it."""
 
     @property
     def questions(self) -> int:

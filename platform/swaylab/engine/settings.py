@@ -78,6 +78,9 @@ class PrimaryOutcome:
     tables: tuple[str, ...]
     participants: int
     """The largest study on the curve, for a study without targets."""
+    arm: Callable[[Any], str] | None = None
+    """For a test between conditions: what it compares, from a condition's settings. A study needs
+    two arms."""
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,9 @@ import pandas as pd
 from swaylab_analysis.influence import InfluenceOptions, analysis, analyze
 from swaylab_analysis.influence.forecasting import comparison
 from swaylab_analysis.influence.forecasting.forecasts import score
+from swaylab_analysis.influence.forecasting.losses import mean_squared_error
 from swaylab_analysis.influence.forecasting.models import FIXED_MODELS, LEARNERS, MODELS
+from swaylab_analysis.influence.forecasting.training import collect
 from swaylab_analysis.influence.forecasting.validation import make_folds
 from swaylab_analysis.influence.hypotheses import granger
 from swaylab_analysis.influence.reporting.findings import findings
@@ -113,6 +115,11 @@ def population():
     return teams, _mean_errors(score(teams, FIXED_MODELS, 0))
 
 
+@cache
+def examples():
+    return collect([population()[0]])
+
+
 def _mean_errors(scores):
     return pd.concat(scores).groupby(["horizon", "model"]).mse.mean()
 
@@ -135,11 +142,12 @@ def _with_scores(result, scores):
 
 def _best_tied(dataset):
     """Held-out errors of `best`, scaled so that on other teams each fit would tie with drp."""
-    teams = population()[0].take(np.arange(3000) % 7 == 0)
+    [others] = examples()
+    drp = population()[1]["single", "drp"]
     learner, single = LEARNERS["best"], [comparison.Horizon.SINGLE]
     for fold in make_folds(batch_teams(dataset)[0], OPTIONS, lambda step: None):
         models = [learner.model(learner.fit(fold.training))]
-        best, drp = (part.mse.mean() for part in score(teams, [*models, MODELS["drp"]], 0, single))
+        best = mean_squared_error(others.reported, models[0].forecast(others.history)).mean()
         for part in score(fold.held_out[0], models, 0, single):
             yield part.assign(mse=part.mse * drp / best)
 
@@ -171,5 +179,5 @@ def simulate(teams, rng):
 
 SCENARIOS = [
     Scenario(f"{teams} teams", partial(simulate, teams), list(CLAIMS), quick, full=300)
-    for teams, quick in [(5, 0), (10, 30), (30, 0)]
+    for teams, quick in [(5, 0), (10, 25), (30, 0)]
 ]

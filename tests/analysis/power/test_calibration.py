@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.special import ndtr
 from statsmodels.stats.proportion import (
     power_proportions_2indep,
     samplesize_proportions_2indep_onetail,
 )
 
 from swaylab.rehearsals.playing import Rehearsal
-from swaylab_analysis.power import PowerOptions, Sample, estimate_power
+from swaylab_analysis.power import PowerOptions, estimate_power
 from swaylab_analysis.power.curve import power_curve, tally
-from swaylab_analysis.power.studies import Study, play_study
+from swaylab_analysis.power.studies import play_study
+from tests.analysis.calibration.power import exact_power, normal_study
 from tests.platform.rehearsals.designs import conditions, study
 
 # One choice among six. Without peers one in six adopts; with them the effect adds to that.
@@ -64,21 +64,10 @@ def test_with_no_effect_about_one_study_in_twenty_rejects(game, size, entries):
     assert np.isfinite(p).all() and 0.025 < np.mean(p < 0.05) < 0.075
 
 
-def normal_study(mean, people, rng):
-    """A z-test of a mean, whose power is known exactly."""
-    values, units = rng.normal(mean, size=people), np.arange(people)
-
-    def p_value(rows):
-        return 2 * ndtr(-abs(values[rows].sum()) / rows.sum() ** 0.5)
-
-    ones = np.ones(people, dtype=int)
-    return Study(units, ones, ones, 0, Sample(units, p_value, {}), is_ordered=False, work=1)
-
-
 @pytest.mark.parametrize("mean", [0, 0.45])
 def test_the_band_covers_the_true_power_even_from_ten_studies(mean):
     rng, sizes = np.random.default_rng(0), np.array([10, 40, 60])
-    exact = ndtr(mean * sizes**0.5 - 1.96) + ndtr(-mean * sizes**0.5 - 1.96)
+    exact = exact_power(mean, sizes)
     tallies = [tally(normal_study(mean, 60, rng), sizes, rng) for _ in range(600)]
     curves = [power_curve(tallies[start : start + 10]) for start in range(0, 600, 10)]
     covered = np.mean([(curve.low <= exact) & (exact <= curve.high) for curve in curves], axis=0)

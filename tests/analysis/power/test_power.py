@@ -3,13 +3,16 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from pydantic import ValidationError
 
 from swaylab.cli import run as swaylab
 from swaylab.errors import UserError
 from swaylab.exports.folder import write_export
+from swaylab.forms import SchemaForm
 from swaylab.rehearsals.playing import Rehearsal
 from swaylab_analysis import imbalance, influence, poi
 from swaylab_analysis.catalog.influence import InfluenceOptions
+from swaylab_analysis.catalog.power import ANALYSIS
 from swaylab_analysis.power import PowerOptions, estimate_power
 from swaylab_analysis.power.command import run
 from swaylab_analysis.power.curve import size_needed
@@ -75,17 +78,42 @@ def test_the_report_gives_the_size_the_budget_and_the_power_of_the_targets(tmp_p
     options = PowerOptions(effect=0.6, dropout=0, fee_percent=50, **FEW)
     text = words(run(*design, tmp_path, options, print))
     needed = pd.read_csv(tmp_path / "sample_size.csv", index_col="bound").loc["estimate"]
-    assert f"For 80% power, plan on {needed.participants:.0f} participants" in text
+    assert f"set the target to {needed.participants / 2:.0f} in each of the 2 conditions" in text
     assert 1.5 * 220 <= needed.cost_cents / needed.participants <= 1.5 * 228
     assert "targets of 26 participants give" in text and "simulated_conformity = 0.6" in text
     assert words(run(*design, tmp_path, options, print)) == text
+
+
+def test_a_study_with_the_advised_targets_seats_as_many_as_were_found_necessary():
+    arms = [OFFICERS["conditions"][0] | {"target": 10}, OFFICERS["conditions"][1] | {"target": 20}]
+    entries = OFFICERS | {"conditions": arms, "dropouts": {"away_seconds": 3}}
+    options = PowerOptions(effect=0.4, dropout=0.4, participants=150, studies=10)
+    result = estimate_power(*study("cyberdefense", **entries), options)
+    targets = result.targets.target.astype(int).tolist()
+    assert targets[1] == pytest.approx(2 * targets[0], abs=1)
+
+    entries["conditions"] = [arm | {"target": n} for arm, n in zip(arms, targets, strict=True)]
+    design, material = study("cyberdefense", **entries)
+    runs = [Rehearsal(design, material, 1000, seed, dropout=0.4) for seed in range(12)]
+    seated = np.mean([len(list(run.rooms())) for run in runs])
+    assert seated == pytest.approx(result.needed.participants["estimate"], rel=0.1)
+    assert seated > 1.3 * sum(targets)
+
+
+def test_a_studys_form_has_its_games_effect_with_range_and_default():
+    options = ANALYSIS.options_for(study("trivia", settings={"simulated_deference": 2})[0])
+    field = SchemaForm(options)["effect"]
+    assert (field.initial, field.field.max_value) == (2, 3)
+    assert "simulated_deference" in field.label and "From 0, which is no effect" in field.help_text
+    with pytest.raises(ValidationError, match="only one to compare"):
+        ANALYSIS.options_for(study("cyberdefense", factors={"pattern": ["EC"]})[0])()
 
 
 @pytest.mark.parametrize(("effect", "claim"), [(0, "false alarm"), (0.05, "fell short of 80%")])
 def test_a_curve_that_stays_low_names_no_size(tmp_path, effect, claim):
     options = PowerOptions(effect=effect, **FEW)
     text = words(run(*study("cyberdefense", **OFFICERS), tmp_path, options, print))
-    assert claim in text and "plan on" not in text and not re.search(r"\bnan\b", text)
+    assert claim in text and "set the target" not in text and not re.search(r"\bnan\b", text)
 
 
 @pytest.mark.parametrize(("own", "given", "used"), [(0, None, 0.26), (0.5, None, 0.5), (0.5, 0, 0)])
@@ -108,6 +136,8 @@ def test_the_size_is_where_the_curve_rises_for_good():
         ("cyberdefense", {}, {"participants": 5}, "two conditions or more"),
         ("trivia", TRIVIA, {"participants": 16}, "needs five teams"),
         ("trivia", TRIVIA, {"participants": 20, "dropout": 1}, "None of 10 simulated studies"),
+        ("forum", {"factors": {"simulated_persuasion": [0.2, 0.4]}}, {}, "only one to compare"),
+        ("cyberdefense", {"factors": {"pattern": ["EC"]}}, {}, "only one to compare"),
         ("trivia", {}, {"participants": 3}, "A room takes 4"),
         ("trivia", {"simulated_seats": 1}, {}, "Set simulated_seats to 0"),
         ("forum", {}, {"effect": 2}, "simulated_persuasion: .* less than or equal to 1"),

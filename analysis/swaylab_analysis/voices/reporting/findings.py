@@ -4,7 +4,7 @@ import pandas as pd
 
 from swaylab_analysis.report import Finding
 from swaylab_analysis.report.wording import count, interval, listing, number
-from swaylab_analysis.resampling import MIN_ROOMS
+from swaylab_analysis.resampling import LEVEL, MIN_ROOMS
 from swaylab_analysis.voices.agents import TARGETS
 from swaylab_analysis.voices.regulators import fixed_policy
 from swaylab_analysis.voices.runs import rules_of
@@ -64,10 +64,12 @@ def _against(result: VoicesResult, baseline: str, name: str, context: str) -> Fi
 
 
 def verdict(comparisons: pd.DataFrame, name: str) -> str:
-    """Claims a difference only where the interval excludes zero."""
+    """Claims a difference only where it holds up among the rules that were tried."""
     if comparisons.low.isna().any():
         return f"It takes {MIN_ROOMS} seeds to judge the trained regulator against {name}."
-    better, worse = comparisons.high < 0, comparisons.low > 0
+    is_clear = comparisons.p_holm < LEVEL
+    better = is_clear & (comparisons.difference < 0)
+    worse = is_clear & (comparisons.difference > 0)
     outcomes = {"better": better, "worse": worse, "not clearly differently": ~(better | worse)}
     parts = [
         f"{outcome} under {listing(list(comparisons['update'][rules]))}"

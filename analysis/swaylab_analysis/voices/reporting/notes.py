@@ -59,8 +59,8 @@ _INFERRED = [
 _LIMITS = [
     "These agents are simulated, so nothing here is evidence about people.",
     "This is a reconstruction from the paper's text. It was not checked against the authors' code.",
-    "Intervals show variation between seeds, and not doubt about the inferred parts. They run too "
-    "narrow with few seeds, and are not adjusted for the number of comparisons.",
+    "Intervals show variation between seeds, and not doubt about the inferred parts. They are not "
+    "adjusted for the number of comparisons; the findings allow for the rules, by Holm's method.",
     "All agents draw jobs alike, so no neighbour is lastingly better informed and the shape of the "
     "network matters little.",
     "A rule changes what agents express, not how their jobs are served. Compare regulators within "
