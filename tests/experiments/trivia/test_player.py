@@ -35,6 +35,12 @@ def test_reports_are_often_uniform_or_repeated_and_come_in_fives(table):
     assert (chips.chips % 5 == 0).all()
 
 
+def test_members_differ_in_the_influence_that_they_get_as_much_as_real_ones(table):
+    """In the last round of the public log, the mean chips from teammates have an SD of 6.7."""
+    chips = table("influence").query("round == 9 and rater != target")
+    assert chips.groupby(["room", "target"]).chips.mean().std() == pytest.approx(6.7, abs=1.2)
+
+
 def test_teams_write_a_few_short_messages_a_few_seconds_apart(table):
     messages = table("messages")
     assert len(messages) / len(table("questions")) == pytest.approx(5.8, abs=0.7)
