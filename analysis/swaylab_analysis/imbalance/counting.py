@@ -1,6 +1,8 @@
 """Count how each camp of a post voted on each post below it, in one pass over the votes."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,11 +11,13 @@ from swaylab.analyses import Progress
 from swaylab.errors import UserError
 from swaylab_analysis.arrays import Integers
 from swaylab_analysis.catalog.imbalance import ImbalanceOptions
+from swaylab_analysis.imbalance.design import ASSIGNMENT, strata_by
 from swaylab_analysis.imbalance.forum import Forum
 
 # Voters are dealt into panels, so that any half of them can be scored without counting again.
 PANELS = 8
 MAX_PAIRS = 1_000_000
+MAX_TABLES = 20_000_000
 MAX_VOTES_COMPARED = 2_000_000_000
 
 
@@ -25,6 +29,8 @@ class Pairs:
     reply: Integers
     by_panel: NDArray[np.int32]
     """(panels, pairs, 4), with the four counts in the order of `camps`."""
+    by_stratum: NDArray[np.int32]
+    """(strata, pairs, 4), where a stratum is the voters of one condition and version."""
     counts: Integers
     """(pairs, 4)"""
 
@@ -32,34 +38,62 @@ class Pairs:
 def count_pairs(forum: Forum, options: ImbalanceOptions, progress: Progress) -> Pairs:
     """The work is the sum over pairs of the reply's votes."""
     post, reply = _ancestors(forum, options.max_distance) if forum.is_tree else _all_pairs(forum)
+    panel = np.random.default_rng(options.seed).permutation(len(forum.voters)) % PANELS
+    stratum = strata_by(forum.assigned, ASSIGNMENT)
+    strata = stratum.max(initial=0) + 1
+    _refuse_beyond(int(strata * len(post)), MAX_TABLES, "pairs times conditions", forum)
+    by_panel = np.zeros((PANELS, len(post), 4), dtype=np.int32)
+    by_stratum = np.zeros((strata, len(post), 4), dtype=np.int32)
+    subsets = _Subsets(stratum * PANELS + panel, strata * PANELS)
+    for pairs, counted in _by_post(forum, post, reply, subsets, options.camp_by, progress):
+        cells = counted.reshape(-1, strata, PANELS, 4)
+        by_panel[:, pairs] = cells.sum(axis=1).swapaxes(0, 1)
+        by_stratum[:, pairs] = cells.sum(axis=2).swapaxes(0, 1)
+    return Pairs(post, reply, by_panel, by_stratum, by_panel.sum(axis=0, dtype=np.int64))
+
+
+class _Subsets(NamedTuple):
+    of_voter: Integers
+    amount: int
+
+
+def _by_post(
+    forum: Forum,
+    post: Integers,
+    reply: Integers,
+    subsets: _Subsets,
+    camp_by: str,
+    progress: Progress,
+) -> Iterator[tuple[slice, Integers]]:
+    """Each post's pairs, and their (pairs, subsets of the voters, 4) counts."""
     latest = forum.standing()
-    deciding = latest if options.camp_by == "latest" else forum.standing("first")
+    deciding = latest if camp_by == "latest" else forum.standing("first")
     posts = np.arange(len(forum.posts) + 1)
     votes_from, camps_from, pairs_from = (
         np.searchsorted(rows, posts) for rows in (latest.post, deciding.post, post)
     )
     sizes = np.diff(votes_from)
     _refuse_beyond(int(sizes[reply].sum()), MAX_VOTES_COMPARED, "comparisons of votes", forum)
-    panel = np.random.default_rng(options.seed).permutation(len(forum.voters)) % PANELS
-    voter, vote_down = latest.voter.to_numpy(), latest.vote.to_numpy() < 0
+    voter = latest.voter.to_numpy()
+    vote_down = latest.vote.to_numpy() < 0
     member = deciding.voter.to_numpy()
-    member_cell = 4 * panel[member] + 2 * (deciding.vote.to_numpy() < 0)
-    by_panel = np.zeros((PANELS, len(post), 4), dtype=np.int32)
-    # Voters in neither camp are counted into a spare panel, which is cheaper than filtering.
-    width = 4 * (PANELS + 1)
-    cell = np.full(len(forum.voters), 4 * PANELS)
+    member_cell = 4 * subsets.of_voter[member] + 2 * (deciding.vote.to_numpy() < 0)
+    # Voters in neither camp are counted into a spare subset, which is cheaper than filtering.
+    spare = 4 * subsets.amount
+    width = spare + 4
+    cell = np.full(len(forum.voters), spare)
     for row in np.unique(post):
         progress(f"Counting votes: post {row + 1:,} of {len(forum.posts):,}")
-        pairs, camps = slice(*pairs_from[row : row + 2]), slice(*camps_from[row : row + 2])
+        pairs = slice(*pairs_from[row : row + 2])
+        camps = slice(*camps_from[row : row + 2])
         replies = reply[pairs]
         votes = _ranges(votes_from[replies], sizes[replies])
         cell[member[camps]] = member_cell[camps]
         bins = np.repeat(np.arange(len(replies)) * width, sizes[replies])
         bins += cell[voter[votes]] + vote_down[votes]
-        counted = np.bincount(bins, minlength=len(replies) * width).reshape(-1, PANELS + 1, 4)
-        by_panel[:, pairs] = counted[:, :PANELS].swapaxes(0, 1)
-        cell[member[camps]] = 4 * PANELS
-    return Pairs(post, reply, by_panel, by_panel.sum(axis=0, dtype=np.int64))
+        counted = np.bincount(bins, minlength=len(replies) * width).reshape(len(replies), -1, 4)
+        yield pairs, counted[:, :-1]
+        cell[member[camps]] = spare
 
 
 def _ancestors(forum: Forum, max_distance: int) -> tuple[Integers, Integers]:

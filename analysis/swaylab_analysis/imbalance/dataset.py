@@ -13,6 +13,7 @@ from swaylab.tables.reading import Table, has_table, read_table
 from swaylab.tables.writing import unescape
 from swaylab_analysis import columns
 from swaylab_analysis.arrays import Floats
+from swaylab_analysis.imbalance.design import SETTING
 from swaylab_analysis.imbalance.polis import find_conversation
 from swaylab_analysis.provenance import MANIFEST, ROOMS, Provenance, read_provenance
 from swaylab_analysis.times import read_times
@@ -40,7 +41,7 @@ class Dataset:
     votes: pd.DataFrame
     """voter, post, vote, time and perhaps phase. Of two at one time, the lower row is later."""
     voters: pd.DataFrame | None = None
-    """voter, ranking and perhaps condition"""
+    """voter, ranking, and perhaps condition, version and show_tallies"""
     exposures: pd.DataFrame | None = None
     """voter, reply, time"""
     readings: pd.DataFrame | None = None
@@ -145,8 +146,9 @@ def _votes(path: Path, progress: Progress) -> pd.DataFrame:
 def _voters(path: Path, progress: Progress) -> pd.DataFrame:
     table = read_table(path, ["voter", "ranking"])
     voters = _ids(table, ["voter"]).assign(ranking=_words(table, "ranking"))
-    if "condition" in table.columns:
-        voters["condition"] = table.ids("condition")
+    for name in ("condition", *SETTING):
+        if name in table.columns:
+            voters[name] = table.ids(name)
     return voters[~columns.repeated_rows(table, voters, ["voter"])]
 
 

@@ -22,6 +22,8 @@ class Forum:
     """room, post, text, hidden, parent (a row, or -1) and depth. A post precedes its replies."""
     is_tree: bool
     voters: "pd.Index[str]"
+    assigned: pd.DataFrame
+    """A row for each of `voters`, with what voters.csv says of them. It may have no columns."""
     votes: pd.DataFrame
     """post, voter, vote, time and perhaps phase"""
     stray_votes: int
@@ -63,7 +65,9 @@ def arrange(dataset: Dataset) -> Forum:
             "posts does not have. Check that both files write ids the same way."
         )
     votes = votes.astype({"time": float}).sort_values("time", kind="stable", ignore_index=True)
-    return Forum(posts, "parent" in dataset.posts, voters, votes, stray)
+    listed = pd.DataFrame(columns=["voter"]) if dataset.voters is None else dataset.voters
+    assigned = listed.astype(str).drop_duplicates("voter").set_index("voter").reindex(voters)
+    return Forum(posts, "parent" in dataset.posts, voters, assigned, votes, stray)
 
 
 def _in_thread_order(listed: pd.DataFrame) -> pd.DataFrame:

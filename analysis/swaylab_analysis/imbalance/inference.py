@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import betaincinv, chdtrc, gammaln
+from scipy.linalg import pinvh
+from scipy.special import betaincinv, chdtrc
 
-from swaylab_analysis.arrays import Floats, Integers, divide
-from swaylab_analysis.resampling import Interval
+from swaylab_analysis import camps
+from swaylab_analysis.arrays import Floats, Integers, Mask, divide
+from swaylab_analysis.resampling import MIN_ROOMS, NEGLIGIBLE, Interval
 
-MIN_PARTICIPANTS = 5
+MIN_PARTICIPANTS = MIN_ROOMS
 
 
 @dataclass(frozen=True)
@@ -22,38 +24,68 @@ class RateTest:
     participants: int
 
 
-def compare_rates(changed: ArrayLike, asked: ArrayLike, arm: ArrayLike) -> RateTest:
-    """Test whether the rate of changed votes is the same in every arm.
+def compare_rates(
+    changed: ArrayLike, asked: ArrayLike, arm: ArrayLike, stratum: ArrayLike = 0
+) -> RateTest:
+    """Test whether the rate of changed votes is the same in every arm, within each stratum.
 
-    Each argument has one entry per participant: votes changed, re-votes cast, and the assigned arm.
-    The statistic compares the arms' sums of changed − pooled rate × asked with their variance over
-    all reassignments of whole participants. So one person's votes may be correlated, and an arm in
-    which nobody changed needs no special case. Arms of fewer than five participants are left out.
+    Each argument has one entry per participant: votes changed, re-votes cast, the assigned arm, and
+    the stratum. The statistic compares the arms' sums of changed − the stratum's rate × asked with
+    their covariance over all reassignments of whole participants within strata. So one person's
+    votes may be correlated, and an arm in which nobody changed needs no special case.
     """
-    changes, votes = np.asarray(changed, dtype=float), np.asarray(asked, dtype=float)
+    changes = np.asarray(changed, dtype=float)
+    votes = np.asarray(asked, dtype=float)
     arms = np.unique(np.asarray(arm), return_inverse=True)[1]
-    sizes = np.bincount(arms[votes > 0], minlength=len(arms))
-    large = sizes >= MIN_PARTICIPANTS
-    used = large[arms] & (votes > 0)
-    participants, freedom = int(used.sum()), int(large.sum()) - 1
-    if freedom < 1:
-        return RateTest(np.nan, 0, np.nan, participants)
-    residuals = changes[used] - votes[used] * changes[used].sum() / votes[used].sum()
-    variance = residuals @ residuals / (participants - 1)
-    sums = np.bincount(arms[used], residuals, minlength=len(arms))[large]
-    statistic = float((sums**2 / sizes[large]).sum() / variance) if variance > 1e-12 else 0.0
-    return RateTest(statistic, freedom, float(chdtrc(freedom, statistic)), participants)
+    strata = np.unique(np.broadcast_to(stratum, votes.shape), return_inverse=True)[1]
+    used = comparable(arms, strata, votes > 0)
+    if not used.any():
+        return RateTest(np.nan, 0, np.nan, 0)
+    width = arms.max() + 1
+    sums = np.zeros(width)
+    spread = np.zeros((width, width))
+    covariance = np.zeros((width, width))
+    for number in np.unique(strata[used]):
+        rows = used & (strata == number)
+        residuals = changes[rows] - votes[rows] * changes[rows].sum() / votes[rows].sum()
+        sizes = np.bincount(arms[rows], minlength=width)
+        shuffled = np.diag(sizes) - np.outer(sizes, sizes) / sizes.sum()
+        sums += np.bincount(arms[rows], residuals, minlength=width)
+        spread += shuffled
+        covariance += shuffled * (residuals @ residuals) / (sizes.sum() - 1)
+    freedom = int(np.linalg.matrix_rank(spread, tol=NEGLIGIBLE))
+    statistic = float(sums @ pinvh(covariance, atol=NEGLIGIBLE) @ sums)
+    return RateTest(statistic, freedom, float(chdtrc(freedom, statistic)), int(used.sum()))
 
 
-def clustered_rate(changed: Floats, asked: Floats) -> Interval:
+def comparable(arms: Integers, strata: Integers, rows: Mask) -> Mask:
+    """Those of the rows that share a stratum with another arm, in arms of five or more such."""
+    while rows.any():
+        sizes = np.zeros((strata.max() + 1, arms.max() + 1), dtype=np.int64)
+        np.add.at(sizes, (strata[rows], arms[rows]), 1)
+        is_mixed = (sizes > 0).sum(axis=1) > 1
+        is_large = sizes.sum(axis=0) >= MIN_PARTICIPANTS
+        kept = rows & is_mixed[strata] & is_large[arms]
+        if kept.sum() == rows.sum():
+            break
+        rows = kept
+    return rows
+
+
+def clustered_rate(changed: Floats, asked: Floats, weights: ArrayLike = 1.0) -> Interval:
     """The pooled rate of participants' counts, with a Jeffreys interval on their effective number.
 
     That number gives a binomial the cluster-robust variance. It is kept between the participants
-    and their votes, and is the participants where the rate is 0 or 1.
+    and their votes, and is the participants where the rate is 0 or 1. Unequal `weights` of the
+    participants lower both bounds, by Kish's formula.
     """
-    people, votes = len(asked), asked.sum()
-    rate = changed.sum() / votes
-    variance = ((changed - rate * asked) ** 2).sum() / votes**2 * people / max(1, people - 1)
+    weight = np.broadcast_to(weights, asked.shape)
+    total = weight @ asked
+    rate = weight @ changed / total
+    people = weight.sum() ** 2 / (weight @ weight)
+    votes = max(people, total**2 / (weight**2 @ asked))
+    variance = np.square(weight * (changed - rate * asked)).sum() / total**2
+    variance *= people / max(1, people - 1)
     effective = np.clip(divide(rate * (1 - rate), variance, people), people, votes)
     return jeffreys(np.atleast_1d(rate * effective), np.atleast_1d(effective))
 
@@ -77,22 +109,19 @@ def difference(first: Interval, second: Interval) -> Interval:
     return Interval(gap, gap - below, gap + above)
 
 
-def fisher_p(counts: Integers) -> Floats:
-    """Fisher's exact test of each row of (pairs, 4) counts: twice the smaller tail, at most 1.
+def stratified_difference(counts: Integers) -> Interval:
+    """The first row's rate minus the second's within strata, from (tests, strata, 4) counts.
 
-    scipy's hypergeometric distribution takes too long for a hundred thousand tables.
+    The strata's differences get Mantel and Haenszel's weights, and their intervals are squared
+    and added. NaN where no stratum has both rows.
     """
-    a, b, c, d = counts.T
-    # Swap the columns where needed, so that the smaller tail is where the first cell falls.
-    a, b, c, d = np.where(a * d > b * c, [b, a, d, c], [a, b, c, d]).astype(float)
-    margins = gammaln(np.array([a + b, c + d, a + c, b + d]) + 1).sum(axis=0)
-    term = np.exp(margins - gammaln(np.array([a, b, c, d, a + b + c + d]) + 1).sum(axis=0))
-    tail, rows = term.copy(), np.arange(len(term))
-    while rows.size:
-        term = term * a * d / ((b + 1) * (c + 1))
-        tail[rows] += term
-        going = term > 1e-12 * tail[rows]
-        rows, term = rows[going], term[going]
-        a, b, c, d = a[going] - 1, b[going] + 1, c[going] + 1, d[going] - 1
-    doubled: Floats = np.minimum(1, 2 * tail)
-    return doubled
+    ups, votes = camps.tallies(counts)
+    weights = divide(votes.prod(axis=-1), votes.sum(axis=-1), 0)
+    weights = divide(weights, weights.sum(axis=1, keepdims=True))
+    first = jeffreys(ups[..., 0], votes[..., 0])
+    second = jeffreys(ups[..., 1], votes[..., 1])
+    gaps = difference(first, second)
+    gap = (weights * np.nan_to_num(gaps.estimate)).sum(axis=1)
+    below = np.linalg.norm(weights * np.nan_to_num(gaps.estimate - gaps.low), axis=1)
+    above = np.linalg.norm(weights * np.nan_to_num(gaps.high - gaps.estimate), axis=1)
+    return Interval(gap, gap - below, gap + above)

@@ -5,10 +5,13 @@ import pandas as pd
 
 from swaylab.errors import UserError
 from swaylab_analysis import camps
-from swaylab_analysis.arrays import Floats
+from swaylab_analysis.arrays import Floats, Integers
 from swaylab_analysis.imbalance.dataset import READINGS, Dataset
+from swaylab_analysis.imbalance.design import ASSIGNMENT, SETTING, strata_by
+from swaylab_analysis.imbalance.exact import stratified_p
 from swaylab_analysis.imbalance.forum import BALLOT, Forum
-from swaylab_analysis.imbalance.inference import difference, jeffreys
+from swaylab_analysis.imbalance.inference import MIN_PARTICIPANTS, jeffreys, stratified_difference
+from swaylab_analysis.resampling import holm
 
 _VIEW = ["reply", "voter"]
 
@@ -18,6 +21,7 @@ def informed_votes(forum: Forum, dataset: Dataset, min_seconds: float) -> pd.Dat
 
     A person's uninformed vote is their latest on the parent up to their first sight of the reply,
     and their informed vote is their latest after it. So one person can give one of each.
+    `difference` and its test count each person once, and compare like with like.
     """
     parents = forum.posts.parent.to_numpy(dtype=int)
     replies = np.flatnonzero((parents >= 0) & (dataset.exposures is not None))
@@ -35,22 +39,24 @@ def informed_votes(forum: Forum, dataset: Dataset, min_seconds: float) -> pd.Dat
         uninformed.append(never_shown + total(seen.before == vote))
         informed.append(total(seen.after == vote))
     table = forum.named(post=parents[replies], reply=replies)
-    smoothed, rates = [], []
+    smoothed = []
     for name, (ups, downs) in {"informed": informed, "uninformed": uninformed}.items():
-        rates.append(rate := jeffreys(ups, ups + downs))
+        rate = jeffreys(ups, ups + downs)
         table[f"{name}_votes"] = (ups + downs).astype(int)
-        table[name], table[f"{name}_low"], table[f"{name}_high"] = (
-            rate.estimate,
-            rate.low,
-            rate.high,
-        )
+        table[name] = rate.estimate
+        table[f"{name}_low"] = rate.low
+        table[f"{name}_high"] = rate.high
         # Half a vote each way keeps the entropy finite when the uninformed are unanimous.
         smoothed.append(np.where(ups + downs > 0, (ups + 0.5) / (ups + downs + 1), np.nan))
-    gap = difference(*rates)
+    like_for_like = _like_for_like(forum, seen, replies)
+    gap = stratified_difference(like_for_like)
+    p_value, p_holm = _tests(like_for_like, parents[replies])
     table = table.assign(
         difference=gap.estimate,
         difference_low=gap.low,
         difference_high=gap.high,
+        p_value=p_value,
+        p_holm=p_holm,
         relative_entropy=camps.relative_entropy(*smoothed),
         turned_up=total((seen.before == -1) & (seen.after == 1)).astype(int),
         turned_down=total((seen.before == 1) & (seen.after == -1)).astype(int),
@@ -60,9 +66,70 @@ def informed_votes(forum: Forum, dataset: Dataset, min_seconds: float) -> pd.Dat
         .to_numpy(),
         reply_text=forum.posts.text.to_numpy()[replies],
     )
-    # The largest entropies rest on the fewest votes, so the order is by the interval's near end.
-    order = np.argsort(np.minimum(-gap.low, gap.high), kind="stable")
-    return table.iloc[order].reset_index(drop=True)
+    # The largest entropies rest on the fewest votes, so the order is by the test.
+    return table.sort_values("p_value", kind="stable", ignore_index=True)
+
+
+def _like_for_like(forum: Forum, seen: pd.DataFrame, replies: Integers) -> Integers:
+    """(replies, strata, 4): latest votes on the parent, informed (up, down) and not (up, down).
+
+    Each person counts once. Comparing their own two votes would credit the reply with changes that
+    come of being asked twice.
+    """
+    standing = forum.standing()
+    standing = standing.assign(stratum=_strata(forum, standing), is_down=standing.vote < 0)
+    shape = (len(forum.posts), standing.stratum.to_numpy().max(initial=0) + 1, 2)
+
+    def tally(votes: pd.DataFrame, post: str) -> Integers:
+        counts = np.zeros(shape, dtype=np.int64)
+        np.add.at(counts, tuple(votes[[post, "stratum", "is_down"]].to_numpy(int).T), 1)
+        return counts
+
+    after = seen.loc[seen.after.notna(), ["reply", *BALLOT]].merge(standing, on=BALLOT)
+    informed = tally(after, "reply")[replies]
+    everybody = tally(standing, "post")[forum.posts.parent.to_numpy(dtype=int)[replies]]
+    return np.concatenate([informed, everybody - informed], axis=-1)
+
+
+def _strata(forum: Forum, standing: pd.DataFrame) -> Integers:
+    """People are alike in their setting, in the vote that they replaced, and in their camp.
+
+    A ranking may show a reply to one camp only, and whoever voted once had no chance to change.
+    On a root, the rankings are pooled, since they are what gives it readers who saw no reply.
+    """
+    first = forum.standing("first").set_index(BALLOT)
+    root = forum.posts.index.to_series().where(forum.posts.parent < 0).ffill().to_numpy(int)
+    roots = root[standing.post]
+    on_post = first.reindex(pd.MultiIndex.from_frame(standing[BALLOT]))
+    on_root = first.reindex(pd.MultiIndex.from_arrays([roots, standing.voter]))
+    voted_again = on_post.time.to_numpy() < standing.time.to_numpy()
+    is_root = roots == standing.post
+    traits = {
+        "design": np.where(
+            is_root,
+            strata_by(forum.assigned, SETTING)[standing.voter],
+            strata_by(forum.assigned, ASSIGNMENT)[standing.voter],
+        ),
+        "replaced": np.where(voted_again, on_post.vote, 0),
+        "camp": np.where(is_root, 0, on_root.vote),
+    }
+    return strata_by(pd.DataFrame(traits), list(traits))
+
+
+def _tests(counts: Integers, parents: Integers) -> tuple[Floats, Floats]:
+    """Exact p-values, and Holm's. Replies that the same people saw have one test between them."""
+    votes = camps.tallies(counts)[1]
+    compared = (votes * (votes > 0).all(axis=-1, keepdims=True)).sum(axis=1)
+    tested = (compared >= MIN_PARTICIPANTS).all(axis=1)
+    p_value = np.full(len(counts), np.nan)
+    p_holm = np.full(len(counts), np.nan)
+    if tested.any():
+        tests = np.column_stack([parents, counts.reshape(len(counts), -1)])[tested]
+        _, distinct, places = np.unique(tests, axis=0, return_index=True, return_inverse=True)
+        p_values = stratified_p(counts[tested][distinct])
+        p_value[tested] = p_values[places]
+        p_holm[tested] = holm(p_values)[places]
+    return p_value, p_holm
 
 
 def _seconds_in_view(forum: Forum, dataset: Dataset, min_seconds: float) -> pd.DataFrame:

@@ -4,16 +4,27 @@ from typing import get_args
 
 import numpy as np
 import pandas as pd
-from statsmodels.stats.multitest import multipletests
 
 from swaylab_analysis.catalog.imbalance import Ranking
 from swaylab_analysis.imbalance.dataset import Dataset
+from swaylab_analysis.imbalance.design import ASSIGNMENT, SETTING, strata_by
 from swaylab_analysis.imbalance.inference import RateTest, clustered_rate, compare_rates, difference
 from swaylab_analysis.ordering import in_natural_order
-from swaylab_analysis.resampling import Interval
+from swaylab_analysis.resampling import Interval, holm
 
 RANKINGS = list(get_args(Ranking))
-_COLUMNS = ["room", "voter", "post", "ranking", "condition", "camp", "first", "revote", "changed"]
+_COLUMNS = [
+    "room",
+    "voter",
+    "post",
+    "ranking",
+    "condition",
+    "camp",
+    "first",
+    "revote",
+    "changed",
+    "stratum",
+]
 _RATES = ["camp", "rate", "low", "high", "changed", "revotes", "first_votes", "participants"]
 _CONTRASTS = ["ranking", "baseline", "difference", "low", "high", "p_value"]
 
@@ -24,7 +35,10 @@ def primary_test(dataset: Dataset) -> RateTest:
 
 
 def revotes(dataset: Dataset) -> pd.DataFrame:
-    """A row for each first vote of somebody with a ranking. `changed` is NaN without a re-vote."""
+    """A row for each first vote of somebody with a ranking.
+
+    `changed` is NaN without a re-vote. Rankings are compared only within a `stratum`.
+    """
     if dataset.voters is None or "phase" not in dataset.votes:
         return pd.DataFrame(columns=_COLUMNS).astype({"changed": float})
     votes = dataset.votes[(dataset.votes.phase != "free") & (dataset.votes.vote != 0)]
@@ -35,7 +49,8 @@ def revotes(dataset: Dataset) -> pd.DataFrame:
     again = votes[votes.phase == "revote"].drop_duplicates(key, keep="last")
     table = first[key].assign(first=first.vote, camp=np.where(first.vote > 0, "up", "down"))
     table = table.merge(again[key].assign(revote=again.vote), "left")
-    table = table.merge(dataset.voters.filter(["voter", "ranking", "condition"]).astype(str))
+    table = table.merge(dataset.voters.filter(["voter", *ASSIGNMENT]).astype(str))
+    table["stratum"] = strata_by(table, ["room", *SETTING]) + 1
     table["changed"] = (table["first"] != table.revote).astype(float).where(table.revote.notna())
     return table.reindex(columns=_COLUMNS).sort_values(key, ignore_index=True)
 
@@ -43,7 +58,9 @@ def revotes(dataset: Dataset) -> pd.DataFrame:
 def between_rankings(table: pd.DataFrame) -> RateTest:
     """`compare_rates` on the rows of `revotes`."""
     people = _per_participant(table)
-    return compare_rates(people.changed, people.asked, pd.factorize(people.ranking)[0])
+    return compare_rates(
+        people.changed, people.asked, pd.factorize(people.ranking)[0], people.stratum
+    )
 
 
 def change_rates(table: pd.DataFrame, by: str) -> pd.DataFrame:
@@ -61,7 +78,7 @@ def change_rates(table: pd.DataFrame, by: str) -> pd.DataFrame:
 
 
 def contrasts(table: pd.DataFrame, baseline: str) -> pd.DataFrame:
-    """Each ranking's rate minus the baseline's, with Holm's adjustment over those tested."""
+    """Each ranking's rate minus the baseline's within strata, with Holm's adjustment."""
     people = _per_participant(table)
     rankings = _in_order(people.ranking)
     rows = []
@@ -69,23 +86,34 @@ def contrasts(table: pd.DataFrame, baseline: str) -> pd.DataFrame:
         baseline = rankings[0]
     for ranking in rankings:
         if ranking != baseline:
-            arms = [people[people.ranking == name] for name in (ranking, baseline)]
-            both = pd.concat(arms)
-            test = compare_rates(both.changed, both.asked, both.ranking == ranking)
-            rows.append((ranking, baseline, *_numbers(difference(*map(_rate, arms))), test.p_value))
-    result = pd.DataFrame(rows, columns=_CONTRASTS).assign(p_holm=np.nan)
-    if (tested := result.p_value.notna()).any():
-        result.loc[tested, "p_holm"] = multipletests(result.p_value[tested], method="holm")[1]
-    return result
+            both = people[people.ranking.isin([ranking, baseline])]
+            test = compare_rates(both.changed, both.asked, both.ranking == ranking, both.stratum)
+            rows.append((ranking, baseline, *_gap(both, ranking), test.p_value))
+    result = pd.DataFrame(rows, columns=_CONTRASTS)
+    return result.assign(p_holm=holm(result.p_value))
+
+
+def _gap(both: pd.DataFrame, ranking: str) -> list[float]:
+    """Both rates are weighted to one mix of the strata, which is Mantel and Haenszel's."""
+    strata = both.groupby("stratum").asked.transform("sum")
+    own = both.groupby(["stratum", "ranking"]).asked.transform("sum")
+    shared = both.assign(weight=1 - own / strata).query("weight > 0")
+    if shared.empty:
+        return [np.nan] * 3
+    is_ranking = shared.ranking == ranking
+    return _numbers(difference(_rate(shared[is_ranking]), _rate(shared[~is_ranking])))
 
 
 def _per_participant(table: pd.DataFrame) -> pd.DataFrame:
-    answered = table.dropna(subset="changed").groupby(["voter", "ranking"]).changed
-    return answered.agg(changed="sum", asked="size").reset_index()
+    answered = table.dropna(subset="changed").groupby(["voter", "ranking"])
+    totals = answered.agg(
+        changed=("changed", "sum"), asked=("changed", "size"), stratum=("stratum", "first")
+    )
+    return totals.reset_index().assign(weight=1.0)
 
 
 def _rate(people: pd.DataFrame) -> Interval:
-    return clustered_rate(people.changed.to_numpy(float), people.asked.to_numpy(float))
+    return clustered_rate(*people[["changed", "asked", "weight"]].to_numpy(float).T)
 
 
 def _numbers(rate: Interval) -> list[float]:

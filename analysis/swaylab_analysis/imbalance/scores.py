@@ -7,8 +7,9 @@ from scipy.stats import false_discovery_control
 from swaylab_analysis import camps
 from swaylab_analysis.arrays import Floats, divide
 from swaylab_analysis.imbalance.counting import Pairs
+from swaylab_analysis.imbalance.exact import stratified_p
 from swaylab_analysis.imbalance.forum import Forum
-from swaylab_analysis.imbalance.inference import difference, fisher_p, jeffreys
+from swaylab_analysis.imbalance.inference import difference, jeffreys
 
 COUNTS = ["up_up", "up_down", "down_up", "down_down"]
 CAMPS = {"up": 1, "down": -1}
@@ -24,7 +25,7 @@ def score_pairs(forum: Forum, pairs: Pairs, pseudo_votes: float) -> pd.DataFrame
     up, down = (jeffreys(ups[:, camp], votes[:, camp]) for camp in (0, 1))
     gap, scored = difference(up, down), (votes > 0).all(axis=1)
     p_value, q_value = np.full((2, len(counts)), np.nan)
-    p_value[scored] = fisher_p(counts[scored])
+    p_value[scored] = stratified_p(pairs.by_stratum[:, scored].swapaxes(0, 1).astype(np.int64))
     q_value[scored] = false_discovery_control(p_value[scored])
     return forum.named(post=pairs.post, reply=pairs.reply).assign(
         imbalance=camps.imbalance(counts),

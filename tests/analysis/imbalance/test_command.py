@@ -75,7 +75,10 @@ def test_bad_input_is_refused_with_its_cause(tmp_path, files, message):
     [
         ({"posts": "post,parent", "votes": HEADER}, "No pair of posts could be scored"),
         ({"votes": HEADER, "exposures": "voter,reply,time"}, "1 pair had an empty camp"),
-        ({"exposures": "voter,reply,time|x,2,1|nobody,1,1|x,1,1"}, "too few pairs"),
+        (
+            {"exposures": "voter,reply,time|x,2,1|nobody,1,1|x,1,1"},
+            "voted differently can't be told",
+        ),
         ({"votes": f"{HEADER},phase", "voters": "voter,ranking"}, "need a voters.csv"),
         (
             {"votes": f"{HEADER},phase|x,1,1,1,first", "voters": "voter,ranking|x,top"},

@@ -3,10 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
+from statsmodels.stats.contingency_tables import StratifiedTable
 from statsmodels.stats.proportion import proportion_confint
 
 from swaylab_analysis.imbalance import compare_rates
-from swaylab_analysis.imbalance.inference import clustered_rate, difference, fisher_p, jeffreys
+from swaylab_analysis.imbalance.exact import fisher_p, stratified_p
+from swaylab_analysis.imbalance.inference import clustered_rate, difference, jeffreys
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -24,6 +26,23 @@ def test_fishers_test_equals_scipys_smaller_tail_doubled(tables):
         for t in tables
     ]
     assert fisher_p(np.array(tables)) == pytest.approx(np.minimum(1, 2 * np.array(tails)), 1e-8)
+
+
+@given(st.lists(st.tuples(*[st.integers(0, 6)] * 4), min_size=1, max_size=3))
+def test_the_stratified_test_equals_a_sum_over_every_arrangement(tables):
+    laws = [stats.hypergeom(max(1, a + b + c + d), a + b, a + c) for a, b, c, d in tables]
+    chances = np.prod(np.meshgrid(*(law.pmf(range(13)) for law in laws)), axis=0)
+    sums = np.sum(np.meshgrid(*[range(13)] * len(laws)), axis=0)
+    observed = sum(table[0] for table in tables)
+    tail = min(chances[sums <= observed].sum(), chances[sums >= observed].sum())
+    assert stratified_p(np.array([tables]))[0] == pytest.approx(min(1, 2 * tail))
+
+
+def test_with_one_vote_each_the_test_across_strata_is_mantel_and_haenszels():
+    tables = np.array([[[12, 18], [5, 25]], [[3, 4], [9, 31]]])
+    stratum, arm, changed = np.repeat(np.argwhere(tables), tables.ravel(), axis=0).T
+    test = compare_rates(changed, np.ones(len(arm)), arm, stratum)
+    assert test.statistic == pytest.approx(StratifiedTable(list(tables)).test_null_odds().statistic)
 
 
 def test_jeffreys_intervals_equal_statsmodels_and_contain_the_extremes():
@@ -71,5 +90,5 @@ def test_a_clustered_interval_covers_the_rate():
 def test_no_change_anywhere_is_no_evidence_and_small_arms_are_left_out():
     assert compare_rates([0] * 10, [2] * 10, [0, 1] * 5).p_value == 1
     lopsided = compare_rates([0] * 5 + [1] * 5, [1] * 9 + [0], [0] * 5 + [1] * 5)
-    assert np.isnan(lopsided.p_value) and lopsided.participants == 5
+    assert np.isnan(lopsided.p_value) and lopsided.participants == 0
     assert np.isnan(compare_rates([], [], []).p_value)

@@ -72,7 +72,7 @@ def _informed(replies: pd.DataFrame) -> Figure:
         for axis in axes.xaxis, axes.yaxis:
             axis.set_major_formatter(PercentFormatter(1))
         svg = to_svg(axes, "Informed against uninformed upvotes of each reply's parent")
-    caption = "A dot for each reply, larger with more votes. On the line, it made no difference."
+    caption = "A dot for each reply, larger with more votes. On the line, the two shares are equal."
     return Figure("Informed and uninformed votes on the parent", svg, caption)
 
 

@@ -5,8 +5,10 @@ from textwrap import shorten
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from swaylab_analysis.imbalance.analysis import ImbalanceResult
+from swaylab_analysis.imbalance.design import voter_strata
 from swaylab_analysis.imbalance.inference import MIN_PARTICIPANTS
 from swaylab_analysis.imbalance.scores import FALSE_DISCOVERY_RATE, camp_sizes
 from swaylab_analysis.imbalance.stability import MIN_PAIRS, TOP
@@ -15,17 +17,39 @@ from swaylab_analysis.report.wording import count, interval, listing, number, p_
 from swaylab_analysis.resampling import LEVEL
 
 Row = Mapping[Hashable, Any]
+_LIKE_FOR_LIKE = (
+    "People who saw a reply are compared with others of the same camp, earlier vote and version "
+    "of the study."
+)
 
 
 def findings(result: ImbalanceResult) -> list[Finding]:
     """The experiment first, if there was one, and then the scores."""
     found = list(_changed_minds(result))
-    if result.pairs.imbalance.notna().any():
-        found += [_differing(result), *_movers(result), _stability(result), *_depth(result)]
-    else:
+    if result.pairs.imbalance.isna().all():
         detail = "That takes an upvoter and a downvoter of a post who both voted on a reply to it."
         found.append(Finding("No pair of posts could be scored.", detail))
+    elif camp_sizes(result.pairs).min(axis=1).max() < MIN_PARTICIPANTS:
+        found.append(_too_few_votes(result))
+    else:
+        found += [_differing(result), *_movers(result), _stability(result), *_depth(result)]
     return [*found, *_informed(result)]
+
+
+def design_sentences(result: ImbalanceResult) -> list[str]:
+    """How the test of camps treats conditions and versions, if there are several."""
+    return voter_strata(result.forum.assigned).sentences(result.forum.voters)
+
+
+def strata_sentences(result: ImbalanceResult) -> list[str]:
+    """How the test of rankings treats forums and versions, if there are several."""
+    strata = result.revotes.stratum.nunique()
+    if strata < 2:
+        return []
+    return [
+        "Rankings are compared only among people who had the same forum, version of the study and "
+        f"setting for tallies, which makes {strata:,} strata. The rates pool them."
+    ]
 
 
 def excerpt(text: str, post: str) -> str:
@@ -55,14 +79,18 @@ def _changed_minds(result: ImbalanceResult) -> Iterator[Finding]:
     )
     test = result.primary_test
     if np.isnan(test.p_value):
-        need = f"That takes two rankings with {MIN_PARTICIPANTS} participants each."
+        need = (
+            f"There is too little data to say. That takes two rankings with {MIN_PARTICIPANTS} "
+            "participants each, side by side in the same forum, version and setting for tallies."
+        )
         yield Finding("The rankings can't be compared.", f"{need} {detail}")
         return
     outcome = "depended" if test.p_value < LEVEL else "did not clearly depend"
     yield Finding(
         f"How often people changed their vote {outcome} on the ranking of replies.",
         f"{detail} Test of equal rates among {test.participants:,} participants, clustered by "
-        f"person: χ²({test.degrees_of_freedom}) = {test.statistic:.1f}, {p_value(test.p_value)}.",
+        f"person: χ²({test.degrees_of_freedom}) = {test.statistic:.1f}, {p_value(test.p_value)}."
+        f"{_after(strata_sentences(result))}",
     )
     yield from _contrasts(result)
 
@@ -93,29 +121,43 @@ def _contrasts(result: ImbalanceResult) -> Iterator[Finding]:
     )
 
 
+def _too_few_votes(result: ImbalanceResult) -> Finding:
+    return Finding(
+        "Whether a post's two camps voted differently can't be told.",
+        f"There is too little data to say. That takes {MIN_PARTICIPANTS} people from each camp who "
+        f"voted on {_other(result)}.",
+    )
+
+
 def _differing(result: ImbalanceResult) -> Finding:
     scored = result.pairs.dropna(subset="imbalance")
     differing = int((scored.q_value < FALSE_DISCOVERY_RATE).sum())
     top = result.strongest.to_dict("records")[0]
+    pairs = count(len(scored), "pair")
     return Finding(
         f"A post's two camps clearly voted differently on {_other(result)} in {differing:,} of "
-        f"{count(len(scored), 'pair')}.",
+        f"{pairs}."
+        if differing
+        else f"A post's two camps did not clearly vote differently on {_other(result)} in any of "
+        f"{pairs}.",
         f"That is at a false discovery rate of {FALSE_DISCOVERY_RATE:.0%}. The shrunken score was "
         f"farthest from zero, at {number(top['shrunken'], '+.2f')} bits (raw "
         f"{number(top['imbalance'], '+.2f')}), for {_reply(top)}. {_shares(top)} "
         "The difference is "
         f"{number(100 * top['difference'], '+.0f')} points"
-        f"{interval(100 * top['difference_low'], 100 * top['difference_high'], '+.0f')}.",
+        f"{interval(100 * top['difference_low'], 100 * top['difference_high'], '+.0f')}."
+        f"{_after(design_sentences(result))}",
     )
 
 
 def _movers(result: ImbalanceResult) -> Iterator[Finding]:
-    best = result.movers.drop_duplicates("camp").to_dict("records")
+    clear = result.movers[result.movers.q_value < FALSE_DISCOVERY_RATE]
+    best = clear.drop_duplicates("camp").to_dict("records")
     for row in sorted(best, key=lambda row: row["camp"] != "up"):
-        doubt = "" if row["q_value"] < FALSE_DISCOVERY_RATE else " The gap could be chance."
         yield Finding(
             f"The best candidate to move a post's {row['camp']}voters is {_reply(row)}.",
-            f"It leans to the other camp and still wins votes in this one. {_shares(row)}{doubt} "
+            f"Of the replies that clearly lean to the other camp, it has the most appeal to this "
+            f"one. {_shares(row)} "
             "This is a pattern in votes, not a measured change of mind.",
         )
 
@@ -172,23 +214,44 @@ def _depth(result: ImbalanceResult) -> Iterator[Finding]:
 
 
 def _informed(result: ImbalanceResult) -> Iterator[Finding]:
-    for row in result.informed.dropna(subset="difference").head(1).to_dict("records"):
-        if row["difference_low"] <= 0 <= row["difference_high"]:
-            detail = "For every reply, the 95% interval for the difference includes zero."
-            yield Finding("Informed and uninformed votes did not clearly differ.", detail)
-            return
-        sides = [
-            f"{row[side]:.0%} of {row[f'{side}_votes']:,} {side} votes"
-            f"{interval(row[f'{side}_low'], row[f'{side}_high'], '.0%')}"
-            for side in ("informed", "uninformed")
-        ]
+    if result.informed.empty:
+        return
+    tested = result.informed.dropna(subset="p_holm")
+    replies = count(len(tested), "reply", "replies")
+    if tested.empty:
         yield Finding(
-            f"Informed and uninformed votes differed most clearly for {_reply(row)}.",
-            f"Upvotes on its parent made up {listing(sides)}, a relative entropy of "
-            f"{row['relative_entropy']:.3f} bits. After seeing it, {row['turned_up']:,} turned up "
-            f"and {row['turned_down']:,} down. Among many replies one may differ by chance, and "
-            "replies shown together share the credit.",
+            "Whether seeing a reply changed votes on its parent can't be told.",
+            f"There is too little data to say. That takes {MIN_PARTICIPANTS} people who voted "
+            f"after seeing a reply, and {MIN_PARTICIPANTS} like them who never saw it. If all had "
+            "the same replies on their page, a minimum of seconds in view can tell them apart.",
         )
+    elif tested.p_holm.min() >= LEVEL:
+        detail = f"That allows for having tested {replies}. {_LIKE_FOR_LIKE}"
+        yield Finding("Informed and uninformed votes did not clearly differ.", detail)
+    else:
+        yield _clearest_informed(tested, replies)
+
+
+def _clearest_informed(tested: pd.DataFrame, replies: str) -> Finding:
+    row = tested.head(1).to_dict("records")[0]
+    same_test = ["room", "post", "p_value"]
+    equals = int((tested[same_test] == tested[same_test].iloc[0]).all(axis="columns").sum())
+    clearest = _reply(row)
+    if equals > 1:
+        clearest = f"{equals:,} replies that were shown together, such as {clearest}"
+    return Finding(
+        f"Informed and uninformed votes differed most clearly for {clearest}.",
+        "Among people who had seen it, the share of upvotes on its parent differed by "
+        f"{number(100 * row['difference'], '+.0f')} points"
+        f"{interval(100 * row['difference_low'], 100 * row['difference_high'], '+.0f')}, "
+        f"{p_value(row['p_holm'])} allowing for {replies}. {_LIKE_FOR_LIKE} After seeing it, "
+        f"{row['turned_up']:,} turned up and {row['turned_down']:,} down. Replies that were shown "
+        "together share the credit.",
+    )
+
+
+def _after(sentences: list[str]) -> str:
+    return "".join(f" {sentence}" for sentence in sentences)
 
 
 def _other(result: ImbalanceResult) -> str:

@@ -1,6 +1,7 @@
 """The report's closing sections: what the data lacked, the method, and the limits."""
 
 from swaylab_analysis.imbalance.analysis import ImbalanceResult
+from swaylab_analysis.imbalance.reporting.findings import design_sentences, strata_sentences
 from swaylab_analysis.imbalance.stability import SPLITS
 from swaylab_analysis.report import Notes
 from swaylab_analysis.report.wording import count, room_notes
@@ -47,7 +48,9 @@ def _method(result: ImbalanceResult) -> list[str]:
         "is its rate in both. Imbalance is KL(p_u ‖ p) − KL(p_d ‖ p), in bits.",
         f"The shrunken score gives each camp {options.pseudo_votes:g} more votes at the rate p. "
         "Rates have Jeffreys intervals. It is p_u − p_d that is tested, by Fisher's exact test, "
-        "with Benjamini and Hochberg's adjustment over all scored pairs.",
+        "with Benjamini and Hochberg's adjustment over all scored pairs. Across conditions and "
+        "versions, the test is the exact form of Mantel and Haenszel's.",
+        *design_sentences(result),
         f"Stability is the mean over {SPLITS} random splits of the voters, with seed "
         f"{options.seed}. Top lists go by the score's size, whatever its sign.",
     ]
@@ -61,7 +64,10 @@ def _method(result: ImbalanceResult) -> list[str]:
         items.append(
             f"A reply counts as seen once it was on the page{view}. A person's latest vote on its "
             "parent until then is uninformed, and their latest after that is informed. The "
-            "relative entropy is KL(informed ‖ uninformed), after adding half a vote each way."
+            "relative entropy is KL(informed ‖ uninformed), after adding half a vote each way. "
+            "The difference and its exact test count only each person's latest vote, within strata "
+            "of the same camp, earlier vote, version and setting for tallies. Holm's method "
+            "adjusts for the number of replies."
         )
     if len(result.revotes):
         items.append(
@@ -69,7 +75,7 @@ def _method(result: ImbalanceResult) -> list[str]:
             "under their assigned ranking, whatever they read. The tests compare the rankings with "
             "what reassigning whole participants would give."
         )
-    return items
+    return items + strata_sentences(result)
 
 
 _LIMITS = [
@@ -84,6 +90,5 @@ _EXPERIMENT_LIMITS = [
     "to replies.",
     "If dropping out before the re-vote depends on the ranking, the comparison is biased. "
     "Participants also share a forum, so a ranking's effect is the one it has given these votes.",
-    "A ranking can show a reply to one camp more than the other, so informed and uninformed voters "
-    "may have differed all along.",
+    "People who ask for more replies, or read for longer, may differ in more than what they saw.",
 ]

@@ -47,7 +47,7 @@ def _experiment(result: ImbalanceResult) -> list[Table]:
         Table(
             "contrasts",
             "Each ranking against the baseline",
-            "The difference in the share of changed votes.",
+            "The difference in the share of changed votes, within forums and versions.",
             result.contrasts,
             [
                 Column("ranking", "Ranking"),
@@ -61,7 +61,7 @@ def _experiment(result: ImbalanceResult) -> list[Table]:
             "informed",
             "Informed and uninformed votes on each reply's parent",
             "The share of upvotes after seeing the reply, and before or without seeing it. The "
-            "clearest differences come first.",
+            "difference is between people who were otherwise alike, and the clearest come first.",
             result.informed,
             [
                 _text(result, "reply", "Reply"),
@@ -70,8 +70,8 @@ def _experiment(result: ImbalanceResult) -> list[Table]:
                 Column("uninformed", "Before", ".0%"),
                 Column("uninformed_votes", "of", ",.0f"),
                 Column("relative_entropy", "Bits", ".3f"),
-                Column("turned_up", "Turned up", ",.0f"),
-                Column("turned_down", "Turned down", ",.0f"),
+                Column("difference", "Difference", "+.0%"),
+                Column("p_holm", "p (Holm)", ".2g"),
             ],
         ),
     ]

@@ -9,6 +9,7 @@ from swaylab_analysis.power.sample import Sample, Tables
 
 def sample(tables: Tables) -> Sample:
     votes = revotes(Dataset(tables["posts"], tables["votes"], tables["voters"]))
+    votes = votes.dropna(subset="changed")
     rates = votes.groupby("ranking").changed.mean()
     return Sample(
         units=votes.voter.to_numpy().astype(np.int64),
