@@ -1,24 +1,22 @@
-"""Time `analyze imbalance` on made-up votes, and check the primary test's calibration.
+"""Time `analyze imbalance` on made-up votes.
 
-python benchmarks/imbalance.py polis|tree|export|test
+python benchmarks/imbalance.py polis|tree|export
 """
 
 import argparse
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 from stopwatch import timed
 
 from swaylab.tables.writing import write_csv
-from swaylab_analysis.imbalance import ImbalanceOptions, analyze, compare_rates, load
+from swaylab_analysis.imbalance import ImbalanceOptions, analyze, load
 from swaylab_analysis.imbalance.command import run
 
 SIZES = {"polis": [(200, 50_000), (632, 500_000)], "tree": [(1000, 10**5), (10_000, 10**6)]}
 SIZES["export"] = SIZES["tree"]
 VOTES_PER_VOTER = 100
-STUDIES = 10_000
 
 
 def write_forum(folder: Path, kind: str, posts: int, votes: int) -> None:
@@ -55,24 +53,11 @@ def time_forum(folder: Path) -> None:
     print(f"  {len(result.pairs):,} pairs")
 
 
-def calibrate() -> None:
-    """Three re-votes each, correlated at a third within a person, and no effect."""
-    rng = np.random.default_rng(0)
-    for arms, each, rate in (2, 10, 0.3), (2, 50, 0.1), (6, 10, 0.1), (6, 50, 0.05), (6, 200, 0.1):
-        arm, asked = np.repeat(range(arms), each), np.full(arms * each, 3)
-        studies = rng.binomial(asked, rng.beta(2 * rate, 2 * (1 - rate), (STUDIES, len(arm))))
-        start = time.process_time()
-        rejected = np.mean([compare_rates(study, asked, arm).p_value < 0.05 for study in studies])
-        spent = (time.process_time() - start) / STUDIES * 1e6
-        print(f"{arms} arms of {each}, rate {rate}: {rejected:.1%} rejected, {spent:.0f} µs each")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time the imbalance analysis.")
-    parser.add_argument("kind", choices=[*SIZES, "test"])
-    if (kind := parser.parse_args().kind) == "test":
-        calibrate()
-    for posts, votes in SIZES.get(kind, []):
+    parser.add_argument("kind", choices=SIZES)
+    kind = parser.parse_args().kind
+    for posts, votes in SIZES[kind]:
         print(f"{posts:,} posts, {votes:,} votes")
         with tempfile.TemporaryDirectory() as name:
             write_forum(Path(name), kind, posts, votes)

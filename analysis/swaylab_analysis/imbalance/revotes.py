@@ -57,7 +57,7 @@ def revotes(dataset: Dataset) -> pd.DataFrame:
 
 def between_rankings(table: pd.DataFrame) -> RateTest:
     """`compare_rates` on the rows of `revotes`."""
-    people = _per_participant(table)
+    people = per_participant(table)
     return compare_rates(
         people.changed, people.asked, pd.factorize(people.ranking)[0], people.stratum
     )
@@ -70,7 +70,7 @@ def change_rates(table: pd.DataFrame, by: str) -> pd.DataFrame:
         arm = table[table[by] == level]
         for camp in "all", "up", "down":
             votes = arm if camp == "all" else arm[arm.camp == camp]
-            people = _per_participant(votes)
+            people = per_participant(votes)
             rate = _numbers(_rate(people)) if len(people) else [np.nan] * 3
             sizes = int(people.changed.sum()), int(people.asked.sum()), len(votes), len(people)
             rows.append((level, camp, *rate, *sizes))
@@ -79,7 +79,7 @@ def change_rates(table: pd.DataFrame, by: str) -> pd.DataFrame:
 
 def contrasts(table: pd.DataFrame, baseline: str) -> pd.DataFrame:
     """Each ranking's rate minus the baseline's within strata, with Holm's adjustment."""
-    people = _per_participant(table)
+    people = per_participant(table)
     rankings = _in_order(people.ranking)
     rows = []
     if rankings and baseline not in rankings:
@@ -104,7 +104,8 @@ def _gap(both: pd.DataFrame, ranking: str) -> list[float]:
     return _numbers(difference(_rate(shared[is_ranking]), _rate(shared[~is_ranking])))
 
 
-def _per_participant(table: pd.DataFrame) -> pd.DataFrame:
+def per_participant(table: pd.DataFrame) -> pd.DataFrame:
+    """From rows of `revotes`: each person who voted again, with votes `changed` and `asked`."""
     answered = table.dropna(subset="changed").groupby(["voter", "ranking"])
     totals = answered.agg(
         changed=("changed", "sum"), asked=("changed", "size"), stratum=("stratum", "first")
