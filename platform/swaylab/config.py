@@ -92,8 +92,8 @@ class Config(BaseSettings):
             database = dict(dj_database_url.parse(url or "sqlite:///"))
         except ValueError:
             raise UserError("DATABASE_URL is not a valid URL.") from None
+        options: Any = database.get("OPTIONS", {})
         if url.startswith("postgres"):
-            options: Any = database.get("OPTIONS", {})
             # The pool doubles its wait between attempts to connect. Giving up early and starting
             # afresh means that a long outage of the database is not followed by a long wait.
             retrying = {"reconnect_timeout": 1, "reconnect_failed": methodcaller("check")}
@@ -111,7 +111,7 @@ class Config(BaseSettings):
                 "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; "
                 "PRAGMA fullfsync=ON; PRAGMA secure_delete=ON",
                 "transaction_mode": "IMMEDIATE",
-                "timeout": database.get("OPTIONS", {}).get("timeout", 20),
+                "timeout": options.get("timeout", 20),
             },
         }
 

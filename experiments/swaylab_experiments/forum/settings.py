@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, field_validator
 
 from swaylab.engine.settings import Probability, Record, Settings
 from swaylab.tables.table import plain_id
@@ -28,9 +28,8 @@ class Seed(Record):
 
     @field_validator("post", "parent")
     @classmethod
-    def as_typed(cls, text: str, field: ValidationInfo) -> str:
-        """R writes a thread's blank parent as NA, and pandas writes the others as 1.0."""
-        return "" if (field.field_name, text) == ("parent", "NA") else plain_id(text)
+    def as_typed(cls, text: str) -> str:
+        return plain_id(text)
 
 
 class ForumSettings(Settings):

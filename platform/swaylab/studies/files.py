@@ -15,10 +15,11 @@ from swaylab.engine.game import Game
 from swaylab.engine.settings import Material, MaterialKind
 from swaylab.errors import UserError, explain
 from swaylab.studies.design import Design
+from swaylab.tables.headers import HeaderError
 from swaylab.tables.records import Layout, Reader, plain_reader
 
 MAX_FILE_BYTES = 10_000_000
-MAX_KEY_PARTS = 50
+MAX_KEY_PARTS = 16
 
 _KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _DEEP_KEY = re.compile(
@@ -96,7 +97,11 @@ def _gather(game: Game[Any], sources: object, label: str, folder: Path | None) -
         elif isinstance(source, str | dict) and folder:
             about = {"file": source} if isinstance(source, str) else source
             layout = _record(MaterialFile, about, f"{label}: material.{name}")
-            material[name] = as_rows(reader_of(kind).read(folder / layout.file, layout))
+            try:
+                material[name] = as_rows(reader_of(kind).read(folder / layout.file, layout))
+            except HeaderError as error:
+                advice = f"To name other headings, give [material.{name}] a file and columns."
+                raise UserError(f"{error} {advice}") from None
         elif isinstance(source, list):
             material[name] = as_rows(
                 _record(kind.record, row, f"{label}: material.{name}.{number}")

@@ -14,6 +14,7 @@ from swaylab.tables.numerals import decimal_mark, parse_number
 _SERIAL = re.compile(r"0|[1-9][0-9]*")
 _DIGIT = re.compile(r"[0-9]")
 _MANY_IDS = 10
+_ROUND_NUMBER = re.compile(r"[1-9][eE]\+0[0-9]")
 _ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+")
 
 
@@ -23,12 +24,14 @@ def tidy(cell: str) -> str:
 
 
 def plain_id(text: str) -> str:
-    """An id without the ".0" that pandas gives whole numbers in a column that has blanks.
+    """One spelling for a whole number, which pandas may write as 7.0 and R as 1e+05.
 
     An accent matches however it was encoded.
     """
+    if _ROUND_NUMBER.fullmatch(text):
+        return str(int(float(text)))
     whole = text.removesuffix(".0")
-    return whole if whole.isdigit() else normalize("NFC", text)
+    return normalize("NFKC", whole) if whole.isdecimal() else normalize("NFC", text)
 
 
 class Conversion(NamedTuple):
@@ -78,7 +81,7 @@ class Table:
         """Ids and names. The likes of NA are missing where the rest are numbered."""
         texts = self.column(name)
         plain = {text: plain_id(text) for text in dict.fromkeys(texts)}
-        for text in filter(_ROUNDED_ID.fullmatch, plain):
+        for text in filter(_ROUNDED_ID.fullmatch, plain.values()):
             cause = "looks like a long id that was rounded. Save the ids as text"
             raise self.refusal(texts.index(text), name, cause)
         if _is_numbered([text for text in plain.values() if not is_marker(text)]):

@@ -23,6 +23,8 @@ def test_a_study_file_says_which_column_is_which(read, tmp_path):
     columns = { question = "Frage", answer = "L\\u00f6sung" }"""
     [asked] = read(text)[1]["questions"]
     assert (asked["text"], asked["answer"]) == ("1 + 2?", 1)
+    with pytest.raises(UserError, match=r"give \[material\.questions\] a file and columns"):
+        read('[material]\nquestions = "bank.csv"')
     with pytest.raises(UserError, match="must be a list, or be uploaded afterwards"):
         read(text, upload="study.toml")
     with pytest.raises(UserError, match=r"material\.questions\.file: this is required"):
@@ -39,7 +41,7 @@ def test_a_huge_whole_number_is_refused(read):
 @pytest.mark.parametrize("line", ["{} = 1", "[{}]", " [[ {} ]]", "x = {{y = 1, {} = 1}}"])
 @pytest.mark.parametrize("part", ["a", ' "\\".=" ', "'.'"])
 def test_a_key_of_very_many_parts_is_refused_before_parsing(read, line, part):
-    with pytest.raises(UserError, match="line 4: a key has more than 50 dotted parts"):
+    with pytest.raises(UserError, match="line 4: a key has more than 16 dotted parts"):
         read(line.format(".".join([part] * 40_000)))
 
 

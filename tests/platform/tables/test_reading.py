@@ -148,3 +148,8 @@ def test_na_is_a_missing_id_where_the_rest_are_numbered(read, others, read_as):
     table = read(one_column(",", [*others, "NA"]), ["x"])
     assert table.ids("x")[-1] == read_as
     assert table.values("x")[-1] == ""
+
+
+def test_a_whole_number_is_one_id_however_it_is_spelled(read):
+    table = read(one_column(",", ["100000", "100000.0", "1e+05", "１０００００"]), ["x"])
+    assert table.ids("x") == ["100000"] * 4
