@@ -44,15 +44,33 @@ export function flagTab(alert) {
   }, 5000);
 }
 
+const SLEEP_MS = 2000;
+const wakeListeners = [];
 let hiddenTime = 0;
-let hiddenSince = document.hidden ? performance.now() : null;
+let last = look();
 
+function look() {
+  return { running: performance.now(), wall: Date.now(), hidden: document.hidden };
+}
+
+// performance.now stands still while a device sleeps, but the wall clock goes on.
 function countHiddenTime() {
-  if (hiddenSince !== null) hiddenTime += performance.now() - hiddenSince;
-  hiddenSince = document.hidden ? performance.now() : null;
+  const now = look();
+  const awake = now.running - last.running;
+  const asleep = now.wall - last.wall - awake;
+  if (last.hidden) hiddenTime += awake;
+  last = now;
+  if (asleep < SLEEP_MS) return;
+  hiddenTime += asleep;
+  for (const listener of wakeListeners) setTimeout(listener);
 }
 
 document.addEventListener("visibilitychange", countHiddenTime);
+setInterval(countHiddenTime, 1000);
+
+export function onWake(listener) {
+  wakeListeners.push(listener);
+}
 
 // The milliseconds for which the tab has been hidden since the last call.
 export function takeHiddenTime() {

@@ -28,27 +28,39 @@ class ChatBox extends HTMLElement {
     this.#follow();
   }
 
+  showPending(texts) {
+    const items = texts.map((text) => Object.assign(document.createElement("li"), { textContent: text }));
+    const list = this.querySelector(".unsent");
+    for (const item of items) item.dataset.label = list.dataset.label;
+    list.replaceChildren(...items);
+    if (items.length) this.#follow();
+  }
+
+  // After a refusal.
+  giveBack(text) {
+    const form = this.querySelector("form");
+    if (form) this.#write(form, `${text} ${form.elements.text.value}`.trim());
+  }
+
   #follow() {
     if (this.#following) this.log.scrollTop = this.log.scrollHeight;
   }
 
-  // The box empties at once, so that typing can go on, and gets its text back after a refusal.
-  async #send(event) {
+  // The box empties at once, so that typing can go on.
+  #send(event) {
     event.preventDefault();
     event.stopPropagation();
-    const text = event.target.elements.text.value;
+    const form = event.target;
+    const text = form.elements.text.value;
     if (!text.trim()) return;
-    const page = this.closest("live-page");
-    const write = (form, value) => {
-      form.elements.text.value = value;
-      page.keep(form);
-    };
-    write(event.target, "");
     this.#following = true;
-    if (await page.command({ do: "say", text })) {
-      const form = this.querySelector("form") ?? event.target;
-      write(form, `${text} ${form.elements.text.value}`.trim());
-    }
+    this.closest("live-page").command({ do: "say", text }, form);
+    this.#write(form, "");
+  }
+
+  #write(form, text) {
+    form.elements.text.value = text;
+    this.closest("live-page").keep(form);
   }
 }
 

@@ -26,6 +26,7 @@ class CountDown extends HTMLElement {
     const duration = Number(this.getAttribute("duration"));
     const now = offset + performance.now() / 1000;
     const left = Math.min(duration, Math.max(0, this.getAttribute("deadline") - now));
+    this.left = left;
     const seconds = Math.ceil(left);
     const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
     const two = (number) => String(number).padStart(2, "0");

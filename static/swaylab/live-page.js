@@ -1,76 +1,157 @@
-// A page of named regions that the server redraws. A form[data-command] sends its fields as that
-// command. No rule of any game is known here.
+// A page that the server keeps up to date. A form[data-command] sends its fields as that command.
+// No rule of any game is known here.
 
-import { chime, flagTab } from "./attention.js";
+import { chime, flagTab, onWake } from "./attention.js";
 import "./bring-into-view.js";
 import "./chat-box.js";
 import "./chip-total.js";
 import { Connection } from "./connection.js";
-import { restoreDrafts, saveDraft } from "./drafts.js";
+import { saveDraft } from "./drafts.js";
+import { completeFieldsOf, controlName, fieldsOf, formName } from "./form-fields.js";
+import "./lost-input.js";
+import { HOLD, Outbox } from "./outbox.js";
+import "./presence-prompt.js";
+import { Regions } from "./regions.js";
+import { TapGuard } from "./tap-guard.js";
 import "./time-in-view.js";
 
+const REFUSAL_MS = 6000;
+
 class LivePage extends HTMLElement {
-  #regions = {};
-  #step;
-  #stepAt = 0;
+  #regions = new Regions(this);
+  #outbox = new Outbox();
+  #guard;
   #refusalTimer;
+  #holdAt = 0;
+  #holdTimer;
 
   connectedCallback() {
     this.chat = this.querySelector("chat-box");
-    const address = `${location.origin.replace("http", "ws")}${location.pathname}socket/`;
-    const room = this.dataset.room ?? ""; // For a proxy, which can keep a room on one server.
+    this.#guard = new TapGuard(this, {
+      onRelease: () => this.#draw(),
+      onMiss: () => this.#refuse(this.#notice("refusal").dataset.missed),
+    });
     this.connection = new Connection({
-      url: () => `${address}?room=${room}&lines=${this.chat?.count ?? 0}`,
+      // The room is for a proxy, which can keep it on one server.
+      query: () => ({ room: this.dataset.room ?? "", lines: this.chat?.count ?? 0 }),
+      outbox: this.#outbox,
       onFrame: (frame) => this.#receive(frame),
+      onReply: (move, reply) => this.#answered(move, reply),
       onOnline: (online) => (this.#notice("offline").hidden = online),
     });
+    onWake(() => this.connection.renew());
+    addEventListener("pagehide", () => this.connection.flush());
+    document.addEventListener("visibilitychange", () => this.connection.flush());
     this.addEventListener("submit", (event) => this.#submit(event));
     this.addEventListener("input", ({ target }) => this.keep(target.form));
-    this.addEventListener("click", (event) => {
-      // The first click of a double-click can end a stage. The second must not act in the next.
-      if (event.detail > 1 && performance.now() - this.#stepAt < 600) event.preventDefault();
-      if (event.target.matches("[data-chime]")) chime();
-      if (event.target.matches("[data-clear]")) this.#clear(event.target.closest("fieldset"));
+    this.addEventListener("click", ({ target }) => {
+      if (target.matches("[data-chime]")) chime();
+      if (target.matches("[data-clear]")) this.#clear(target.closest("fieldset"));
     });
+    this.#showPending();
   }
 
   disconnectedCallback() {
     this.connection.close();
   }
 
+  // Keeps what is in a form: in the browser and, if it can count at the deadline, on the server.
   keep(form) {
-    saveDraft(form, this.#step);
+    saveDraft(form, this.#regions.step);
+    if (form && this.#isHeld(form.dataset.command) && !form.hasAttribute("aria-busy")) this.#hold(form);
   }
 
+  // Sends a command that the person knows nothing of, so it is neither shown nor missed.
   send(fields) {
-    return this.connection.send({ ...fields, step: this.#step });
+    this.#add(fields);
+    this.connection.flush();
   }
 
-  // Like send, but a refusal is shown.
-  async command(fields) {
-    const refusal = await this.send(fields);
-    const notice = this.#notice("refusal");
-    notice.textContent = refusal;
-    notice.hidden = !refusal;
-    clearTimeout(this.#refusalTimer);
-    this.#refusalTimer = setTimeout(() => (notice.hidden = true), 6000);
-    return refusal;
+  // Sends what the person has asked for, from `form`.
+  command(fields, form, submitter) {
+    const isLoss = Object.keys(fields).length > 1 && !form.matches("[data-expendable]");
+    this.#add(fields, {
+      ...(isLoss && this.#subject(fields.do)),
+      form: formName(form),
+      button: submitter && controlName(submitter),
+      reset: form.matches("[data-reset]") && form.dataset.draft,
+    });
+    this.connection.flush();
   }
 
-  async #submit(event) {
-    const form = event.target;
+  #add(fields, about) {
+    this.#outbox.add({ ...fields, step: this.#regions.step }, about);
+    this.#showPending();
+  }
+
+  #subject(command) {
+    const topic = `${this.#regions.step} ${this.#isHeld(command) ? "form" : command}`;
+    return { topic, title: this.#stageTitle() };
+  }
+
+  #isHeld(command) {
+    return this.querySelector("[data-holds]")?.dataset.holds.split(" ").includes(command);
+  }
+
+  // The first change goes at once. Later ones are gathered, for less time as the deadline nears.
+  #hold(form) {
+    const { command } = form.dataset;
+    const subject = this.#subject(command);
+    for (const move of this.#outbox.moves) {
+      const isOutdated = move.fields.do === HOLD && move.topic === subject.topic;
+      if (isOutdated && !this.connection.isSending(move)) this.#outbox.remove(move);
+    }
+    this.#add({ do: HOLD, command, form: completeFieldsOf(form) }, subject);
+    clearTimeout(this.#holdTimer);
+    this.#holdTimer = setTimeout(() => {
+      const secondsLeft = this.querySelector("count-down")?.left ?? 0;
+      this.#holdAt = performance.now() + Math.min(2000, Math.max(200, 25 * secondsLeft));
+      this.connection.flush();
+    }, this.#holdAt - performance.now());
+  }
+
+  #submit(event) {
+    const { target: form, submitter } = event;
     if (!form.dataset.command) return;
     event.preventDefault();
-    if (form.ariaBusy && !form.matches("[data-repeatable]")) return;
-    const fields = { do: form.dataset.command };
-    for (const [name, value] of new FormData(form, event.submitter)) {
-      const [field, key] = name.split("."); // "chips.2" is sent as {chips: {2: …}}.
-      if (value !== "") fields[field] = key ? { ...fields[field], [key]: value } : value;
+    if (form.hasAttribute("aria-busy") && !form.matches("[data-repeatable]")) return;
+    this.command({ do: form.dataset.command, ...fieldsOf(form, submitter) }, form, submitter);
+  }
+
+  #answered(move, { refusal, late }) {
+    if (move.form) {
+      this.#refuse(late && move.topic ? null : refusal); // A loss has a lasting notice.
+      if (refusal && move.fields.do === "say") this.chat.giveBack(move.fields.text);
+      if (!refusal && move.reset) this.#reset(move.reset);
     }
-    form.ariaBusy = "true";
-    const refusal = await this.command(fields);
-    form.ariaBusy = null;
-    if (!refusal && form.matches("[data-reset]")) this.#reset(form.dataset.draft);
+    this.#showPending();
+    this.#draw();
+  }
+
+  #refuse(words) {
+    const notice = this.#notice("refusal");
+    notice.textContent = words;
+    notice.hidden = !words;
+    clearTimeout(this.#refusalTimer);
+    this.#refusalTimer = setTimeout(() => (notice.hidden = true), REFUSAL_MS);
+  }
+
+  // From the outbox, so that the marks outlive a redraw or a reload.
+  #showPending() {
+    const { moves } = this.#outbox;
+    const shown = moves.filter((move) => move.form);
+    const current = shown.filter((move) => move.fields.step === this.#regions.step);
+    for (const form of this.querySelectorAll("form[data-command]")) {
+      const own = current.filter((move) => move.form === formName(form));
+      if (own.length) form.setAttribute("aria-busy", "true");
+      else form.removeAttribute("aria-busy");
+      for (const button of form.querySelectorAll("button")) {
+        button.toggleAttribute("data-pending", own.at(-1)?.button === controlName(button));
+      }
+    }
+    this.toggleAttribute("holding", moves.some((move) => move.fields.do === HOLD));
+    this.#notice("pending").hidden = !shown.length;
+    this.chat?.showPending(shown.filter((move) => move.fields.do === "say").map((move) => move.fields.text));
   }
 
   // By name, because the form may have been drawn anew, with its draft, since it was sent.
@@ -97,48 +178,25 @@ class LivePage extends HTMLElement {
       this.connection.close();
       this.#moveOn(frame.status === "playing" && this.dataset.starting);
     } else {
-      if (frame.regions) this.#draw(frame.step, { ...this.#gone(frame.names), ...frame.regions });
       if (frame.lines) this.chat.add(frame.lines);
+      if (frame.regions) {
+        this.#regions.receive(frame);
+        this.#draw();
+      }
     }
   }
 
-  // A connection's first regions come with the names of all. Others went while it was down.
-  #gone(names) {
-    const gone = Object.keys(this.#regions).filter((name) => names && !names.includes(name));
-    return Object.fromEntries(gone.map((name) => [name, ""]));
-  }
-
-  #draw(step, regions) {
-    const isNewStep = step !== this.#step;
-    const focused = document.activeElement;
-    const heading = this.querySelector("h1")?.textContent;
-    this.#step = step;
-    for (const [name, html] of Object.entries(regions)) {
-      // After a reconnection most regions are as they were, and keep their focus and their input.
-      if (html === this.#regions[name] && !(isNewStep && name === "task")) delete regions[name];
-    }
-    Object.assign(this.#regions, regions);
-    const top = scrollY;
-    for (const name in regions) {
-      const slot = this.querySelector(`[data-region="${name}"]`);
-      if (slot) this.#fill(slot);
-    }
-    if (scrollY !== top) scrollTo(0, top);
-    if (!focused.isConnected) {
-      const twin = !isNewStep && document.getElementById(focused.id);
-      (twin || this.querySelector("[data-region=task]"))?.focus({ preventScroll: true });
-    }
-    if (isNewStep) {
-      this.#stepAt = performance.now();
-      this.#notice("stage").textContent = this.querySelector("[data-stage-title]")?.textContent;
-    }
-    if (isNewStep || heading !== this.querySelector("h1")?.textContent) scrollTo(0, 0);
-  }
-
-  #fill(slot) {
-    slot.innerHTML = this.#regions[slot.dataset.region] ?? "";
-    for (const inner of slot.querySelectorAll("[data-region]")) this.#fill(inner);
-    restoreDrafts(slot, this.#step);
+  #draw() {
+    if (this.#guard.isPressed) return;
+    const { isNewStep, isStale, step } = this.#regions;
+    const change = () => {
+      if (isStale) this.#regions.draw();
+      this.querySelector("lost-input")?.show(this.#outbox.losses(this.#regions.step));
+    };
+    if (step === undefined) change(); // Nobody has aimed at an empty page.
+    else this.#guard.watch(change, isNewStep);
+    if (isNewStep) this.#notice("stage").textContent = this.#stageTitle();
+    this.#showPending();
   }
 
   // The next page replaces this one in place, because leaving would cut the sound short.
@@ -160,6 +218,10 @@ class LivePage extends HTMLElement {
       flagTab(this.dataset.starting);
       chime();
     }
+  }
+
+  #stageTitle() {
+    return this.querySelector("[data-stage-title]")?.textContent;
   }
 
   #notice(name) {

@@ -15,6 +15,7 @@ from tests.support.site import rows
 REAL_BANK = Path(os.environ.get("SWAYLAB_DATASETS", "/"), "question-banks", "open-trivia-qa.csv")
 BANK = REAL_BANK.resolve() if REAL_BANK.exists() else DEFAULT_BANK
 MESSAGES = ["<img src=x onerror=alert(1)>", '=1+1, "quoted"', "café 日本語 🙂", "007"]
+ALONE = {"task", "team", "clock", "progress", "draft", "away", "prompt"}
 CHIPS = [[40, 30, 20, 10], [25, 25, 25, 25], [0, 0, 100, 0], [33, 33, 33, 1]]
 
 
@@ -131,7 +132,7 @@ def assert_nothing_came_early(frames_by_seat, own_answers, second_question):
                 plain = {re.sub(r"\b[A-D]\b| checked|true|false", "", option) for option in options}
                 assert (len(options), len(plain)) == (4, 1)
             assert "Right answer" not in html
-        assert {name for name, html in shown[2] if html} <= {"task", "team", "clock", "progress"}
+        assert {name for name, html in shown[2] if html} <= ALONE
         for name, html in shown[2]:
             assert set(re.findall(r'value="(.)" required checked', html)) <= {own}
             assert name == "task" or not re.search(r"\b[A-D]\b", html)

@@ -2,11 +2,14 @@
 
 import itertools
 import json
+from collections import defaultdict
 from functools import cache
 from random import Random
 
 from swaylab.engine.commands import parse
 from swaylab.engine.room import Room
+from swaylab.exports.records import RoomLog
+from swaylab.exports.rows import RoomRows
 from swaylab.studies.design import Design
 from swaylab.studies.files import default_study
 
@@ -42,6 +45,10 @@ class Table:
         command_id, step = id or str(next(self.ids)), step or self.state.step
         return self.keep(self.room.act(seat, command_id, step, command, self.now, self.rng))
 
+    def hold(self, seat, do, /, **fields):
+        form = do and parse(self.room.game.command_named, do, fields)
+        return self.keep(self.room.hold(seat, self.state.step, form, self.now))
+
     def intervene(self, command):
         return self.keep(self.room.intervene(command, self.now, self.rng))
 
@@ -51,6 +58,14 @@ class Table:
 
     def tick(self, outages=()):
         return self.keep(self.room.tick(self.now, self.rng, outages))
+
+    def wait(self, seconds):
+        """Let time pass, ticking when the room asks for it, as a server does."""
+        end = self.now + seconds
+        while not self.state.finished and (due := self.room.due(self.now)) <= end:
+            self.now = max(self.now, due)
+            self.tick()
+        self.now = end
 
     def expire(self):
         self.now = max(self.now, self.state.deadline)
@@ -63,3 +78,9 @@ class Table:
 
     def events(self, name):
         return events(self.log, name)
+
+    def export(self):
+        tables = defaultdict(list)
+        for table, row in RoomRows(self.room.game, RoomLog(1, self.log, [], "")).rows():
+            tables[table].append(row)
+        return tables

@@ -135,6 +135,10 @@ class Discussion(Stage[GroupState]):
             raise Refusal(gettext_noop("Rate at least %(fewest)s items first."), fewest=fewest)
         return SeatDone(seat=seat)
 
+    def is_over(self, state: GroupState) -> bool:
+        """The absent are not waited for, but one person alone is no group."""
+        return super().is_over(state) and len(state.done) > 1
+
     def close(self, state: GroupState, rng: Random) -> Iterator[Event]:
         agreed = self.is_over(state)
         if agreed:

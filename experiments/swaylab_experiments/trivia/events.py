@@ -89,7 +89,7 @@ class TeamAnswered(QuestionEvent):
     shared = True
 
     choice: Letter | None
-    """The unanimous answer; blank if the team did not agree."""
+    """The answer of all who were present; blank if they did not agree."""
     correct: bool | None
     """Whether it was right; blank if the team did not agree."""
     submitted_by: int | None

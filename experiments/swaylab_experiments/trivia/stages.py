@@ -1,7 +1,8 @@
 """The five stages of team trivia: their rules, and what each shows to a seat."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from random import Random
+from statistics import multimode
 
 from swaylab.engine.chips import check_allocation
 from swaylab.engine.commands import Refusal
@@ -108,7 +109,7 @@ class Discussion(Stage[TriviaState]):
             )
         elif isinstance(command, Consult):
             yield self.consult(state, seat, command.adviser, rng)
-        elif command.choice == state.attempt.agreed:
+        elif command.choice == state.agreed:
             yield self.score(state, seat)
         else:
             raise Refusal(gettext_noop("Everyone must pick the same option before you submit it."))
@@ -132,13 +133,13 @@ class Discussion(Stage[TriviaState]):
 
     def score(self, state: TriviaState, submitted_by: int | None) -> TeamAnswered:
         settings, attempt = state.settings, state.attempt
-        correct = attempt.agreed == attempt.asked.answer if attempt.agreed else None
+        correct = state.agreed == attempt.asked.answer if state.agreed else None
         points = settings.points_right if correct else -settings.points_wrong
         points -= settings.adviser_cost if attempt.consulted else 0
         return TeamAnswered(
             round=state.round,
             question=state.question,
-            choice=attempt.agreed,
+            choice=state.agreed,
             correct=correct,
             submitted_by=submitted_by,
             points=points,
@@ -147,6 +148,12 @@ class Discussion(Stage[TriviaState]):
 
     def is_over(self, state: TriviaState) -> bool:
         return state.attempt.result is not None
+
+    def awaited(self, state: TriviaState) -> Collection[int]:
+        """Everyone who is not on the one option that has most backers."""
+        picks = {seat: state.attempt.picks.get(seat) for seat in state.present}
+        leaders = multimode(filter(None, picks.values()))
+        return [seat for seat, pick in picks.items() if [pick] != leaders]
 
     def close(self, state: TriviaState, rng: Random) -> Iterator[Event]:
         if not self.is_over(state):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from swaylab.engine.events import Event, LineupChanged
+from swaylab.engine.events import Event
 from swaylab.engine.state import State, note
 from swaylab.engine.text import gettext_noop
 from swaylab_experiments.trivia.events import (
@@ -27,12 +27,6 @@ class Attempt:
     consulted: Consulted | None = None
     result: TeamAnswered | None = None
 
-    @property
-    def agreed(self) -> Letter | None:
-        """The pick that everyone shares, if there is one."""
-        picks = set(self.picks.values())
-        return picks.pop() if len(picks) == 1 else None
-
 
 @dataclass
 class TriviaState(State):
@@ -48,6 +42,12 @@ class TriviaState(State):
     @property
     def question(self) -> int:
         return len(self.attempts)
+
+    @property
+    def agreed(self) -> Letter | None:
+        """The pick that all who are present share, if there is one."""
+        picks = set(map(self.attempt.picks.get, self.present))
+        return picks.pop() if len(picks) == 1 else None
 
 
 def evolve(state: TriviaState, event: Event) -> None:
@@ -65,7 +65,5 @@ def evolve(state: TriviaState, event: Event) -> None:
     elif type(event) is TeamAnswered:
         state.attempt.result = event
         state.score = event.score
-    elif type(event) is LineupChanged and event.remedy == "short_handed" and state.attempts:
-        state.attempt.picks.pop(event.vacated, None)  # The others can agree without them.
     elif type(event) is AdviserDrawn:
         state.accuracies[event.adviser] = event.accuracy

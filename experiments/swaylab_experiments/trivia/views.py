@@ -32,13 +32,13 @@ def question(template: str, state: TriviaState, **more: Any) -> Region:
 def discussion(state: TriviaState, seat: int) -> dict[str, Region]:
     attempt = state.attempt
     backers: dict[str | None, list[int]] = defaultdict(list)
-    for other in state.seats:
+    for other in sorted(state.present):
         backers[attempt.picks.get(other)].append(other)
     return {
         **{letter: region("trivia/backers.html", seats=backers[letter]) for letter in LETTERS},
         "task": question("trivia/discussion.html", state, mine=attempt.picks.get(seat)),
         "first": region("trivia/first.html", first=sorted(attempt.first.items())),
-        "submit": region("trivia/submit.html", agreed=attempt.agreed),
+        "submit": region("trivia/submit.html", agreed=state.agreed),
         "advice": advice(state),
     }
 

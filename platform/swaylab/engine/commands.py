@@ -8,6 +8,8 @@ from pydantic import ValidationError
 from swaylab.engine.settings import Record
 from swaylab.engine.text import gettext_noop
 
+TOO_LATE = gettext_noop("That came too late: the game has moved on.")
+
 
 class Refusal(Exception):
     """Why a command changed nothing, in words for the participant."""
@@ -16,6 +18,13 @@ class Refusal(Exception):
         super().__init__(message % values)
         self.message = message
         self.values = values
+
+
+class Late(Refusal):
+    """The stage that the command was meant for is over."""
+
+    def __init__(self, message: str = TOO_LATE) -> None:
+        super().__init__(message)
 
 
 class Command(Record):

@@ -14,6 +14,7 @@ Typed = Annotated[str, FreeText]
 Cause = Literal["players", "deadline", "experimenter"]
 Outcome = Literal["finished", "broke_up", "dropped", "removed", "withdrew"]
 Lineup = Literal["complete", "short_handed", "replaced", "broke_up"]
+Presence = Literal["present", "disconnected", "idle"]
 SeenBy = Literal["all", "actor", "nobody"]
 Remedy = Literal["short_handed", "simulate", "end"]
 
@@ -74,6 +75,54 @@ class SeatTaken(Event):
 
 class SeatDone(Event):
     seat: int
+
+
+class DraftHeld(Event):
+    """The form as the seat has filled it in; empty if it is no longer complete and valid."""
+
+    seen_by = "actor"
+
+    seat: int
+    command: str
+    form: Annotated[dict[str, Any], FreeText]
+
+
+class DraftSent(Event):
+    """The stage is ending, and the seat's events from here to its end come from a held form."""
+
+    seat: int
+
+
+class PresenceChanged(Milestone):
+    table = "presence"
+
+    stage_number: int
+    """The stage that was running, as in stages.csv."""
+    seat: int
+    """Who went away or came back."""
+    presence: Presence
+    """`disconnected`, `idle` (asked whether they were there, with no reply) or `present` again."""
+
+
+class SeatAsked(Event):
+    """Others are waiting for a seat that has been quiet, so it is asked whether it is there."""
+
+    seen_by = "actor"
+
+    seat: int
+
+
+class SeatReplied(Event):
+    seen_by = "actor"
+
+    seat: int
+
+
+class WaitEnded(Event):
+    """The room no longer waits for a seat that is disconnected."""
+
+    seat: int
+    only_this_stage: bool = False
 
 
 class StageClosed(Event):
@@ -174,6 +223,12 @@ CORE_EVENTS: tuple[type[Event], ...] = (
     StageOpened,
     SeatTaken,
     SeatDone,
+    DraftHeld,
+    DraftSent,
+    PresenceChanged,
+    SeatAsked,
+    SeatReplied,
+    WaitEnded,
     StageClosed,
     TimeRestored,
     Intervened,

@@ -3,23 +3,29 @@
 from collections.abc import Callable
 from typing import Any
 
-from swaylab.engine import chat
+from swaylab.engine import chat, drafts, presence
 from swaylab.engine.events import (
+    DraftHeld,
+    DraftSent,
     Event,
     Intervened,
     Lineup,
     LineupChanged,
+    PresenceChanged,
     Remedy,
     RoomFinished,
     RoomOpened,
     Said,
+    SeatAsked,
     SeatDone,
     SeatErased,
     SeatLeft,
+    SeatReplied,
     SeatTaken,
     StageClosed,
     StageOpened,
     TimeRestored,
+    WaitEnded,
 )
 from swaylab.engine.state import State
 
@@ -33,7 +39,7 @@ LINEUPS: dict[Remedy, Lineup] = {
 def take_seat(state: State, seat: int) -> None:
     state.seats.append(seat)
     state.playing.add(seat)
-    state.joined_at[seat] = state.acted_at[seat] = state.time
+    state.joined_at[seat] = state.acted_at[seat] = state.heard_at[seat] = state.time
 
 
 def _room_opened(state: State, event: RoomOpened) -> None:
@@ -46,16 +52,27 @@ def _stage_opened(state: State, event: StageOpened) -> None:
     state.step += 1
     state.stage, state.round = event.stage, event.round
     state.duration, state.deadline = event.duration, event.deadline
-    state.done, state.active = set(), set()
+    presence.open_stage(state)
+    state.done = set()
+    state.active = set()
+    state.drafts = {}
+
+
+def _seat_done(state: State, event: SeatDone) -> None:
+    state.done.add(event.seat)
+    state.drafts.pop(event.seat, None)
 
 
 def _stage_closed(state: State, event: StageClosed) -> None:
     if event.ended_by == "deadline":
         state.missed.update(state.playing - state.active)
+    elif event.ended_by == "players":
+        state.missed.update(seat for seat, why in state.away.items() if why == "idle")
 
 
 def _time_restored(state: State, event: TimeRestored) -> None:
     state.deadline += event.lost
+    presence.restart_timers(state)
 
 
 def _intervened(state: State, event: Intervened) -> None:
@@ -68,6 +85,7 @@ def _intervened(state: State, event: Intervened) -> None:
         state.paused_at = None
         state.resumed_at = state.time
         state.pauses += 1
+        presence.restart_timers(state)
     elif event.action == "announce":
         state.announcement = event.text
 
@@ -76,6 +94,13 @@ def _seat_left(state: State, event: SeatLeft) -> None:
     state.departures[event.seat] = event
     state.playing.discard(event.seat)
     del state.missed[event.seat]
+    state.drafts.pop(event.seat, None)
+    presence.forget(state, event.seat)
+
+
+def _seat_erased(state: State, event: SeatErased) -> None:
+    chat.forget(state, event)
+    state.sent_drafts.pop(event.seat, None)
 
 
 def _lineup_changed(state: State, event: LineupChanged) -> None:
@@ -93,13 +118,19 @@ CHANGES: dict[type[Event], Callable[[State, Any], None]] = {
     RoomOpened: _room_opened,
     StageOpened: _stage_opened,
     SeatTaken: lambda state, event: take_seat(state, event.seat),
-    SeatDone: lambda state, event: state.done.add(event.seat),
+    SeatDone: _seat_done,
+    DraftHeld: drafts.evolve_held,
+    DraftSent: drafts.evolve_sent,
+    PresenceChanged: presence.evolve_change,
+    SeatAsked: presence.evolve_asked,
+    SeatReplied: presence.evolve_replied,
+    WaitEnded: presence.evolve_wait_ended,
     StageClosed: _stage_closed,
     TimeRestored: _time_restored,
     Intervened: _intervened,
     Said: chat.evolve,
     SeatLeft: _seat_left,
     LineupChanged: _lineup_changed,
-    SeatErased: chat.forget,
+    SeatErased: _seat_erased,
     RoomFinished: _room_finished,
 }

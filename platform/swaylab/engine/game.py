@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from random import Random
 from typing import Any, ClassVar, Generic
 
-from swaylab.engine import chat
+from swaylab.engine import chat, drafts, presence
 from swaylab.engine.commands import Command, Refusal
 from swaylab.engine.events import (
     CORE_EVENTS,
@@ -59,7 +59,9 @@ class Game(ABC, Generic[S]):
         self.command_named: dict[str, type[Command]] = {chat.Say.name: chat.Say}
         self.command_named |= {kind.name: kind for stage in self.stages for kind in stage.commands}
         self.has_chat = any(stage.chat for stage in self.stages)
-        unused = () if self.has_chat else ("chat_length", "chat_rate")
+        unused: tuple[str, ...] = () if self.has_chat else ("chat_length", "chat_rate")
+        if self.drop_in or self.fewest < 2:
+            unused += ("idle_seconds", "absent_seconds")
         self.setting_names = [name for name in self.settings.model_fields if name not in unused]
 
     def select(self, settings: Any, material: Material) -> Material:
@@ -138,7 +140,11 @@ class Game(ABC, Generic[S]):
     ) -> Iterator[Event]:
         """Close the running stage, if there is one, then open the next or finish."""
         if state.step:
-            yield from self.stage_named[state.stage].close(state, rng)
+            closing = self.stage_named[state.stage]
+            if cause != "players":
+                yield from presence.at_deadline(state)
+            yield from drafts.send(closing, state, now, rng)
+            yield from closing.close(state, rng)
             yield StageClosed(
                 stage_number=state.step,
                 round=state.round,
@@ -156,6 +162,11 @@ class Game(ABC, Generic[S]):
             stage=stage.name, round=number, duration=duration, deadline=now + duration
         )
         yield from stage.open(state, rng)
+
+    def go_on(self, state: S, now: float, rng: Random) -> Iterator[Event]:
+        """Someone who has gone may have been the last for whom the stage was waiting."""
+        if state.paused_at is None and self.stage_named[state.stage].is_over(state):
+            yield from self.advance(state, now, rng, "players")
 
     def finish(self, state: S, outcome: Outcome) -> Iterator[Event]:
         for seat in state.seats:
@@ -206,6 +217,10 @@ class Game(ABC, Generic[S]):
             regions["chat"] = region(
                 "rooms/chat_state.html", open=stage.chat, length=state.settings.chat_length
             )
+        if state.away or state.doubted_at:
+            regions |= presence.regions(state, seat)
+        if stage.has_form and seat not in state.done:
+            regions["draft"] = drafts.notice(stage, state, seat)
         if state.paused_at is not None or state.announcement or state.lineup == "short_handed":
             regions["bulletin"] = region(
                 "rooms/bulletin.html",

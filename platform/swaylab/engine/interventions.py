@@ -7,6 +7,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from swaylab import patterns
+from swaylab.engine import presence
 from swaylab.engine.commands import Command
 from swaylab.engine.events import (
     Event,
@@ -81,6 +82,9 @@ def decide(
             yield from game.welcome(state, command.seat)
     elif isinstance(command, Leave):
         yield from _leave(game, state, command, now, rng)
+    elif isinstance(command, presence.COMMANDS):
+        yield from presence.decide(state, command)
+        yield from game.go_on(state, now, rng)
     elif isinstance(command, STAFF_COMMANDS):
         yield from _steer(game, state, command, now, rng)
     else:
@@ -96,7 +100,7 @@ def _steer(
             yield Intervened(stage_number=step, action="pause")
         case ResumeRoom():
             yield from _resume(state, now)
-            yield from _go_on(game, state, now, rng)
+            yield from game.go_on(state, now, rng)
         case AddTime(seconds=seconds):
             yield Intervened(stage_number=step, action="add_time", added=seconds)
         case Announce(text=text) if text != state.announcement:
@@ -132,7 +136,7 @@ def _leave(
     if remedy == "end":
         yield from game.finish(state, "broke_up")
     else:
-        yield from _go_on(game, state, now, rng)
+        yield from game.go_on(state, now, rng)
 
 
 def can_go_on(game: Game[Any], state: State, without: Collection[int], remedy: Remedy) -> bool:
@@ -141,9 +145,3 @@ def can_go_on(game: Game[Any], state: State, without: Collection[int], remedy: R
     if remedy == "end" or remaining <= state.simulated:
         return False
     return remedy == "simulate" or len(remaining) >= game.fewest
-
-
-def _go_on(game: Game[Any], state: State, now: float, rng: Random) -> Iterator[Event]:
-    """Someone who has left may have been the last for whom the stage was waiting."""
-    if state.paused_at is None and game.stage_named[state.stage].is_over(state):
-        yield from game.advance(state, now, rng, "players")

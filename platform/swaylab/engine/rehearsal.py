@@ -13,6 +13,7 @@ from swaylab.engine.commands import Command, Refusal
 from swaylab.engine.events import RoomOpened
 from swaylab.engine.game import Game
 from swaylab.engine.players import Player, Script
+from swaylab.engine.presence import Here
 from swaylab.engine.room import Entry, Room
 
 Plan = Iterable[tuple[float, Command]]
@@ -51,6 +52,7 @@ class _Rehearsal:
     ) -> None:
         self.rng, self.room, self.seed, self.silent = Random(seed), Room(game), seed, silent
         self.log = [self.room.open(opening, start, self.rng)]
+        self.now = start
         timed = ((start + seconds, command) for seconds, command in plan)
         self.plan = deque(sorted(timed, key=lambda planned: planned[0]))
         self.players: dict[int, Player] = {}
@@ -64,13 +66,23 @@ class _Rehearsal:
         while state.step == step and not state.finished:
             planned = self.plan[0][0] if self.plan else math.inf
             woken = self.waking[0][0] if self.waking else math.inf
-            if min(planned, woken) >= state.deadline:
-                self._keep(self.room.tick(state.deadline, self.rng))
+            due = max(self.now, self.room.due(self.now))
+            self.now = min(planned, woken, due)
+            if due == self.now:
+                self._keep(self.room.tick(due, self.rng))
+                self._reply_if_asked()
             elif planned <= woken:
                 self._keep(self.room.intervene(self.plan.popleft()[1], planned, self.rng))
                 self._start_scripts()
             else:
                 self._run(*heappop(self.waking))
+
+    def _reply_if_asked(self) -> None:
+        """A player who takes long over a move is still there."""
+        state = self.room.state
+        for seat in sorted(state.doubted_at):
+            if seat not in state.away and seat not in self.silent:
+                self._keep(self.room.intervene(Here(seat=seat), self.now, self.rng))
 
     def _start_scripts(self) -> None:
         room = self.room

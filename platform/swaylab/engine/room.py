@@ -1,13 +1,13 @@
 """A room in memory: turns commands and the passing of time into log entries, and replays them."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 from random import Random
 from typing import Any, NamedTuple, Self
 
 import orjson
 
-from swaylab.engine import interventions
+from swaylab.engine import drafts, interventions, presence
 from swaylab.engine.commands import Command, Refusal
 from swaylab.engine.events import Event, Milestone, RoomOpened, TimeRestored
 from swaylab.engine.evolution import CHANGES, take_seat
@@ -84,24 +84,33 @@ class Room:
         if self.has_seen(seat, command_id):
             return None
         state = self.state
+        if self._is_late(seat, step, now):
+            drafts.answer_late(state, seat, step, command)
+            return None
         if state.paused_at is not None:
             raise Refusal(gettext_noop("The researchers have paused the game. Please wait."))
-        if (
-            seat not in state.playing
-            or step != state.step
-            or now >= state.deadline
-            or state.finished
-        ):
-            raise Refusal(gettext_noop("That came too late: the game has moved on."))
         now = max(now, state.time)  # Servers' clocks differ a little; the log's never runs back.
-        return self._record(self.game.decide(state, seat, command, now, rng), now, seat, command_id)
+        events = self.game.decide(state, seat, command, now, rng)
+        if seat in state.away or seat in state.doubted_at:
+            events = self._showing_up(seat, events)
+        return self._record(events, now, seat, command_id)
+
+    def hold(self, seat: int, step: int, form: Command | None, now: float) -> Entry | None:
+        """Keep the seat's unsent form for stage `step`, or with None, drop the one that is kept."""
+        state = self.state
+        if self._is_late(seat, step, now):
+            drafts.answer_late(state, seat, step, form)
+            return None
+        now = max(now, state.time)
+        events = drafts.hold(self.game.stage_named[state.stage], state, seat, form, now)
+        return self._record(self._showing_up(seat, events), now)
 
     def intervene(self, command: Command, now: float, rng: Random) -> Entry | None:
         now = max(now, self.state.time)
         return self._record(interventions.decide(self.game, self.state, command, now, rng), now)
 
     def tick(self, now: float, rng: Random, outages: Sequence[Outage] = ()) -> Entry | None:
-        """Give back the time lost to outages, or else close a stage whose deadline has passed."""
+        """Give back the time lost to outages, or else do what the time has made due."""
         state = self.state
         if state.finished or state.paused_at is not None:
             return None
@@ -110,10 +119,44 @@ class Room:
             return self._record(restored, max(now, outages[-1][1]))
         if now >= state.deadline:
             return self._record(self.game.advance(state, now, rng), now)
+        if seats := sorted(seat for seat, at in self._timers(now).items() if at <= now):
+            now = max(now, state.time)
+            return self._record(self._time_out(seats, now, rng), now)
         return None
+
+    def due(self, now: float) -> float:
+        """When to `tick` next, unless something else happens first. It may be early, never late."""
+        state = self.state
+        due = min([state.deadline, *self._timers(now).values()])
+        if self.game.drop_in:
+            return due
+        first_question = presence.first_question_at(state)
+        return min(due, first_question) if first_question > now else due
 
     def view(self, seat: int) -> View:
         return self.game.view(self.state, seat)
+
+    def _is_late(self, seat: int, step: int, now: float) -> bool:
+        state = self.state
+        is_over = state.paused_at is None and now >= state.deadline
+        return is_over or seat not in state.playing or step != state.step or state.finished
+
+    def _showing_up(self, seat: int, events: Iterator[Event]) -> Iterator[Event]:
+        first = list(islice(events, 1))  # A refusal must come before any event.
+        yield from presence.show_up(self.state, seat)
+        yield from first
+        yield from events
+
+    def _timers(self, now: float) -> dict[int, float]:
+        state = self.state
+        if not self.game.drop_in and now >= presence.first_question_at(state):
+            return presence.timers(state, self.game.stage_named[state.stage].awaited(state))
+        return presence.timers(state, ()) if state.doubted_at else {}
+
+    def _time_out(self, seats: list[int], now: float, rng: Random) -> Iterator[Event]:
+        for seat in seats:
+            yield presence.time_out(self.state, seat)
+        yield from self.game.go_on(self.state, now, rng)
 
     def _restorations(self, outages: Sequence[Outage]) -> list[TimeRestored]:
         state, deadline, events = self.state, self.state.deadline, []
@@ -165,9 +208,7 @@ class Room:
         self.seq += 1
         if seat:
             self._commands.add(f"{seat} {command_id}")
-            self.state.acted_at[seat] = time
-            self.state.active.add(seat)
-            self.state.missed.pop(seat, None)
+            self.state.note_move(seat, time)
 
 
 def _fields(record: Record) -> dict[str, Any]:

@@ -35,6 +35,10 @@ class Settings(Record):
     """Most characters in a chat message."""
     chat_rate: int = Field(default=8, ge=1, le=100_000)
     """Most chat messages that one player may send in ten seconds."""
+    idle_seconds: Seconds = 30
+    """A player who keeps others waiting, and is quiet for this long, is asked if they are there."""
+    absent_seconds: Seconds = 15
+    """The team goes on without a player who doesn't reply, or stays disconnected, for this long."""
 
 
 class Pay(Record):

@@ -1,7 +1,8 @@
 """Stages: the timed steps of a game."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from functools import cached_property
 from random import Random
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -21,6 +22,11 @@ class Stage(ABC, Generic[S]):
     commands: ClassVar[tuple[type[Command], ...]]
     chat: ClassVar[bool] = False
 
+    @cached_property
+    def has_form(self) -> bool:
+        """Whether each seat has fields to fill in and send once."""
+        return isinstance(self, FormStage) and any(kind.model_fields for kind in self.commands)
+
     @abstractmethod
     def seconds(self, state: S, now: float) -> float:
         """How long the stage may last. `state` still shows the stage before it."""
@@ -34,7 +40,11 @@ class Stage(ABC, Generic[S]):
 
     def is_over(self, state: S) -> bool:
         """Whether the stage ends now, ahead of its deadline."""
-        return state.playing <= state.done
+        return state.present <= state.done
+
+    def awaited(self, state: S) -> Collection[int]:
+        """The seats that keep others waiting. One that stays quiet is asked if it is there."""
+        return state.present - state.done if state.done else ()
 
     def close(self, state: S, rng: Random) -> Iterable[Event]:
         return ()
@@ -50,7 +60,7 @@ class FormStage(Stage[S]):
         return ()
 
     def miss(self, state: S, seat: int) -> Iterable[Event]:
-        """Record that a seat let the deadline pass."""
+        """Record that a seat sent nothing before the stage ended."""
         return ()
 
     def decide(self, state: S, seat: int, command: Any, now: float, rng: Random) -> Iterable[Event]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from swaylab.engine.events import Lineup, SeatLeft
+from swaylab.engine.events import DraftHeld, Lineup, Presence, SeatLeft
 from swaylab.engine.settings import Material, Pay, Settings
 
 
@@ -60,11 +60,35 @@ class State:
     """The seats that have done anything in it."""
     missed: Counter[int] = field(default_factory=Counter)
     """How many stages have timed out since each seat last did anything."""
+    drafts: dict[int, DraftHeld] = field(default_factory=dict)
+    """Valid forms of the running stage that have not been sent. No other seat may see one."""
+    sent_drafts: dict[int, dict[int, DraftHeld]] = field(default_factory=dict)
+    """By seat and stage number, those that counted."""
+    away: dict[int, Presence] = field(default_factory=dict)
+    """The seats that are disconnected or idle."""
+    absent: set[int] = field(default_factory=set)
+    """Those of them for whom the room no longer waits."""
+    doubted_at: dict[int, float] = field(default_factory=dict)
+    heard_at: dict[int, float] = field(default_factory=dict)
+    returned_at: dict[int, float] = field(default_factory=dict)
     joined_at: dict[int, float] = field(default_factory=dict)
     acted_at: dict[int, float] = field(default_factory=dict)
     chat: list[Line | Note] = field(default_factory=list)
     spoke_at: dict[int, list[float]] = field(default_factory=dict)
     finished: bool = False
+
+    @property
+    def present(self) -> set[int]:
+        """The seats whose moves the room waits for. With no person there, it waits for all."""
+        if not self.absent:
+            return self.playing
+        present = self.playing - self.absent
+        return present if present - self.simulated else self.playing
+
+    def note_move(self, seat: int, time: float) -> None:
+        self.acted_at[seat] = self.heard_at[seat] = time
+        self.active.add(seat)
+        self.missed.pop(seat, None)
 
     def used(self, now: float) -> float:
         """Seconds of the running stage that have passed, not counting outages and pauses."""
@@ -83,7 +107,7 @@ def region(template: str, **data: Any) -> Region:
 def waiting(state: State) -> Region:
     """Who has finished the running stage."""
     seats = [(seat, seat in state.done) for seat in state.seats if seat in state.playing]
-    return region("rooms/waiting.html", seats=seats)
+    return region("rooms/waiting.html", seats=seats, away=sorted(state.away))
 
 
 class View(NamedTuple):

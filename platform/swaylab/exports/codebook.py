@@ -41,7 +41,7 @@ def tables(designs: Sequence[Design]) -> Tables:
 def event_fields(event: type[Event]) -> dict[str, FieldInfo]:
     added = dict(Context.model_fields)
     if event.actor not in event.model_fields:
-        del added["participant"], added["simulated"]
+        del added["participant"], added["simulated"], added["sent_by_deadline"]
     aliases = {alias: added[column] for alias, column in event.aliases.items()}
     leading = {name: added.pop(name) for name in ("room", "participant") if name in added}
     return leading | aliases | event.model_fields | added

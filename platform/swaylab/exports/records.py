@@ -36,6 +36,12 @@ class Context(Record):
     lineup: Lineup
     """The team at that moment: `complete`, `short_handed`, with someone `replaced` by a simulated
     player, or `broke_up`."""
+    absent_seats: str
+    """The seats that were disconnected or idle at that moment, with spaces between them. Blank if
+    there were none, and where release 0.1 ran the room, which did not record it."""
+    sent_by_deadline: bool
+    """Whether the row comes from a valid form that the player had filled in but not sent, and that
+    counted when the stage ended."""
 
 
 class Row(Record):
@@ -87,8 +93,8 @@ class SeatRow(Row):
     commands: int | None
     """How many of the seat's actions were accepted; blank if its player withdrew."""
     missed_stages: int | None
-    """How many stages have timed out since the seat's last action; blank if its player left
-    early. It shows who stopped playing while their seat was kept."""
+    """How many stages have timed out, or gone on without the seat, since its last action; blank
+    if its player left early. It shows who stopped playing while their seat was kept."""
 
 
 class ParticipantRow(Row):

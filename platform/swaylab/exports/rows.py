@@ -79,6 +79,9 @@ class RoomRows:
         self.active: set[int] = set()
         self.missed: Counter[int] = Counter()
         self.lineup: events.Lineup = "complete"
+        self.away: set[int] = set()
+        self.absent_seats = ""
+        self.sent_drafts: set[int] = set()
         self.start = self.seconds = self.lost = 0.0
         self.finished = False
 
@@ -109,9 +112,20 @@ class RoomRows:
             if fields["ended_by"] == "deadline":
                 idle = self.actors.keys() - self.active - self.outcomes.keys()
                 self.missed.update(filter(None, idle))
+            else:
+                self.missed.update(self.away - self.active)
             self.active = set()
+            self.sent_drafts = set()
         elif kind is events.SeatLeft:
             self.outcomes[fields["seat"]] = fields["outcome"]
+            self._note_presence(fields["seat"], is_away=False)
+        elif kind is events.PresenceChanged:
+            self._note_presence(fields["seat"], is_away=fields["presence"] != "present")
+        elif kind is events.DraftSent:
+            self.sent_drafts.add(fields["seat"])
+        elif kind is events.DraftHeld:
+            self.active.add(fields["seat"])
+            self.missed.pop(fields["seat"], None)
         elif kind is events.LineupChanged:
             self.lineup = LINEUPS[fields["remedy"]]
             if fields["remedy"] == "simulate":
@@ -121,6 +135,10 @@ class RoomRows:
             self.lost += fields["lost"]
         elif kind is events.RoomFinished:
             self.finished = True
+
+    def _note_presence(self, seat: int, is_away: bool) -> None:
+        self.away = self.away | {seat} if is_away else self.away - {seat}
+        self.absent_seats = " ".join(map(str, sorted(self.away)))
 
     def _seat(self, seat: int) -> None:
         row, own = self.people.get(seat), {"participant", "simulated", "condition", "version"}
@@ -137,6 +155,8 @@ class RoomRows:
             seat, fields = None, vars(kind(**fields).erased()) | {kind.actor: None}
         row = {**self.shared, **self.actors.get(seat, {}), **fields}
         row["seconds"], row["lineup"] = self.seconds, self.lineup
+        row["absent_seats"] = self.absent_seats
+        row["sent_by_deadline"] = seat in self.sent_drafts
         for alias, column in kind.aliases.items():
             row[alias] = row.get(column)
         return row

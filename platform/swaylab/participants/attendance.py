@@ -4,10 +4,12 @@ import time
 from dataclasses import asdict
 from functools import partial
 
-from django.db.models import F
+from django.db.models import F, Q
 from django.db.models.functions import Greatest
 
+from swaylab.engine.commands import Command
 from swaylab.engine.interventions import Join, Leave
+from swaylab.engine.presence import Disconnect, Reconnect
 from swaylab.participants.models import Participant, Roster, Status, new_token
 from swaylab.rooms import log
 from swaylab.rooms.live import LiveRoom
@@ -18,6 +20,8 @@ from swaylab.studies.models import Version
 
 ROUND_SECONDS = 1.5
 ROSTER_LIFE = 4 * ROUND_SECONDS
+DISCONNECTED_AFTER = 2.5
+"""A reload, or a move to another server, takes less than this and leaves no trace."""
 QUALITIES_PER_ROUND = 10
 """Open connections are stored in turn, and each one when it closes."""
 
@@ -45,6 +49,9 @@ class Attendance:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime, self._server = runtime, new_token()
         self._sockets: dict[Socket, int] = {}
+        self._probed: set[Socket] = set()
+        self._arrivals: set[int] = set()
+        """Who has connected since the last round, even if they have gone again."""
         self._closed: list[tuple[int, Quality]] = []
 
     def start(self) -> None:
@@ -52,22 +59,39 @@ class Attendance:
 
     def arrive(self, socket: Socket, participant: Participant) -> None:
         self._sockets[socket] = participant.pk
+        self._arrivals.add(participant.pk)
+        if not participant.design.rules.drop_in:
+            self._probed.add(socket)
 
     def leave(self, socket: Socket) -> None:
+        self._probed.discard(socket)
         if participant_id := self._sockets.pop(socket, None):
             socket.quality.disconnections = int(not socket.is_through)
             self._closed.append((participant_id, socket.quality))
 
     async def _round(self) -> None:
-        database, here = self._runtime.database, set(self._sockets.values())
+        database = self._runtime.database
+        here = self._take_connected()
         qualities = self._take_qualities()
         for start in range(0, len(qualities), QUALITIES_PER_ROUND):  # Short turns, between play's.
             await database.commit(partial(_store, qualities[start : start + QUALITIES_PER_ROUND]))
         went, came = await database.read(partial(self._changes, here))
         await database.commit(partial(self._store_roster, here, went, came))
+        for room_id, command in await database.read(_unlogged_changes):
+            self._runtime.spawn(self._tell(room_id, command))
         outages = self._runtime.pulse.outages
         for participant in await database.read(partial(_leavers, outages[-1][1] if outages else 0)):
             await dismiss(self._runtime, participant, "dropped")
+
+    def _take_connected(self) -> set[int]:
+        silent = {socket for socket in self._probed if not socket.probe()}
+        connected = {pk for socket, pk in self._sockets.items() if socket not in silent}
+        connected |= self._arrivals
+        self._arrivals = set()
+        return connected
+
+    async def _tell(self, room_id: int, command: Command) -> None:
+        await self._runtime.room(room_id).intervene(command)
 
     def _take_qualities(self) -> list[tuple[int, Quality]]:
         qualities, self._closed = self._closed, []
@@ -101,6 +125,22 @@ def _store(qualities: list[tuple[int, Quality]]) -> None:
         longest = Greatest("longest_delay", quality.longest_delay)
         people = Participant.objects.filter(pk=participant_id).exclude(status=Status.WITHDREW)
         people.update(**sums | {"longest_delay": longest})
+
+
+def _unlogged_changes() -> list[tuple[int, Command]]:
+    """Commands for the rooms whose logs are behind on who is connected."""
+    gone = Q(away_since__lt=time.time() - DISCONNECTED_AFTER)
+    back = Q(away_since=None) & ~Q(room__disconnected=[])
+    people = Participant.objects.filter(gone | back, status=Status.PLAYING, room__key="")
+    changes: list[tuple[int, Command]] = []
+    for room_id, seat, since, logged in people.values_list(
+        "room", "seat", "away_since", "room__disconnected"
+    ):
+        if since is None and seat in logged:
+            changes.append((room_id, Reconnect(seat=seat)))
+        elif since is not None and seat not in logged:
+            changes.append((room_id, Disconnect(seat=seat, since=since)))
+    return changes
 
 
 def _leavers(restored_at: float) -> list[Participant]:

@@ -48,6 +48,9 @@ async def participant_socket(
         elif participant.status == Status.PLAYING:
             attendance.arrive(socket, participant)
             await play(socket, *await take_seat(runtime, participant))
+        elif participant.room_id and participant.seat and _has_pending_moves(scope):
+            # Only the room can say which of them it had taken before the game ended for them.
+            await play(socket, runtime.room(participant.room_id), participant.seat)
     except Exception as error:
         report(error)  # Closing makes the browser reconnect and resend.
     finally:
@@ -73,6 +76,10 @@ def is_same_origin(scope: Scope) -> bool:
         return True
     is_ours = validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS)
     return is_ours and origin in (f"http://{host}", f"https://{host}")
+
+
+def _has_pending_moves(scope: Scope) -> bool:
+    return b"pending" in parse_qs(scope["query_string"])
 
 
 def _lines_held(scope: Scope) -> int:

@@ -6,13 +6,17 @@ from typing import Any
 import orjson
 from django.conf import settings
 
-from swaylab.engine.commands import Refusal
+from swaylab.engine.commands import Late, Refusal
+from swaylab.engine.presence import Here
 from swaylab.engine.text import gettext_noop
 from swaylab.rooms.limits import MAX_FRAME_CHARACTERS, MAX_ID_CHARACTERS, Allowance
 from swaylab.rooms.live import LiveRoom
 from swaylab.rooms.rendering import translate
 from swaylab.rooms.socket import Socket
 
+HOLD = "swaylab:hold"
+"""Carries the `command` and the `form` that a page would send if its button were pressed now."""
+HERE = "swaylab:here"
 UNREADABLE = gettext_noop("That could not be read. Reload the page and try again.")
 
 
@@ -32,16 +36,31 @@ async def _answer(socket: Socket, room: LiveRoom, seat: int, text: str, allowed:
     command_id = None
     try:
         command_id, fields = _read(text)
-        # A command that is resent must not be refused if it was carried out the first time.
-        if not allowed and not await room.look(methodcaller("has_seen", seat, command_id)):
-            raise Refusal(gettext_noop("You are going too fast. Wait a few seconds."))
         if type(step := fields.pop("step", None)) is not int:
             raise Refusal(UNREADABLE)
-        await room.act(seat, command_id, step, (fields.pop("do", None), fields))
+        name = fields.pop("do", None)
+        if name == HOLD:
+            await _hold(room, seat, step, fields)
+        elif name == HERE:
+            await room.intervene(Here(seat=seat))
+        # A command that is resent must not be refused if it was carried out the first time.
+        elif allowed or await room.look(methodcaller("has_seen", seat, command_id)):
+            await room.act(seat, command_id, step, (name, fields))
+        else:
+            raise Refusal(gettext_noop("You are going too fast. Wait a few seconds."))
     except Refusal as refusal:
-        socket.reply(command_id, translate(refusal.message, socket.language) % refusal.values)
+        words = translate(refusal.message, socket.language) % refusal.values
+        socket.reply(command_id, words, is_late=isinstance(refusal, Late))
     else:
         socket.reply(command_id)
+
+
+async def _hold(room: LiveRoom, seat: int, step: int, fields: dict[str, Any]) -> None:
+    try:
+        await room.hold(seat, step, (fields.get("command"), fields.get("form")))
+    except Refusal:
+        await room.hold(seat, step, None)  # What was held before is not what they mean now.
+        raise
 
 
 def _read(text: str) -> tuple[str, dict[str, Any]]:

@@ -1,16 +1,17 @@
 """A room being played: its cached state, and the commands that wait to change it."""
 
 import asyncio
+import math
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from random import SystemRandom
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from swaylab.engine.commands import Command, Refusal, parse
+from swaylab.engine.commands import Command, Late, Refusal, parse
 from swaylab.engine.events import Event, SeatLeft
+from swaylab.engine.presence import Reconnect
 from swaylab.engine.room import EVERYONE, Entry, Room
-from swaylab.engine.text import gettext_noop
 from swaylab.rooms import log, models
 from swaylab.rooms.audience import Audience
 from swaylab.rooms.bots import Bots
@@ -23,6 +24,11 @@ T = TypeVar("T")
 RNG = SystemRandom()  # Events record what was drawn, so nothing needs a seed.
 ORDERS_PER_COMMIT = 40
 Decide = Callable[[Room, float], Entry | None]
+
+
+def _is_replaced(room: Room, seat: int) -> bool:
+    """Whether a program has taken over the seat, so that its first player can no longer act."""
+    return seat in room.state.departures and seat in room.state.simulated
 
 
 class LiveRoom:
@@ -39,14 +45,20 @@ class LiveRoom:
         self._room: Room | None = None
         self._orders: list[tuple[Decide, asyncio.Future[None]]] = []
         self._storing = 0
-        self._deadline = 0.0
+        self._due = math.inf
         self._timer: asyncio.TimerHandle | None = None
         self._is_draining = self._is_refreshing = self._is_showing = False
         self._bots = Bots(self)
 
     async def attach(self, socket: Socket, seat: int) -> None:
         """Send the socket its seat's view now, and whenever that changes."""
-        await self.look(lambda room: self.audience.add(room, socket, seat))
+
+        def add(room: Room) -> bool:
+            self.audience.add(room, socket, seat)
+            return seat in room.state.away
+
+        if await self.look(add):
+            await self.intervene(Reconnect(seat=seat))
 
     async def look(self, at: Callable[[Room], T]) -> T:
         """Call `at` with the room as the log has it now."""
@@ -64,11 +76,23 @@ class LiveRoom:
         def decide(room: Room, now: float) -> Entry | None:
             if isinstance(command, Command):
                 return room.act(seat, command_id, step, command, now, RNG)
-            if seat in room.state.departures and not room.has_seen(seat, command_id):
-                raise Refusal(gettext_noop("That came too late: the game has moved on."))
-            return room.act(
-                seat, command_id, step, parse(room.game.command_named, *command), now, RNG
-            )
+            form = parse(room.game.command_named, *command)
+            if _is_replaced(room, seat) and not room.has_seen(seat, command_id):
+                raise Late
+            return room.act(seat, command_id, step, form, now, RNG)
+
+        return self._order(decide)
+
+    def hold(
+        self, seat: int, step: int, command: tuple[object, object] | None
+    ) -> "asyncio.Future[None]":
+        """Like `act`, for a form that a browser has not sent yet. None drops the one held."""
+
+        def decide(room: Room, now: float) -> Entry | None:
+            if _is_replaced(room, seat):
+                raise Late
+            form = parse(room.game.command_named, *command) if command else None
+            return room.hold(seat, step, form, now)
 
         return self._order(decide)
 
@@ -94,6 +118,7 @@ class LiveRoom:
         self._bots.stop()
         if self._timer:
             self._timer.cancel()
+        self._due = math.inf
 
     def _order(self, decide: Decide) -> "asyncio.Future[None]":
         future: asyncio.Future[None] = asyncio.get_running_loop().create_future()
@@ -209,10 +234,9 @@ class LiveRoom:
             self.runtime.spawn(self._show_the_rest())
         if state.finished or state.paused_at is not None:
             self.close()
-            self._deadline = 0
         else:
             self._bots.follow(room)
-            self._set_timer(state.deadline)
+            self._set_timer(room.due(time.time()))
 
     async def _show_the_rest(self) -> None:
         """Bring a large room's pages up to date a few at a time, between commands."""
@@ -224,11 +248,15 @@ class LiveRoom:
         finally:
             self._is_showing = False
 
-    def _set_timer(self, deadline: float) -> None:
-        if deadline != self._deadline:
-            self._deadline = deadline
+    def _set_timer(self, due: float) -> None:
+        """A timer that rings early does no harm: the refresh sets it again."""
+        if due < self._due:
+            self._due = due
             if self._timer:
                 self._timer.cancel()
-            # Timers can ring a little early. If one still does, the next sweep makes up for it.
-            delay = deadline - time.time() + 0.005
-            self._timer = asyncio.get_running_loop().call_later(delay, self.refresh_soon)
+            delay = due - time.time() + 0.005
+            self._timer = asyncio.get_running_loop().call_later(delay, self._ring)
+
+    def _ring(self) -> None:
+        self._due = math.inf
+        self.refresh_soon()

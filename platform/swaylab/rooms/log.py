@@ -86,6 +86,7 @@ def summary(state: State) -> dict[str, Any]:
         "lineup": state.lineup,
         "simulated_seats": len(state.simulated),
         "resumed_at": state.resumed_at,
+        "disconnected": [seat for seat, why in sorted(state.away.items()) if why == "disconnected"],
         "missed": {str(seat): n for seat, n in state.missed.items() if seat not in state.simulated},
     }
 

@@ -21,6 +21,8 @@ PONG = re.compile(r"pong(?: ([0-9]{1,8}))?")
 """The answer to a ping, with the milliseconds for which the tab has been hidden since the last."""
 PING_EVERY = 10.0
 DROP_AFTER = 35.0
+QUIET_SECONDS = 3.0
+"""A player's connection is pinged after this long in silence, and has this long to answer."""
 # These keep a frame under Daphne's limit of 1 MiB.
 LINES_PER_FRAME = 100
 REGION_CHARACTERS_PER_FRAME = 100_000
@@ -62,6 +64,7 @@ class Socket:
         self._closing = False
         self._pinged_at = -PING_EVERY
         self._awaits_pong = False
+        self._heard_at = time.monotonic()
 
     def post(self, **fields: Any) -> None:
         self._frame.update(fields)
@@ -88,9 +91,13 @@ class Socket:
         elif self._lines < self._lines_sent:  # A backup was restored, so the page must start anew.
             self.post(status="restored")
 
-    def reply(self, command_id: str | None, refusal: str | None = None) -> None:
+    def reply(
+        self, command_id: str | None, refusal: str | None = None, is_late: bool = False
+    ) -> None:
         replies = self._frame.setdefault("replies", [])
         replies.append({"id": command_id, "refusal": refusal})
+        if is_late:
+            replies[-1]["late"] = True
         self._wake()
         if len(replies) > MAX_UNSENT_REPLIES:
             self.close()
@@ -105,8 +112,16 @@ class Socket:
         if self._awaits_pong and now - self._pinged_at > DROP_AFTER:
             self.close()
         elif now - self._pinged_at > PING_EVERY and not self._awaits_pong:
-            self._pinged_at, self._awaits_pong = now, True
-            self.post(ping=True)
+            self._ping(now)
+
+    def probe(self) -> bool:
+        """Whether the browser still answers. A dead network closes nothing, so this asks it."""
+        now = time.monotonic()
+        if self._awaits_pong:
+            return now - max(self._pinged_at, self._heard_at) < QUIET_SECONDS
+        if now - self._heard_at > QUIET_SECONDS:
+            self._ping(now)
+        return True
 
     def take_pong(self, text: str) -> bool:
         if not (pong := PONG.fullmatch(text)):
@@ -124,6 +139,7 @@ class Socket:
         self._is_answering = False
         message = await self._receive()
         self._is_answering = True
+        self._heard_at = time.monotonic()
         if message["type"] != "websocket.receive" or self._closing:
             return None
         return message.get("text") or ""
@@ -141,6 +157,11 @@ class Socket:
                 self._has_news = False
                 await self._send({"type": "websocket.send", "text": self._next_frame()})
             await self._send({"type": "websocket.close", "code": TRY_AGAIN})
+
+    def _ping(self, now: float) -> None:
+        self._pinged_at = now
+        self._awaits_pong = True
+        self.post(ping=True)
 
     def _wake(self) -> None:
         self._has_news = True

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from swaylab.engine.chips import apportion
 from swaylab.engine.commands import Refusal
 from swaylab.engine.interventions import AddTime, Advance, Erase, Leave, PauseRoom, ResumeRoom
+from swaylab.engine.presence import Disconnect, Here, Reconnect
 from swaylab.engine.rehearsal import play
 from swaylab.engine.room import Room
 from tests.support.rooms import Table, opening
@@ -25,20 +26,29 @@ commands = st.one_of(
 interventions = st.sampled_from(
     [PauseRoom(), *[ResumeRoom()] * 4, AddTime(seconds=7), Erase(seat=1)]
     + [Leave(seat=2, outcome="dropped", remedy=remedy) for remedy in ("short_handed", "simulate")]
+    + [Disconnect(seat=seat, since=1e9) for seat in (1, 2)]
+    + [Reconnect(seat=2), Here(seat=1)]
 )
 moves = st.one_of(
-    st.tuples(st.just("act"), st.tuples(st.integers(1, 3), st.integers(1, 60), commands)),
+    st.tuples(
+        st.sampled_from(["act", "act", "hold"]),
+        st.tuples(st.integers(1, 3), st.integers(1, 60), commands),
+    ),
     st.tuples(st.sampled_from(["wait", "outage", "skip"]), st.floats(0, 40)),
     st.tuples(st.just("intervene"), interventions),
 )
 
 
 def make_move(table, kind, detail):
-    if kind == "act":
+    if kind in ("act", "hold"):
         seat, command_id, (do, fields) = detail
+        seat = min(seat, len(table.state.seats))
         before = copy.deepcopy(table.state)
         try:
-            table.act(min(seat, len(table.state.seats)), do, id=str(command_id), **fields)
+            if kind == "act":
+                table.act(seat, do, id=str(command_id), **fields)
+            else:
+                table.hold(seat, do, **fields)
         except Refusal:
             assert table.state == before
     elif kind == "intervene":

@@ -1,0 +1,42 @@
+// Records of one kind that belong to a participant's link, and outlive a reload or a closed tab.
+// Each has a key of its own, so that two tabs can't overwrite each other's.
+
+const ABANDONED_AFTER_MS = 7 * 24 * 3600 * 1000;
+
+export class RecordStore {
+  constructor(kind, storage = localStorage) {
+    this.storage = storage;
+    this.prefix = `${kind} ${location.pathname} `;
+    for (const key of this.#keys(`${kind} `)) {
+      if (Date.now() - this.#read(key).savedAt > ABANDONED_AFTER_MS) storage.removeItem(key);
+    }
+  }
+
+  all() {
+    return this.#keys(this.prefix).map((key) => this.#read(key).record);
+  }
+
+  put(name, record) {
+    try {
+      this.storage.setItem(this.prefix + name, JSON.stringify({ record, savedAt: Date.now() }));
+    } catch {
+      // With the storage full, the page goes on from memory.
+    }
+  }
+
+  remove(name) {
+    this.storage.removeItem(this.prefix + name);
+  }
+
+  clear() {
+    for (const key of this.#keys(this.prefix)) this.storage.removeItem(key);
+  }
+
+  #keys(prefix) {
+    return Object.keys(this.storage).filter((key) => key.startsWith(prefix));
+  }
+
+  #read(key) {
+    return JSON.parse(this.storage.getItem(key));
+  }
+}
