@@ -56,8 +56,9 @@ class PowerResult:
         cells = self.design.cells
         weights = np.array([cell.target or 1 for cell in cells])
         people = self.needed.participants["estimate"] * self.counted * weights / weights.sum()
-        names = [cell.name for cell in cells]
-        return pd.DataFrame({"condition": names, "target": np.ceil(people.round(6))})
+        team = np.array([self.design.team_size(cell) for cell in cells])
+        whole_teams = np.ceil((people / team).round(6)) * team
+        return pd.DataFrame({"condition": [cell.name for cell in cells], "target": whole_teams})
 
     @property
     def effects(self) -> list[float]:

@@ -55,6 +55,14 @@ def test_the_test_is_the_reports_own_even_with_dropouts(tmp_path, game, entries,
     assert played.p_values(60, np.random.default_rng()) == pytest.approx([reported(tmp_path)])
 
 
+def test_as_many_forum_dropouts_enter_the_test_as_in_a_rehearsals_report(tmp_path):
+    design, material = study("forum", **RANKINGS)
+    write_export(tmp_path, Rehearsal(design, material, 60, dropout=0.5).data())
+    played = play_study(Rehearsal(design, material, 60, dropout=0.5), design.rules.primary, print)
+    tested = imbalance.analyze(imbalance.load(tmp_path)).primary_test.participants
+    assert len(set(played.sample.units)) == tested < 57
+
+
 def test_a_smaller_study_is_whole_rooms_with_the_conditions_in_proportion():
     design, material = study("trivia", factors={"chips": [50, 100]}, **TRIVIA)
     played = play_study(Rehearsal(design, material, 80), design.rules.primary, print)
