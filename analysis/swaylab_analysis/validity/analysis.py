@@ -6,9 +6,9 @@ import pandas as pd
 
 from swaylab.analyses import Progress
 from swaylab_analysis.catalog.validity import ValidityOptions
-from swaylab_analysis.imbalance.inference import RateTest
 from swaylab_analysis.pacing import paced
 from swaylab_analysis.validity import comparisons
+from swaylab_analysis.validity.attrition import attrition
 from swaylab_analysis.validity.dataset import COHORTS, CONDUCT, REAL, Dataset
 from swaylab_analysis.validity.flow import SEATED, flow_table, furthest_step
 
@@ -27,8 +27,9 @@ class ValidityResult:
     conduct: pd.DataFrame
     """For each participant their ids, cohort, status, measurements and `flags`."""
     attrition: pd.DataFrame
-    """condition, rooms, seated, playing, finished, each kind of loss, lost, low, high"""
-    attrition_test: RateTest
+    """condition, rooms, seated, playing, finished, before_room, each kind of loss, lost, low, high"""
+    attrition_test: pd.DataFrame
+    """stage, statistic, degrees_of_freedom, p_value, units, p_holm"""
     balance: pd.DataFrame
     """measure, people, lowest, highest, standardised_gap, p_value, p_holm"""
     balance_means: pd.DataFrame
@@ -67,7 +68,7 @@ def analyze(
     questions = pd.MultiIndex.from_frame(responses[["questionnaire", "question"]])
     baseline = responses[~questions.isin(list(dataset.not_baseline)) & responses.passed.isna()]
     progress("Comparing the conditions")
-    attrition, attrition_test = comparisons.attrition(seated)
+    losses, attrition_test = attrition(seated, people[people.step < SEATED])
     balance, balance_means = comparisons.balance(seated, baseline, paced(progress))
     return ValidityResult(
         title=dataset.title,
@@ -76,7 +77,7 @@ def analyze(
         assigned_by_room=by_room,
         flow=flow_table(everyone),
         conduct=_conduct(everyone, options),
-        attrition=attrition,
+        attrition=losses,
         attrition_test=attrition_test,
         balance=balance,
         balance_means=balance_means,

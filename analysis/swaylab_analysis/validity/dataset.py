@@ -1,10 +1,12 @@
 """Read and check the tables that every export has. Only participants.csv is required."""
 
+import json
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,11 +20,15 @@ from swaylab.tables.table import plain_id
 from swaylab.tables.writing import unescape
 from swaylab_analysis import columns
 from swaylab_analysis.provenance import MANIFEST, ROOMS, _read_manifest
+from swaylab_analysis.times import read_times
 
 PARTICIPANTS, RESPONSES = "participants.csv", "responses.csv"
 DROPOUTS, ASSIGNMENTS = "dropouts.csv", "assignments.csv"
-INPUTS = (PARTICIPANTS, RESPONSES, DROPOUTS, ASSIGNMENTS, ROOMS, MANIFEST)
+SEATS = "seats.csv"
+INPUTS = (PARTICIPANTS, RESPONSES, SEATS, DROPOUTS, ASSIGNMENTS, ROOMS, MANIFEST)
 
+ABANDONED_AFTER = 1800
+"""Seconds from consent, after which someone who has not reached the lobby counts as gone."""
 STATUSES = {
     "questionnaire": "still in a questionnaire",
     "instructions": "still reading the rules",
@@ -31,7 +37,9 @@ STATUSES = {
     "closing": "still in the last questions",
     "finished": "finished",
     "screened_out": "failed a check",
+    "abandoned": "left before the lobby",
     "unmatched": "got no place",
+    "stopped": "stopped playing",
     "dropped": "dropped out",
     "broke_up": "lost their team",
     "removed": "removed by staff",
@@ -50,7 +58,9 @@ class Dataset:
 
     title: str
     people: pd.DataFrame
-    """participant, status, condition, room, seat, version, cohort, lobby_seconds, and `CONDUCT`"""
+    """participant, status, condition, room, seat, version, cohort, lobby_seconds, waited_for (a
+    tuple of conditions, empty if unknown), and `CONDUCT`. The statuses `abandoned` and `stopped`
+    are inferred: the export has these people as still reading, or as having finished the game."""
     rooms: pd.DataFrame
     """room, condition, lineup, simulated_seats, outage_seconds"""
     responses: pd.DataFrame
@@ -78,6 +88,9 @@ def load(source: str | PathLike[str], progress: Progress = lambda step: None) ->
 
     progress(f"Reading {PARTICIPANTS}")
     people = _people(read_table(folder / PARTICIPANTS, ["participant", "status"]))
+    seats = read(SEATS, ["participant"], [], ["missed_stages"])
+    is_silent = people.participant.isin(seats.participant[seats.missed_stages > 0])
+    people.loc[is_silent & people.status.isin(["closing", "finished"]), "status"] = "stopped"
     rooms = read(ROOMS, ["room"], ["condition", "lineup"], ["simulated_seats", "outage_seconds"])
     return Dataset(
         title=str(manifest.get("title") or folder.resolve().name),
@@ -95,16 +108,46 @@ def load(source: str | PathLike[str], progress: Progress = lambda step: None) ->
 def _people(table: Table) -> pd.DataFrame:
     columns.labels(table, "participant")
     texts = ["participant", "status", "condition", "room", "seat", "version"]
-    people = _frame(table, texts, ["lobby_seconds", *CONDUCT])
+    people = _frame(table, texts, ["lobby_seconds", "total_seconds", *CONDUCT])
     people["status"] = people.status.str.lower()
     known = people.status.isin(list(STATUSES))
     columns.refuse(table, "status", ~known, f"is none of {', '.join(STATUSES)}")
+    people.loc[_has_abandoned(table, people), "status"] = "abandoned"
+    people["waited_for"] = _waited_for(table)
     is_simulated, is_pilot = (
         columns.flags(table, name) == 1 if name in table.columns else np.zeros(len(table), bool)
         for name in ("simulated", "pilot")
     )
     people["cohort"] = np.select([is_simulated, is_pilot], [SIMULATED, PILOT], REAL)
     return people[~columns.repeated_rows(table, people, ["participant"])].reset_index(drop=True)
+
+
+def _has_abandoned(table: Table, people: pd.DataFrame) -> "pd.Series[bool]":
+    """Closing the page changes no status. The export's latest moment stands in for now."""
+    is_reading = people.status.isin(["questionnaire", "instructions"])
+    if not is_reading.any() or "consented_at" not in table.columns:
+        return pd.Series(False, people.index)
+    consented = pd.Series(read_times(table, "consented_at"))
+    now = (consented + people.total_seconds.fillna(0)).max()
+    return is_reading & (consented < now - ABANDONED_AFTER)
+
+
+def _waited_for(table: Table) -> "pd.Series[Any]":
+    texts = table.values("waited_for") if "waited_for" in table.columns else [""] * len(table)
+    lists = {text: _names(text) for text in set(texts)}
+    is_bad = [lists[text] is None for text in texts]
+    columns.refuse(table, "waited_for", is_bad, 'is no list of conditions, such as ["a", "b"]')
+    return pd.Series([lists[text] for text in texts], dtype=object)
+
+
+def _names(text: str) -> tuple[str, ...] | None:
+    try:
+        names = json.loads(text or "[]")
+    except ValueError:
+        return None
+    if not isinstance(names, list):
+        return None
+    return tuple(plain_id(str(name)) for name in names)
 
 
 def _frame(table: Table, texts: Sequence[str], amounts: Sequence[str]) -> pd.DataFrame:

@@ -1,14 +1,12 @@
 """What the validity tables show, in sentences."""
 
-import math
 from collections.abc import Iterator
 
 import pandas as pd
 
-from swaylab_analysis.imbalance.inference import MIN_PARTICIPANTS
 from swaylab_analysis.report import Finding
 from swaylab_analysis.report.wording import count, duration, interval, listing, p_value
-from swaylab_analysis.resampling import LEVEL
+from swaylab_analysis.resampling import LEVEL, MIN_ROOMS
 from swaylab_analysis.validity.analysis import ValidityResult, limits
 from swaylab_analysis.validity.dataset import PILOT, REAL, SIMULATED, STATUSES
 
@@ -44,7 +42,10 @@ def _flow(result: ValidityResult) -> Finding:
     if apart:
         sentences.append(f"Shown apart, and in none of these numbers: {listing(apart)}.")
     if (versions := result.people.version.nunique()) > 1:
-        sentences.append(f"They took part under {versions} versions of the design, pooled here.")
+        sentences.append(
+            f"They took part under {versions} versions of the design. Tests compare conditions "
+            "within each version; counts pool them."
+        )
     return Finding(
         f"Of {count(len(result.people), NOUNS[result.cohort])} who gave consent, "
         f"{len(result.seated):,} got a seat and {statuses.get('finished', 0):,} completed it all.",
@@ -53,8 +54,10 @@ def _flow(result: ValidityResult) -> Finding:
 
 
 def _attrition(result: ValidityResult) -> Finding:
-    table, test = result.attrition.dropna(subset="lost"), result.attrition_test
-    ended = int((table.seated - table.playing).sum())
+    table = result.attrition.dropna(subset="lost")
+    tests = result.attrition_test.dropna(subset="p_holm")
+    unseated = round(table.before_room.sum())
+    ended = int((table.seated - table.playing).sum()) + unseated
     lost = ended - int(table.finished.sum())
     ordered = table.sort_values("lost", kind="stable").to_dict("records")
     least, most = (
@@ -62,27 +65,29 @@ def _attrition(result: ValidityResult) -> Finding:
         + (f" in “{row['condition']}”" if len(table) > 1 else "")
         for row in (ordered[0], ordered[-1])
     )
-    overall = (
-        f"Of {count(ended, 'person', 'people')} whose game is over, {lost:,} did not finish it"
-    )
+    overall = f"Of {count(ended, 'person', 'people')} whose part is over, {lost:,} did not finish the game"
+    before = f" Of those, {unseated:,} were lost before a room opened." if unseated else ""
     if len(table) == 1:
-        return Finding(f"{overall}.", f"That is {least}.")
+        return Finding(f"{overall}.", f"That is {least}.{before}")
     if not lost:
         return Finding("Nobody was lost from any condition.", f"All {ended:,} finished their game.")
-    detail = f"{overall}. Losses ran from {least} to {most}"
-    if math.isnan(test.p_value):
+    detail = f"{overall}.{before} Losses ran from {least} to {most}"
+    p_values = " and ".join(
+        f"{p_value(row['p_holm'])} {row['stage']}" for row in tests.to_dict("records")
+    )
+    if tests.empty:
         return Finding(
             "There is too little data to compare attrition.", f"{detail}. {_need(result)}"
         )
-    if test.p_value < LEVEL:
+    if tests.p_holm.min() < LEVEL:
         return Finding(
             "Attrition differs between conditions.",
-            f"{detail}, {p_value(test.p_value)}. Those who remain are no longer a random sample of "
+            f"{detail}, with {p_values}. Those who remain are no longer a random sample of "
             "each condition, so a difference in outcomes may come from who left.",
         )
     return Finding(
         "Attrition did not clearly differ between conditions.",
-        f"{detail}, {p_value(test.p_value)}.",
+        f"{detail}, with {p_values}.",
     )
 
 
@@ -114,7 +119,7 @@ def _balance(result: ValidityResult) -> Finding:
 
 def _need(result: ValidityResult) -> str:
     unit = "rooms" if result.assigned_by_room else "people"
-    return f"A test takes two conditions with {MIN_PARTICIPANTS} {unit} each."
+    return f"A test takes two conditions with {MIN_ROOMS} {unit} each, in the same version."
 
 
 def _rooms(result: ValidityResult) -> Iterator[Finding]:

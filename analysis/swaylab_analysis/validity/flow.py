@@ -26,7 +26,7 @@ def furthest_step(people: pd.DataFrame) -> "pd.Series[int]":
     reached = [
         status == "finished",
         status == "closing",
-        (people.room != "") | status.isin(["playing", "dropped", "broke_up"]),
+        (people.room != "") | status.isin(["playing", "stopped", "dropped", "broke_up"]),
         status.isin(["waiting", "unmatched"]) | people.lobby_seconds.notna(),
     ]
     return pd.Series(np.select(reached, [4, PLAYED, SEATED, 1], 0), people.index)

@@ -1,9 +1,6 @@
 """The validity report's figures, tables and notes."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
-
-import pandas as pd
 
 from swaylab_analysis.report import Column, Fact, Figure, Gallery, Notes, Report, Table
 from swaylab_analysis.report.histograms import histogram
@@ -15,10 +12,13 @@ from swaylab_analysis.validity.findings import NOUNS, findings
 from swaylab_analysis.validity.flow import flow_figure
 
 METHOD = (
-    "Attrition is the share of seated people who dropped out, lost their team, were removed or "
-    "withdrew, among those who are no longer playing.",
-    "Conditions are compared by a chi-squared test whose variance is that over all reassignments "
-    "of the units that were assigned: whole rooms, or people where each draws their own condition. "
+    "Attrition is the share who did not finish the game, among those whose part is over. Someone "
+    "who got no room counts against the conditions that they waited for, in proportion to their "
+    "seats. Someone whose seat was kept has stopped playing if they did nothing in the last stage "
+    "before its time ran out.",
+    "Conditions are compared within versions, by a chi-squared test on the units that were "
+    "assigned: whole rooms, or people where each draws their own condition. Losses before a room "
+    "are compared between lobbies, and Holm's method corrects for making both tests. "
     "Intervals are Jeffreys', on the effective number of people.",
     "Balance covers the answers given before the game, and the built-in demographics whenever they "
     "were asked. Each option of a choice is a measure of its own. Holm's method corrects for their "
@@ -28,8 +28,8 @@ METHOD = (
 )
 LIMITS = (
     "Nothing is stored before consent, so people who declined or were turned away are not counted.",
-    "Someone who closes the page outside a game keeps their last status, such as “still reading "
-    "the rules”. While a study runs, losses show sooner than finishes, which inflates attrition.",
+    "Someone who closes the page before the lobby counts as gone only half an hour after their "
+    "consent. While a study runs, losses show sooner than finishes, which inflates attrition.",
     "No clear difference is not proof of none, least of all in a small study. Equal rates of "
     "attrition can also hide different kinds of people leaving.",
     "Hidden time is what the browser reports. It misses a second window or another device.",
@@ -58,7 +58,11 @@ def build_report(result: ValidityResult) -> Report:
         findings=list(findings(result)),
         galleries=[
             Gallery("Participant flow", "Each branch shows who got no further.", flows),
-            Gallery("Attrition", "Among those who got a seat.", list(_attrition_figures(result))),
+            Gallery(
+                "Attrition",
+                "From consent to the end of the game.",
+                list(_attrition_figures(result)),
+            ),
             Gallery("Attention and connection", "During play.", list(_conduct_figures(result))),
         ],
         tables=[*_condition_tables(result), *_conduct_tables(result)],
@@ -102,6 +106,8 @@ def _condition_tables(result: ValidityResult) -> list[Table]:
     attrition = [
         Column("condition", "Condition"),
         *_counts(rooms="Rooms", seated="Seated", playing="Playing", finished="Finished"),
+        Column("before_room", "Lost before a room", ",.1f"),
+        *_counts(stopped="Stopped"),
         *_counts(dropped="Dropped", broke_up="Lost team", removed="Removed", withdrew="Withdrew"),
         Column("lost", "Lost", ".0%"),
     ]
@@ -113,7 +119,6 @@ def _condition_tables(result: ValidityResult) -> list[Table]:
         Column("standardised_gap", "Gap in SD", ".2f"),
         Column("p_holm", "p (Holm)", ".3f"),
     ]
-    test = pd.DataFrame([asdict(result.attrition_test)]).rename(columns={"participants": "units"})
     return [
         Table(
             "attrition",
@@ -130,7 +135,7 @@ def _condition_tables(result: ValidityResult) -> list[Table]:
             balance if len(result.attrition) > 1 else (),
         ),
         Table("balance_means", "Each measure in each condition", "", result.balance_means),
-        Table("attrition_test", "The test of equal attrition", "", test),
+        Table("attrition_test", "The tests of equal attrition", "", result.attrition_test),
         Table("flow", "Participant flow", "For every cohort.", result.flow),
     ]
 

@@ -59,7 +59,9 @@ def test_a_running_study_is_counted_with_pilots_and_simulated_people_apart(tmp_p
         "simulated": [1] * 5,
     }
     attrition = pd.read_csv(tmp_path / "attrition.csv", index_col="condition")
-    assert list(attrition.loc["a", ["seated", "playing", "dropped", "lost"]]) == [3, 1, 1, 0.5]
+    # The two who got no room are shared out as the seats were, three to two.
+    counted = attrition.loc["a", ["seated", "playing", "dropped", "before_room", "lost"]]
+    assert list(counted) == pytest.approx([3, 1, 1, 1.2, 2.2 / 3.2])
     checks = pd.read_csv(tmp_path / "checks.csv")
     assert (list(checks.taken), list(checks.failed)) == ([7, 7, 2], [2, 1, 1])
 
@@ -105,7 +107,7 @@ def test_attrition_among_single_players_is_pearsons_test_on_n_minus_one(tmp_path
         ("b", "dropped"): 17,
     }
     people = [{"condition": c, "status": s} for (c, s), n in counts.items() for _ in range(n)]
-    test = from_people(tmp_path, people).attrition_test
+    test = from_people(tmp_path, people).attrition_test.iloc[1]
     pearson = chi2_contingency([[45, 5], [33, 17]], correction=False).statistic
     assert test.statistic == pytest.approx(pearson * 99 / 100)
     assert "Attrition differs between conditions" in report(tmp_path, tmp_path / "out")
@@ -119,9 +121,63 @@ def test_teams_that_break_up_together_count_once(tmp_path):
         for _ in range(4)
     ]
     teams = from_people(tmp_path, people)
-    assert teams.assigned_by_room and teams.attrition_test.p_value > 0.05
+    assert teams.assigned_by_room and teams.attrition_test.p_holm.min() > 0.05
     drop_in = from_people(tmp_path, people, rooms="room,condition|0,")
-    assert not drop_in.assigned_by_room and drop_in.attrition_test.p_value < 0.001
+    assert not drop_in.assigned_by_room and drop_in.attrition_test.p_holm.min() < 0.001
+
+
+def test_people_who_stop_playing_are_lost_though_their_seat_is_kept(tmp_path):
+    rehearsal = Rehearsal(*study(dropouts={"on_leaving": "wait"}), 80, dropout=0.3)
+    write_export(tmp_path / "export", rehearsal.data())
+    text = report(tmp_path / "export", tmp_path)
+    assert "Nobody was lost" not in text
+    assert f"Of 80 people whose part is over, {len(rehearsal.leavers)} did not finish" in text
+    stopped = pd.read_csv(tmp_path / "conduct.csv").query("status == 'stopped'")
+    assert set(stopped.participant) == rehearsal.leavers
+
+
+def test_lobby_timeouts_count_against_the_condition_that_they_waited_for(tmp_path):
+    design = study(factors={"seats": [2, 6]}, settings={"rounds": 1})
+    write_export(tmp_path / "export", Rehearsal(*design, 200, arrivals_per_minute=0.6).data())
+    assert "Attrition differs between conditions." in report(tmp_path / "export", tmp_path)
+    unmatched = (pd.read_csv(tmp_path / "export/participants.csv").status == "unmatched").sum()
+    pairs, sixes = pd.read_csv(tmp_path / "attrition.csv").itertuples()
+    assert (pairs.lost, sixes.before_room) == (0, unmatched)
+    assert sixes.lost == pytest.approx(unmatched / (unmatched + sixes.seated))
+
+
+def test_people_who_time_out_together_count_once(tmp_path):
+    seated = [
+        {"status": "finished", "room": room, "condition": "ab"[room % 2]}
+        for room in range(12)
+        for _ in range(4)
+    ]
+    unmatched = [{"status": "unmatched", "waited_for": '["a"]'}] * 9
+    test = from_people(tmp_path, seated + unmatched).attrition_test.iloc[0]
+    assert test.units == 13 and test.p_value > 0.05
+
+
+def test_someone_long_gone_from_the_rules_is_lost_and_a_newcomer_is_not(tmp_path):
+    people = {
+        "status": ["instructions", "finished", "instructions"],
+        "condition": ["", "a", ""],
+        "waited_for": ['["b"]', "", '["b"]'],
+        "consented_at": [f"2025-01-01T{time}:00+00:00" for time in ("10:00", "10:40", "10:41")],
+    }
+    attrition = from_people(tmp_path, people).attrition
+    assert list(attrition.before_room) == [0, 1] and list(attrition.lost) == [0, 1]
+
+
+def test_conditions_are_compared_within_versions(tmp_path):
+    """An amendment made everybody likelier to leave, and sent most people to b."""
+    cells = [(1, "a", 90, 9), (1, "b", 10, 1), (2, "a", 10, 5), (2, "b", 90, 45)]
+    people = [
+        {"version": version, "condition": name, "status": "dropped" if n < lost else "finished"}
+        for version, name, size, lost in cells
+        for n in range(size)
+    ]
+    assert from_people(tmp_path, people).attrition_test.p_holm.min() == pytest.approx(1)
+    assert "within each version" in report(tmp_path, tmp_path / "out")
 
 
 def test_balance_finds_a_planted_difference_and_seldom_a_chance_one(tmp_path):
@@ -166,6 +222,7 @@ def test_a_condition_that_is_not_the_one_drawn_is_named(tmp_path):
     [
         (None, "participants.csv: there is no such file"),
         ("participant,status|1,done", "line 2, column status: .done. is none of"),
+        ("participant,status,waited_for|1,unmatched,a", "waited_for: .a. is no list of conditions"),
         ("participant,status|1,finished|1,dropped", "line 3: this row and line 2"),
         ("participant,status,hidden_seconds|1,finished,-4", "hidden_seconds: .-4. is negative"),
     ],

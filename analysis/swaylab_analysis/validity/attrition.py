@@ -1,0 +1,99 @@
+"""Who was lost from each condition, before a room opened and in the game."""
+
+from dataclasses import asdict
+
+import numpy as np
+import pandas as pd
+
+from swaylab_analysis.imbalance.inference import clustered_rate
+from swaylab_analysis.ordering import in_natural_order
+from swaylab_analysis.resampling import holm
+from swaylab_analysis.validity.comparisons import by_unit, compare_units
+from swaylab_analysis.validity.flow import PLAYED
+
+LOSSES = ["stopped", "dropped", "broke_up", "removed", "withdrew"]
+ON_THEIR_WAY = ["questionnaire", "instructions", "waiting"]
+BEFORE, DURING = "before a room", "in the game"
+
+_COLUMNS = [
+    *("condition", "rooms", "seated", "playing", "finished", "before_room", *LOSSES),
+    *("lost", "low", "high"),
+]
+
+
+def attrition(seated: pd.DataFrame, unseated: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A row for each condition, and one for each test. `seated` has a `unit` for each person.
+
+    `lost` is a share of those whose part is over, with or without a seat.
+    """
+    turned_away = _turned_away(seated, unseated[~unseated.status.isin(ON_THEIR_WAY)])
+    lost = (seated.step < PLAYED).astype(float).where(seated.status != "playing")
+    in_game = by_unit(lost, seated)
+    before = _shared_out(turned_away, seated)
+    units = pd.concat([in_game, before])
+    rows = []
+    for condition in in_natural_order([*seated.condition, *before.condition]):
+        own = seated[seated.condition == condition]
+        ended = units[units.condition == condition]
+        share = [np.nan] * 3
+        if len(ended):
+            rate = clustered_rate(ended.total.to_numpy(float), ended.people.to_numpy(float))
+            share = [rate.estimate.item(), rate.low.item(), rate.high.item()]
+        counts = [
+            own.room[own.room != ""].nunique(),
+            len(own),
+            (own.status == "playing").sum(),
+            (own.step >= PLAYED).sum(),
+            before.total[before.condition == condition].sum(),
+            *((own.status == status).sum() for status in LOSSES),
+        ]
+        rows.append((condition, *counts, *share))
+    stages = {BEFORE: _by_lobby(turned_away, seated), DURING: in_game}
+    tests = pd.DataFrame(
+        {"stage": stage, **asdict(compare_units(units))} for stage, units in stages.items()
+    ).rename(columns={"participants": "units"})
+    return pd.DataFrame(rows, columns=_COLUMNS), tests.assign(p_holm=holm(tests.p_value))
+
+
+def _turned_away(seated: pd.DataFrame, lost: pd.DataFrame) -> pd.DataFrame:
+    """A row for each unit of those who got no room: unit, version, waited_for and people.
+
+    People who time out of one lobby, with nobody seated from it in between, share one cause. They
+    count as one unit, as a team that breaks up does.
+    """
+    everyone = in_natural_order([*seated.participant, *lost.participant])
+    arrival = pd.Series(range(len(everyone)), everyone)
+    of_unknown_lobby = tuple(in_natural_order(seated.condition))
+    waited_for = [names or of_unknown_lobby for names in lost.waited_for]
+    lost = lost.assign(waited_for=pd.Series(waited_for, lost.index, dtype=object))
+    lost = lost.assign(unit="person " + lost.participant)[lost.waited_for.map(len) > 0]
+    for names in set(lost.waited_for):
+        timed_out = lost.index[(lost.status == "unmatched") & lost.waited_for.isin([names])]
+        got_in = np.sort(arrival[seated.participant[seated.condition.isin(names)]])
+        spells = np.searchsorted(got_in, arrival[lost.participant[timed_out]])
+        lost.loc[timed_out, "unit"] = [f"spell {spell}" for spell in spells]
+    return lost.groupby(["unit", "version", "waited_for"]).size().reset_index(name="people")
+
+
+def _shared_out(turned_away: pd.DataFrame, seated: pd.DataFrame) -> pd.DataFrame:
+    """Each unit is split among the conditions that it waited for, in proportion to their seats."""
+    rows = turned_away.explode("waited_for").rename(columns={"waited_for": "condition"})
+    seats = rows.condition.map(seated.condition.value_counts()).fillna(0).astype(float)
+    seats = seats.mask(seats.groupby(level=0).transform("sum") == 0, 1.0)
+    people = rows.people * seats / seats.groupby(level=0).transform("sum")
+    return rows.assign(people=people, total=people)[people > 0]
+
+
+def _by_lobby(turned_away: pd.DataFrame, seated: pd.DataFrame) -> pd.DataFrame:
+    """Every unit, with its lobby as its condition. Conditions that share one lose alike by design."""
+    lobbies = {
+        (version, name): names[0]
+        for version, names in zip(turned_away.version, turned_away.waited_for, strict=True)
+        for name in names
+    }
+    got_in = by_unit(pd.Series(0.0, seated.index), seated)
+    keys = zip(got_in.version, got_in.condition, strict=True)
+    got_in["condition"] = [lobbies.get((version, name), name) for version, name in keys]
+    names = [names[0] for names in turned_away.waited_for]
+    lost = turned_away.assign(condition=names, total=turned_away.people)
+    return pd.concat([got_in, lost]) if len(lost) else got_in[:0]
