@@ -25,14 +25,19 @@ class RateTest:
 
 
 def compare_rates(
-    changed: ArrayLike, asked: ArrayLike, arm: ArrayLike, stratum: ArrayLike = 0
+    changed: ArrayLike,
+    asked: ArrayLike,
+    arm: ArrayLike,
+    stratum: ArrayLike = 0,
+    sizes: ArrayLike = 1,
 ) -> RateTest:
     """Test whether the rate of changed votes is the same in every arm, within each stratum.
 
     Each argument has one entry per participant: votes changed, re-votes cast, the assigned arm, and
     the stratum. The statistic compares the arms' sums of changed − the stratum's rate × asked with
     their covariance over all reassignments of whole participants within strata. So one person's
-    votes may be correlated, and an arm in which nobody changed needs no special case.
+    votes may be correlated, and an arm in which nobody changed needs no special case. Where entries
+    are teams, their `sizes` allow for arms whose teams are larger.
     """
     changes = np.asarray(changed, dtype=float)
     votes = np.asarray(asked, dtype=float)
@@ -41,6 +46,7 @@ def compare_rates(
     used = comparable(arms, strata, votes > 0)
     if not used.any():
         return RateTest(np.nan, 0, np.nan, 0)
+    weights = np.broadcast_to(sizes, votes.shape)
     width = arms.max() + 1
     sums = np.zeros(width)
     spread = np.zeros((width, width))
@@ -48,11 +54,11 @@ def compare_rates(
     for number in np.unique(strata[used]):
         rows = used & (strata == number)
         residuals = changes[rows] - votes[rows] * changes[rows].sum() / votes[rows].sum()
-        sizes = np.bincount(arms[rows], minlength=width)
-        shuffled = np.diag(sizes) - np.outer(sizes, sizes) / sizes.sum()
+        totals = np.bincount(arms[rows], weights[rows] / weights[rows].mean(), minlength=width)
+        shuffled = np.diag(totals) - np.outer(totals, totals) / totals.sum()
         sums += np.bincount(arms[rows], residuals, minlength=width)
         spread += shuffled
-        covariance += shuffled * (residuals @ residuals) / (sizes.sum() - 1)
+        covariance += shuffled * (residuals @ residuals) / (rows.sum() - 1)
     freedom = int(np.linalg.matrix_rank(spread, tol=NEGLIGIBLE))
     statistic = float(sums @ pinvh(covariance, atol=NEGLIGIBLE) @ sums)
     return RateTest(statistic, freedom, float(chdtrc(freedom, statistic)), int(used.sum()))

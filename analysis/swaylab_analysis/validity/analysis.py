@@ -27,7 +27,7 @@ class ValidityResult:
     conduct: pd.DataFrame
     """For each participant their ids, cohort, status, measurements and `flags`."""
     attrition: pd.DataFrame
-    """condition, rooms, seated, playing, finished, before_room, each kind of loss, lost, low, high"""
+    """condition, rooms, seated, playing, finished, each kind of loss, lost, low, high"""
     attrition_test: pd.DataFrame
     """stage, statistic, degrees_of_freedom, p_value, units, p_holm"""
     balance: pd.DataFrame

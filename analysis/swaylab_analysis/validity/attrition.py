@@ -13,7 +13,6 @@ from swaylab_analysis.validity.flow import PLAYED
 
 LOSSES = ["stopped", "dropped", "broke_up", "removed", "withdrew"]
 ON_THEIR_WAY = ["questionnaire", "instructions", "waiting"]
-BEFORE, DURING = "before a room", "in the game"
 
 _COLUMNS = [
     *("condition", "rooms", "seated", "playing", "finished", "before_room", *LOSSES),
@@ -48,7 +47,7 @@ def attrition(seated: pd.DataFrame, unseated: pd.DataFrame) -> tuple[pd.DataFram
             *((own.status == status).sum() for status in LOSSES),
         ]
         rows.append((condition, *counts, *share))
-    stages = {BEFORE: _by_lobby(turned_away, seated), DURING: in_game}
+    stages = {**_before_a_room(turned_away, seated), "in the game": in_game}
     tests = pd.DataFrame(
         {"stage": stage, **asdict(compare_units(units))} for stage, units in stages.items()
     ).rename(columns={"participants": "units"})
@@ -56,7 +55,7 @@ def attrition(seated: pd.DataFrame, unseated: pd.DataFrame) -> tuple[pd.DataFram
 
 
 def _turned_away(seated: pd.DataFrame, lost: pd.DataFrame) -> pd.DataFrame:
-    """A row for each unit of those who got no room: unit, version, waited_for and people.
+    """A row for each unit of those who got no room: unit, version, waited_for, status, people.
 
     People who time out of one lobby, with nobody seated from it in between, share one cause. They
     count as one unit, as a team that breaks up does.
@@ -72,7 +71,9 @@ def _turned_away(seated: pd.DataFrame, lost: pd.DataFrame) -> pd.DataFrame:
         got_in = np.sort(arrival[seated.participant[seated.condition.isin(names)]])
         spells = np.searchsorted(got_in, arrival[lost.participant[timed_out]])
         lost.loc[timed_out, "unit"] = [f"spell {spell}" for spell in spells]
-    return lost.groupby(["unit", "version", "waited_for"]).size().reset_index(name="people")
+    return (
+        lost.groupby(["unit", "version", "waited_for", "status"]).size().reset_index(name="people")
+    )
 
 
 def _shared_out(turned_away: pd.DataFrame, seated: pd.DataFrame) -> pd.DataFrame:
@@ -84,16 +85,25 @@ def _shared_out(turned_away: pd.DataFrame, seated: pd.DataFrame) -> pd.DataFrame
     return rows.assign(people=people, total=people)[people > 0]
 
 
-def _by_lobby(turned_away: pd.DataFrame, seated: pd.DataFrame) -> pd.DataFrame:
-    """Every unit, with its lobby as its condition. Conditions that share one lose alike by design."""
+def _before_a_room(turned_away: pd.DataFrame, seated: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The units of two tests between lobbies, since conditions that share a lobby lose alike.
+
+    On the way to the lobby people are lost one by one. In it, a team either forms or doesn't.
+    """
     lobbies = {
         (version, name): names[0]
         for version, names in zip(turned_away.version, turned_away.waited_for, strict=True)
         for name in names
     }
-    got_in = by_unit(pd.Series(0.0, seated.index), seated)
-    keys = zip(got_in.version, got_in.condition, strict=True)
-    got_in["condition"] = [lobbies.get((version, name), name) for version, name in keys]
-    names = [names[0] for names in turned_away.waited_for]
-    lost = turned_away.assign(condition=names, total=turned_away.people)
-    return pd.concat([got_in, lost]) if len(lost) else got_in[:0]
+    keys = zip(seated.version, seated.condition, strict=True)
+    got_in = seated.assign(condition=[lobbies.get(key, key[1]) for key in keys], total=0, people=1)
+    lost = turned_away.assign(condition=[names[0] for names in turned_away.waited_for])
+    spells = lost[lost.status == "unmatched"]
+    early = lost[lost.status != "unmatched"].assign(total=1)
+    timed_out = spells.loc[spells.index.repeat(spells.people)].assign(total=0, people=1)
+    stages = {
+        "before the lobby": [early, timed_out, got_in],
+        "in the lobby": [spells.assign(total=1, people=1), got_in.drop_duplicates("unit")],
+    }
+    # A stage that lost nobody is no test, and must not weaken the others.
+    return {stage: pd.concat(parts) for stage, parts in stages.items() if len(parts[0])}

@@ -65,15 +65,16 @@ def _attrition(result: ValidityResult) -> Finding:
         + (f" in “{row['condition']}”" if len(table) > 1 else "")
         for row in (ordered[0], ordered[-1])
     )
-    overall = f"Of {count(ended, 'person', 'people')} whose part is over, {lost:,} did not finish the game"
+    people = count(ended, "person", "people")
+    overall = f"Of {people} whose part is over, {lost:,} did not finish the game"
     before = f" Of those, {unseated:,} were lost before a room opened." if unseated else ""
     if len(table) == 1:
         return Finding(f"{overall}.", f"That is {least}.{before}")
     if not lost:
         return Finding("Nobody was lost from any condition.", f"All {ended:,} finished their game.")
     detail = f"{overall}.{before} Losses ran from {least} to {most}"
-    p_values = " and ".join(
-        f"{p_value(row['p_holm'])} {row['stage']}" for row in tests.to_dict("records")
+    p_values = listing(
+        [f"{p_value(row['p_holm'])} {row['stage']}" for row in tests.to_dict("records")]
     )
     if tests.empty:
         return Finding(

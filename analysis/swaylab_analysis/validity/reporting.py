@@ -17,8 +17,9 @@ METHOD = (
     "seats. Someone whose seat was kept has stopped playing if they did nothing in the last stage "
     "before its time ran out.",
     "Conditions are compared within versions, by a chi-squared test on the units that were "
-    "assigned: whole rooms, or people where each draws their own condition. Losses before a room "
-    "are compared between lobbies, and Holm's method corrects for making both tests. "
+    "assigned: whole rooms, or people where each draws their own condition. Losses before the "
+    "lobby and in it are compared between lobbies, and people who time out in a row count once. "
+    "Holm's method corrects for testing each stage. "
     "Intervals are Jeffreys', on the effective number of people.",
     "Balance covers the answers given before the game, and the built-in demographics whenever they "
     "were asked. Each option of a choice is a measure of its own. Holm's method corrects for their "

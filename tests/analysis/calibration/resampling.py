@@ -23,6 +23,9 @@ def simulate(rooms, rng):
     for name, (total, truth) in totals.items():
         found = ratio_of_sums(total[:, None].astype(float), sizes[:, None])
         intervals[name] = (found.low[0], found.high[0], truth)
+        if name == "skewed mean":
+            logged = found.on_log_scale()
+            intervals["skewed mean, on the log scale"] = (logged.low[0], logged.high[0], truth)
     room = np.repeat(np.arange(rooms), sizes.astype(int))
     cause = rng.normal(size=rooms)[room] + rng.normal(size=len(room))
     outcome = rng.normal(size=rooms)[room] + rng.normal(size=len(room))

@@ -107,7 +107,7 @@ def test_attrition_among_single_players_is_pearsons_test_on_n_minus_one(tmp_path
         ("b", "dropped"): 17,
     }
     people = [{"condition": c, "status": s} for (c, s), n in counts.items() for _ in range(n)]
-    test = from_people(tmp_path, people).attrition_test.iloc[1]
+    test = from_people(tmp_path, people).attrition_test.iloc[-1]
     pearson = chi2_contingency([[45, 5], [33, 17]], correction=False).statistic
     assert test.statistic == pytest.approx(pearson * 99 / 100)
     assert "Attrition differs between conditions" in report(tmp_path, tmp_path / "out")
