@@ -74,6 +74,15 @@ async def test_someone_left_alone_is_told_paid_and_given_a_code(sqlite_site):
     assert all(words in page for words in ("could not find you a place", "£0.75", "ALONE"))
 
 
+async def test_the_export_says_which_conditions_someone_without_a_room_waited_for(sqlite_site):
+    slug = sqlite_site.study(dropouts={"lobby_seconds": 1}, factors={"seats": [2, 6]})
+    person = sqlite_site.person(slug)
+    await person.reach_lobby()
+    await until(lambda: person.status == "unmatched")
+    [row] = (await sqlite_site.export(slug))["participants"]
+    assert row["waited_for"] in ('["seats=2"]', '["seats=6"]') and not row["condition"]
+
+
 async def test_a_hundred_people_at_once_on_two_servers_make_25_rooms_of_four(own_site):
     urls = [own_site.serve().url for _ in range(2)]
     slug = own_site.study()
