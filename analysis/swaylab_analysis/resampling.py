@@ -36,7 +36,8 @@ class Jackknife(Interval):
     def p(self, null: float = 0.0) -> Floats:
         """Two-sided, against the value `null`. NaN with too little data, or no spread."""
         error = np.where(self.standard_error > NEGLIGIBLE, self.standard_error, np.nan)
-        return 2 * np.asarray(stdtr(self.degrees_of_freedom, -np.abs(self.estimate - null) / error))
+        statistic = np.abs(self.estimate - null) / error
+        return np.asarray(2 * stdtr(self.degrees_of_freedom, -statistic), dtype=np.float64)
 
     def on_log_scale(self) -> Interval:
         """For what can't be negative and has a long tail, such as an error or a ratio of two."""

@@ -48,7 +48,7 @@ def trajectory(
 
 def trajectories(teams: Teams) -> pd.DataFrame:
     """Self-weights under drp, from each team's first complete matrix, at its final expertise."""
-    teams = teams.take(teams.complete.any(axis=1))
+    teams = teams.take(teams.complete.sum(axis=1) > 0)
     final = np.nan_to_num(teams.expertise[teams.last_round])
     first = teams.matrices[teams.complete & (teams.complete.cumsum(axis=1) == 1)]
     kept = measures.confidence(trajectory(final, first))

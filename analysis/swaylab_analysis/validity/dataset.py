@@ -128,7 +128,7 @@ def _has_abandoned(table: Table, people: pd.DataFrame) -> "pd.Series[bool]":
     if not is_reading.any() or "consented_at" not in table.columns:
         return pd.Series(False, people.index)
     consented = pd.Series(read_times(table, "consented_at"))
-    now = (consented + people.total_seconds.fillna(0)).max()
+    now = float((consented + people.total_seconds.fillna(0)).max())
     return is_reading & (consented < now - ABANDONED_AFTER)
 
 

@@ -2,8 +2,11 @@ import pandas as pd
 import pytest
 
 from swaylab.errors import UserError
+from swaylab.exports.folder import write_export
+from swaylab.rehearsals.playing import Rehearsal
 from swaylab_analysis.influence import from_frames, load
 from tests.analysis.studies import analyzed, make_study, team, write_study
+from tests.platform.rehearsals.designs import study
 
 INFLUENCE = "room,round,rater,target,chips\nA,1,x,x,60\nA,1,x,y,40\nA,1,y,x,50\nA,1,y,y,50\n"
 ANSWERS = "room,round,question,seat,correct\nA,1,1,x,1\nA,1,1,y,0\n"
@@ -147,3 +150,19 @@ def test_dataframes_are_read_and_refused_as_files_are(folder):
         pd.testing.assert_frame_equal(getattr(given, name), getattr(load(folder), name))
     with pytest.raises(UserError, match="influence, line 2, column chips: '-60' is negative"):
         from_frames(influence.assign(chips=-influence.chips), answers)
+
+
+def test_someone_who_is_away_gives_no_wrong_answers_and_no_reports(tmp_path):
+    entries = {"settings": {"rounds": 3}, "dropouts": {"on_leaving": "wait"}}
+    rehearsal = Rehearsal(*study("trivia", **entries), 12, dropout=0.5)
+    write_export(tmp_path, rehearsal.data())
+    answers = pd.read_csv(tmp_path / "answers.csv")
+    given = answers[answers.choice.notna()]
+    assert rehearsal.leavers and len(given) < 12 * 15
+
+    result = analyzed(load(tmp_path))
+    last = result.member_measures.query("round == 3").dropna(subset="expertise")
+    assert list(last.expertise) == pytest.approx(
+        list(given.groupby(["room", "seat"]).correct.mean())
+    )
+    assert last.confidence.notna().sum() == 12 - len(rehearsal.leavers)
