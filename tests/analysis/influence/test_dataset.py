@@ -165,4 +165,6 @@ def test_someone_who_is_away_gives_no_wrong_answers_and_no_reports(tmp_path):
     assert list(last.expertise) == pytest.approx(
         list(given.groupby(["room", "seat"]).correct.mean())
     )
-    assert last.confidence.notna().sum() == 12 - len(rehearsal.leavers)
+    people = pd.read_csv(tmp_path / "participants.csv")
+    gone = people[people.participant.isin(rehearsal.leavers)][["room", "seat"]].astype(str)
+    assert last.merge(gone).confidence.isna().tolist() == [True] * len(gone)
