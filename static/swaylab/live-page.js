@@ -47,6 +47,7 @@ class LivePage extends HTMLElement {
     this.addEventListener("click", ({ target }) => {
       if (target.matches("[data-chime]")) chime();
       if (target.matches("[data-clear]")) this.#clear(target.closest("fieldset"));
+      if (target.closest("summary")) requestAnimationFrame(() => this.#reveal(target.closest("details")));
     });
     this.#showPending();
   }
@@ -165,6 +166,11 @@ class LivePage extends HTMLElement {
     details?.querySelector("summary").focus({ preventScroll: true });
   }
 
+  // What has just been opened may lie under the chat, or below the screen.
+  #reveal(details) {
+    if (details.open) this.#guard.watch(() => details.scrollIntoView({ block: "nearest" }));
+  }
+
   #clear(fieldset) {
     for (const input of fieldset.querySelectorAll(":checked")) input.checked = false;
     this.keep(fieldset.form);
@@ -189,9 +195,11 @@ class LivePage extends HTMLElement {
   #draw() {
     if (this.#guard.isPressed) return;
     const { isNewStep, isStale, step } = this.#regions;
+    const lost = this.querySelector("lost-input");
     const change = () => {
       if (isStale) this.#regions.draw();
-      this.querySelector("lost-input")?.show(this.#outbox.losses(this.#regions.step));
+      if (isNewStep) lost?.fold();
+      lost?.show(this.#outbox.losses(this.#regions.step));
     };
     if (step === undefined) change(); // Nobody has aimed at an empty page.
     else this.#guard.watch(change, isNewStep);
@@ -209,11 +217,11 @@ class LivePage extends HTMLElement {
       return;
     }
     const next = new DOMParser().parseFromString(html, "text/html");
+    scrollTo(0, 0); // A reload would keep the position.
     if (!next.querySelector("live-page")) return location.reload();
     document.title = next.title;
     document.body.replaceWith(document.importNode(next.body, true));
     document.querySelector("[tabindex='-1']")?.focus({ preventScroll: true });
-    scrollTo(0, 0);
     if (isStart) {
       flagTab(this.dataset.starting);
       chime();

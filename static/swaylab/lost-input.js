@@ -26,6 +26,11 @@ class LostInput extends HTMLElement {
     details.open = true;
   }
 
+  // Down to its first line, which stays.
+  fold() {
+    this.querySelector("details").open = false;
+  }
+
   // Only the words stay, for as long as the tab does, and they hold none of the input.
   async #conclude(outcome) {
     const outbox = new Outbox();

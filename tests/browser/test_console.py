@@ -112,6 +112,8 @@ async def test_a_paid_study_from_its_design_to_its_data(sqlite_site, new_page, t
         await phone.fill("#cents", "0")
         await press(phone, "Put them in the pot")
         await partner.do("give", step=step, cents=0)
+    await press(phone, "I am ready")
+    await partner.do("ready", step=3)
     way_back = re.compile(r"https://app\.prolific\.com/submissions/complete\?cc=\w+")
     await expect(phone.locator("#way-back")).to_have_attribute("href", way_back)
     await follow(phone, "Withdraw from this study")

@@ -166,6 +166,11 @@ async def test_public_goods_over_two_rounds(sqlite_site, new_page):
             if number == 2 and page is giver:
                 await audit(page, "publicgoods")
             await press(page, "Put them in the pot")
+    await shows(giver, "All rounds are over")
+    await expect(giver.locator("td")).to_have_count(4)
+    await audit(giver, "publicgoods-result")
+    for page in pages:
+        await press(page, "I am ready")
     await expect(giver.locator("#total")).to_have_text("$0.30")
     await expect(keeper.locator("#total")).to_have_text("$0.70")
 

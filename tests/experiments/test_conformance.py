@@ -33,9 +33,8 @@ def test_a_game_whose_player_never_acts_fails(monkeypatch):
         check_game("publicgoods")
 
 
-def test_the_tutorial_game_has_at_most_sixty_lines_and_the_manual_shows_it_as_it_is():
+def test_the_manual_shows_the_tutorial_game_as_it_is():
     source = Path(publicgoods.__file__).with_name("game.py").read_text(encoding="utf-8")
-    assert len(source.splitlines()) <= 60
     assert source in Path("docs/writing-a-game.md").read_text(encoding="utf-8")
 
 

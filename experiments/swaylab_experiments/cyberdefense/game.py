@@ -9,7 +9,6 @@ from swaylab.engine.commands import Refusal
 from swaylab.engine.events import Event
 from swaylab.engine.rounds import Form, RoundGame, RoundState
 from swaylab.engine.settings import Check, Material, MaterialKind, PrimaryOutcome
-from swaylab.engine.stages import Stage
 from swaylab.engine.text import gettext_noop
 from swaylab.errors import UserError
 from swaylab_experiments.cyberdefense.events import (
@@ -107,6 +106,7 @@ class Summary(Form):
     name = "summary"
     title = gettext_noop("Result")
     template = "cyberdefense/summary.html"
+    final = True
 
     def show(self, state: RoundState, seat: int) -> dict[str, Any]:
         return {"history": history(state), "attacks": sum(r.attacks for r in state.rows(Chose))}
@@ -159,9 +159,6 @@ class CyberDefense(RoundGame):
     def disclosures(self, settings: CyberDefenseSettings) -> tuple[str, ...]:
         return (PEERS_DISCLOSED,) if settings.signals else ()
 
-    def longest(self, settings: CyberDefenseSettings) -> float:
-        return (settings.rounds + 1) * settings.stage_seconds
-
     def setup(self, state: RoundState, rng: Random) -> Iterator[Event]:
         ids = range(1, state.settings.providers + 1)
         optimal, influence = rng.sample(ids, 2)
@@ -176,11 +173,6 @@ class CyberDefense(RoundGame):
             )
         peers = range(1, state.settings.peers + 1)
         yield PeersOrdered(order=tuple(rng.sample(peers, len(peers))))
-
-    def following(self, state: RoundState) -> tuple[Stage[RoundState], int] | None:
-        if state.step < state.settings.rounds:
-            return self.stage_named[Choice.name], state.step + 1
-        return None if state.stage == Summary.name else (self.stages[1], state.round)
 
     def bonus_cents(self, state: RoundState, seat: int) -> int:
         attacks = sum(row.attacks for row in state.rows(Chose))

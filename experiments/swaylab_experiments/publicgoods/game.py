@@ -24,8 +24,11 @@ class Gave(kit.Event):
 
 
 class Contribution(kit.Form):
-    name, title, template = "give", kit.gettext_noop("Your choice"), "publicgoods/give.html"
-    commands, chat = (Give,), True
+    name = "give"
+    title = kit.gettext_noop("Your choice")
+    template = "publicgoods/give.html"
+    commands = (Give,)
+    chat = True
 
     def check(self, state: kit.RoundState, seat: int, form: Give) -> None:
         if not 0 <= form.cents <= state.settings.endowment:
@@ -33,9 +36,11 @@ class Contribution(kit.Form):
 
     def resolve(self, state: kit.RoundState, forms: dict[int, Any], rng: Random) -> Iterator[Gave]:
         given = {seat: form.cents for seat, form in forms.items() if form}
-        share = round(sum(given.values()) * state.settings.multiplier / len(forms))
+        sharers = state.present | given.keys()
+        share = round(sum(given.values()) * state.settings.multiplier / len(sharers))
         for seat in forms:
-            payoff = state.settings.endowment - given.get(seat, 0) + share
+            kept = state.settings.endowment - given.get(seat, 0)
+            payoff = kept + share if seat in sharers else kept
             yield Gave(round=state.round, seat=seat, cents=given.get(seat), payoff=payoff)
 
     def show(self, state: kit.RoundState, seat: int) -> dict[str, Any]:
@@ -43,17 +48,35 @@ class Contribution(kit.Form):
         return {"endowment": state.settings.endowment, "last": last}
 
 
+class Result(kit.Form):
+    name = "result"
+    title = kit.gettext_noop("Result")
+    template = "publicgoods/result.html"
+    chat = True
+    final = True
+
+    def show(self, state: kit.RoundState, seat: int) -> dict[str, Any]:
+        return {"last": [row.model_dump() for row in state.rows(Gave, round=state.round)]}
+
+
 class Reciprocator(kit.Player):
     def play(self, look: kit.Look) -> kit.Script:
+        yield self.rng.uniform(2, 8)
+        if look().stage == "result":
+            yield kit.Ready()
+            return
         task = look().regions["task"]
         last = [row["cents"] or 0 for row in task["last"]] or [task["endowment"]]
-        yield self.rng.uniform(2, 8)
         yield Give(cents=round(sum(last) / len(last) * self.rng.uniform(0.7, 1)))
 
 
 class PublicGoods(kit.RoundGame):
-    name, title = "publicgoods", kit.gettext_noop("Public goods")
-    settings, events, stages, player = Settings, (Gave,), (Contribution(),), Reciprocator
+    name = "publicgoods"
+    title = kit.gettext_noop("Public goods")
+    settings = Settings
+    events = (Gave,)
+    stages = (Contribution(), Result())
+    player = Reciprocator
 
     def bonus_cents(self, state: kit.RoundState, seat: int) -> int:
         return sum(row.payoff for row in state.rows(Gave, seat=seat))

@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, TypeVar, cast
 from pydantic import Field
 
 from swaylab.engine.commands import Command, Ready
-from swaylab.engine.events import Event, FreeText, SeatErased, StageOpened
+from swaylab.engine.events import Event, FreeText, SeatErased, SeatLeft, StageOpened
 from swaylab.engine.game import Game
 from swaylab.engine.settings import Seconds, Settings
 from swaylab.engine.stages import FormStage, Stage
@@ -47,12 +47,15 @@ class Form(FormStage[RoundState]):
 
     template: ClassVar[str]
     commands: ClassVar[tuple[type[Command], ...]] = (Ready,)
+    final: ClassVar[bool] = False
+    """Whether the stage is played only once, after the last round."""
 
     def check(self, state: RoundState, seat: int, form: Any) -> None:
         """Raise Refusal if the form is not acceptable."""
 
     def resolve(self, state: RoundState, forms: dict[int, Any], rng: Random) -> Iterable[Event]:
-        """Give the stage's events. `forms` has every playing seat, with None for a timeout."""
+        """Give the stage's events. `forms` has every playing seat, with None if it sent nothing,
+        and any seat that sent its form and was then dropped or removed."""
         return ()
 
     def show(self, state: RoundState, seat: int) -> dict[str, Any]:
@@ -68,7 +71,8 @@ class Form(FormStage[RoundState]):
 
     def close(self, state: RoundState, rng: Random) -> Iterable[Event]:
         sent = {seat: self.commands[0](**form) for seat, form in state.forms.items()}
-        return self.resolve(state, {seat: sent.get(seat) for seat in sorted(state.playing)}, rng)
+        seats = sorted(state.playing | sent.keys())
+        return self.resolve(state, {seat: sent.get(seat) for seat in seats}, rng)
 
     def view(self, state: RoundState, seat: int) -> dict[str, Region]:
         task = region(
@@ -83,28 +87,34 @@ class Form(FormStage[RoundState]):
 
 
 class RoundGame(Game[RoundState]):
-    """Plays its stages in order, `rounds` times."""
+    """Plays its stages in order, `rounds` times, and then any that are `final`."""
 
     state = RoundState
 
     def __init__(self) -> None:
         super().__init__()
         self.event_named[Submitted.__name__] = Submitted
+        self._final = [stage for stage in self.stages if isinstance(stage, Form) and stage.final]
+        self._repeated = [stage for stage in self.stages if stage not in self._final]
 
     def longest(self, settings: Any) -> float:
-        return float(settings.rounds * len(self.stages) * settings.stage_seconds)
+        stages = settings.rounds * len(self._repeated) + len(self._final)
+        return float(stages * settings.stage_seconds)
 
     def following(self, state: RoundState) -> tuple[Stage[RoundState], int] | None:
-        rounds_over, position = divmod(state.step, len(self.stages))
-        if rounds_over == state.settings.rounds:
-            return None
-        return self.stages[position], rounds_over + 1
+        rounds_over, position = divmod(state.step, len(self._repeated))
+        if rounds_over < state.settings.rounds:
+            return self._repeated[position], rounds_over + 1
+        finals_over = state.step - state.settings.rounds * len(self._repeated)
+        return (self._final[finals_over], state.round) if finals_over < len(self._final) else None
 
     def evolve(self, state: RoundState, event: Event) -> None:
         if type(event) is Submitted:
             state.forms[event.seat] = event.form
         elif type(event) is StageOpened:
             state.forms = {}
+        elif type(event) is SeatLeft and event.outcome == "withdrew":
+            state.forms.pop(event.seat, None)
         elif type(event) is SeatErased:
             state.forms.pop(event.seat, None)
             for events in state.history.values():

@@ -1,4 +1,4 @@
-"""Simulated players who walk away. Their seat stays silent, and their team waits as it would."""
+"""Simulated players who walk away. Their seat stays silent, as a real one would."""
 
 from collections.abc import Mapping
 from copy import copy

@@ -11,6 +11,7 @@ import orjson
 
 from swaylab.engine.commands import Command
 from swaylab.engine.interventions import Join, Leave
+from swaylab.engine.presence import Disconnect
 from swaylab.engine.rehearsal import play
 from swaylab.engine.room import Entry, Room
 from swaylab.engine.settings import Material
@@ -154,6 +155,9 @@ class Rehearsal:
         ]
         for seat, absence in absences.items():
             leave = Leave(seat=seat, outcome="dropped", remedy=design.dropouts.remedy)
+            if not design.rules.drop_in:
+                lost = Disconnect(seat=seat, since=absence.since)
+                plan.append((absence.since - party.opened, lost))
             plan.append((absence.until - party.opened, leave))
         game = with_absences(design.rules, absences) if absences else design.rules
         return play(game, opening, party.opened, f"{self.seed}:{party.number - 1}", plan)

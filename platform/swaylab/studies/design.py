@@ -34,7 +34,7 @@ class Dropouts(Record):
     away_seconds: float = Field(default=120, ge=3, le=30 * 86400)
     """A player has left after being disconnected for this long."""
     idle_stages: int = Field(default=6, ge=1, le=1000)
-    """A player has also left after letting this many stages time out without doing anything."""
+    """A player has also left after letting this many stages pass without doing anything."""
 
     @property
     def remedy(self) -> Remedy:

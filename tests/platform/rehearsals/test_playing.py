@@ -136,14 +136,17 @@ def test_people_walk_away_at_the_rate_given_and_are_paid_for_their_time():
     assert len(dropped) > 0.8 * people.left.sum() and dropped.partial_cents.between(0, 45).all()
 
 
-def test_a_team_waits_for_a_silent_member_until_the_seat_is_given_up():
-    def seconds(**dropouts):
-        people = played(study(pay=PAY, dropouts=dropouts), 120, dropout=0.15)
+def test_a_team_waits_for_a_silent_member_until_they_are_absent_or_the_seat_is_given_up():
+    def seconds(absent_seconds=3600, **dropouts):
+        design = study(pay=PAY, dropouts=dropouts, settings={"absent_seconds": absent_seconds})
+        people = played(design, 120, dropout=0.15)
         return people[people.groupby("room").left.transform("any")]
 
     quick, slow, kept = seconds(away_seconds=3), seconds(), seconds(on_leaving="wait")
     medians = [people.total_seconds[~people.left].median() for people in (quick, slow, kept)]
     assert medians[0] < 80 < 130 < medians[1] < 200 < medians[2]
+    brief = seconds(absent_seconds=15)
+    assert medians[0] < brief.total_seconds[~brief.left].median() < 100
     assert (kept.base_cents == 300).all() and (quick.base_cents[quick.left] == 0).any()
 
 
