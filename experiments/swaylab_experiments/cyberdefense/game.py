@@ -125,7 +125,7 @@ class CyberDefense(RoundGame):
         test="a one-way ANOVA on each participant's share of adoptions, which needs complete games "
         "in two conditions or more",
         effect="simulated_conformity",
-        usual_effect=0.26,
+        usual_effect=0.47,
         function="swaylab_analysis.power.outcomes.adoption:sample",
         tables=("choices",),
         participants=360,

@@ -1,7 +1,8 @@
 """A simulated security officer, set to resemble the published study's participants.
 
-They go back to the provider that has done best, with a loyalty that varies between people, and
-otherwise try another. Peers draw them the more, the more of them agree.
+They explore until they settle for good on the provider that has done best, which some do early and
+some never. Until then peers draw them the more, the more of them agree. The two chances below and
+the default conformity are fitted to the paper's figures by benchmarks/officers.py.
 """
 
 from collections import Counter
@@ -12,6 +13,11 @@ from swaylab.engine.commands import Command, Ready
 from swaylab.engine.players import Look, Player, Script
 from swaylab.engine.settings import Material
 from swaylab.engine.state import Region
+
+SETTLING = 0.06
+"""The chance of settling in each step, once one provider has done better than another."""
+CURIOSITY = 0.8
+"""The chance that an explorer picks among the providers that they have not tried."""
 
 
 class Choose(Command):
@@ -24,7 +30,7 @@ class Choose(Command):
 class Officer(Player):
     def __init__(self, settings: Any, material: Material, seat: int, rng: Random) -> None:
         super().__init__(settings, material, seat, rng)
-        self.loyalty = rng.betavariate(0.4, 0.58)
+        self.settled = False
 
     def play(self, look: Look) -> Script:
         view = look()
@@ -36,12 +42,14 @@ class Officer(Player):
         yield Choose(position=names.index(self.pick(view.regions["task"], names)) + 1)
 
     def pick(self, task: Region, names: list[str]) -> str:
+        results: dict[str, int] = {r["name"]: r["attacks"] for r in task["history"] if r["name"]}
+        if len(set(results.values())) > 1 and self.rng.random() < SETTLING:
+            self.settled = True
+        if self.settled:
+            return max(results, key=results.__getitem__)
         if peers := task["peers"]:
             ((favourite, count),) = Counter[str](peers).most_common(1)
             if self.rng.random() < self.settings.simulated_conformity * count / len(peers):
                 return favourite
-        results: dict[str, int] = {r["name"]: r["attacks"] for r in task["history"] if r["name"]}
-        if len(set(results.values())) > 1 and self.rng.random() < self.loyalty:
-            return max(results, key=results.__getitem__)
         untried = [name for name in names if name not in results]
-        return self.rng.choice(untried if untried and self.rng.random() < 0.5 else names)
+        return self.rng.choice(untried if untried and self.rng.random() < CURIOSITY else names)

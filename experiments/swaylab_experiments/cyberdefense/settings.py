@@ -44,8 +44,8 @@ class CyberDefenseSettings(RoundSettings):
     pattern: str = Field(default="LC", max_length=1000)
     """How many peers show the influence choice in each step from then on, such as
     `1 2 3 4 5 6`, or a pattern's name: UM, LC, DC, EC, or NM for no peers."""
-    simulated_conformity: Probability = 0.26
-    """The chance that a simulated player follows peers who all agree."""
+    simulated_conformity: Probability = 0.47
+    """The chance that a simulated player who is still exploring follows peers who all agree."""
 
     @property
     def signals(self) -> list[int]:

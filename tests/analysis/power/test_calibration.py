@@ -28,7 +28,8 @@ def test_two_proportions_agree_with_the_closed_form():
     options = PowerOptions(effect=0.3, participants=1000, studies=12, dropout=0)
     result = estimate_power(*study("cyberdefense", **ONE_CHOICE), options)
     alone, gap = 1 / 6, 0.3 * 5 / 6
-    assert list(result.measures.estimate) == pytest.approx([alone, alone + gap], abs=0.015)
+    # Three standard errors of a share among 6,000 people.
+    assert list(result.measures.estimate) == pytest.approx([alone, alone + gap], abs=0.019)
     curve = result.curve[result.curve.participants >= 40]
     exact = power_proportions_2indep(gap, alone, curve.participants.to_numpy() / 2).power
     assert list(curve.power) == pytest.approx(list(exact), abs=0.05)

@@ -127,7 +127,7 @@ def test_a_curve_that_stays_low_names_no_size(tmp_path, effect, claim):
     assert claim in text and "set the target" not in text and not re.search(r"\bnan\b", text)
 
 
-@pytest.mark.parametrize(("own", "given", "used"), [(0, None, 0.26), (0.5, None, 0.5), (0.5, 0, 0)])
+@pytest.mark.parametrize(("own", "given", "used"), [(0, None, 0.47), (0.5, None, 0.5), (0.5, 0, 0)])
 def test_the_effect_is_the_options_or_the_studys_or_the_games(own, given, used):
     settings = OFFICERS["settings"] | {"simulated_conformity": own}
     design = study("cyberdefense", **OFFICERS | {"settings": settings})

@@ -196,11 +196,14 @@ def test_impossible_assumptions_are_refused(arguments):
 
 
 def test_simulated_officers_resemble_the_published_participants(tmp_path):
-    """41% of choices optimal, 104.7 attacks, and 30 to 35% adoption at EC's peak, as sampled."""
+    """Their Tables 2 and 3 and section 5.2, within about two of their standard errors."""
     patterns = conditions("pattern", **{name: name for name in ("NM", "UM", "LC", "DC", "EC")})
     write_export(tmp_path, Rehearsal(*study("cyberdefense", conditions=patterns), 1500).data())
     choices = pd.read_csv(tmp_path / "choices.csv")
     assert (choices.choice == choices.optimal).mean() == pytest.approx(0.41, abs=0.02)
     assert choices.groupby("participant").attacks.sum().mean() == pytest.approx(104.7, abs=0.7)
-    peak = choices[(choices.condition == "EC") & (choices.signals == 6)]
-    assert (peak.choice == peak.influence_choice).mean() == pytest.approx(0.325, abs=0.04)
+    late = choices[choices.social == 1]
+    adoption = (late.choice == late.influence_choice).groupby(late.condition).mean()
+    assert list(adoption[["EC", "LC", "DC"]]) == pytest.approx([0.25, 0.18, 0.14], abs=0.035)
+    optimal = (late.choice == late.optimal).groupby(late.participant).sum()
+    assert optimal.std() == pytest.approx(2.45, abs=0.2)
