@@ -12,10 +12,12 @@ from swaylab.tables.reading import Table, has_table, read_table
 from swaylab_analysis import columns
 from swaylab_analysis.ordering import in_natural_order
 from swaylab_analysis.poi.demographics import RESPONSES, read_demographics
+from swaylab_analysis.poi.design import Setups, read_setups, with_design
+from swaylab_analysis.poi.traits import TRAITS, read_traits
 from swaylab_analysis.provenance import MANIFEST, ROOMS, Provenance, read_provenance
 
 CHOICES = "choices.csv"
-INPUTS = (CHOICES, RESPONSES, ROOMS, MANIFEST)
+INPUTS = (CHOICES, RESPONSES, TRAITS, ROOMS, MANIFEST)
 MAX_STEP, MAX_SIGNALS, MAX_CONDITIONS, MAX_PROVIDERS = 500, 1000, 30, 30
 
 SIMULATED = "came from a pilot or a simulated player"
@@ -35,14 +37,16 @@ class Games:
 
     choices: pd.DataFrame
     """participant, condition, step, choice, optimal, influence_choice, signals, social, time (1 at
-    the first step with peers), adopted (1, 0, or NaN without a choice or an influence choice), and
-    attacks if the source has it"""
+    the first step with peers), adopted (1, 0, or NaN without a choice or an influence choice),
+    version, pattern and stratum (see `with_design`), and attacks if the source has it"""
     left_out: pd.DataFrame
     """participant, condition, steps, reason"""
     repeated_rows: int
     provenance: Provenance
     demographics: pd.DataFrame | None = None
     """participant, question, answer; only from an export"""
+    traits: pd.DataFrame | None = None
+    """A column for each scale, by participant."""
 
     @property
     def conditions(self) -> list[str]:
@@ -65,16 +69,23 @@ def load(
     """
     if isinstance(source, pd.DataFrame):
         table = columns.from_frame(source, "choices", _REQUIRED)
-        return _games(table, first_peer_step, Provenance("choices"), frozenset())
+        return _games(table, first_peer_step, Provenance("choices"), frozenset(), {})
     folder = Path(source)
     provenance = read_provenance(folder)
     table = read_table(folder / CHOICES, _REQUIRED)
-    games = _games(table, first_peer_step, provenance, _abandoned_rooms(folder))
-    return replace(games, demographics=read_demographics(folder) if provenance.is_export else None)
+    games = _games(
+        table, first_peer_step, provenance, _abandoned_rooms(folder), read_setups(folder)
+    )
+    demographics = read_demographics(folder) if provenance.is_export else None
+    return replace(games, demographics=demographics, traits=read_traits(folder))
 
 
 def _games(
-    table: Table, first_peer_step: int | None, provenance: Provenance, abandoned: frozenset[str]
+    table: Table,
+    first_peer_step: int | None,
+    provenance: Provenance,
+    abandoned: frozenset[str],
+    setups: Setups,
 ) -> Games:
     rows = _read_rows(table)
     rows["social"] = _social(table, rows, first_peer_step)
@@ -84,12 +95,13 @@ def _games(
     origin = {name: table.ids(name) if name in table.columns else "" for name in _ORIGIN}
     rows = rows.assign(**origin)[~repeated]
     reason = _reasons(rows, provenance, abandoned)
-    kept = rows[reason.isna()].drop(columns=_ORIGIN)
+    kept = rows[reason.isna()].drop(columns="room")
     lost = rows.assign(reason=reason).dropna(subset="reason").groupby("participant", sort=False)
     left_out = lost.agg(
         condition=("condition", "first"), steps=("step", "size"), reason=("reason", "first")
     )
-    return Games(_with_outcome(kept), left_out.reset_index(), int(repeated.sum()), provenance)
+    choices = with_design(_with_outcome(kept), setups)
+    return Games(choices, left_out.reset_index(), int(repeated.sum()), provenance)
 
 
 def _abandoned_rooms(folder: Path) -> frozenset[str]:

@@ -32,3 +32,14 @@ def demographics_table(answers: pd.DataFrame | None, choices: pd.DataFrame) -> p
     table = rows.groupby(ANSWERS[1:]).size().rename("participants").reset_index()
     table["share"] = table.participants / table.groupby("question").participants.transform("sum")
     return table
+
+
+def gender_table(answers: pd.DataFrame | None, choices: pd.DataFrame) -> pd.DataFrame:
+    """The same for every other question, by the answer to `gender`."""
+    rows = pd.DataFrame(columns=ANSWERS) if answers is None else answers
+    rows = rows[rows.participant.isin(choices.participant)]
+    genders = rows.loc[rows.question == "gender", ["participant", "answer"]]
+    rows = rows[rows.question != "gender"].merge(genders.rename(columns={"answer": "gender"}))
+    table = rows.groupby([*ANSWERS[1:], "gender"]).size().rename("participants").reset_index()
+    totals = table.groupby(["question", "gender"]).participants.transform("sum")
+    return table.assign(share=table.participants / totals)

@@ -7,13 +7,13 @@ from enum import StrEnum
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc, ndtr, ndtri
+from scipy.special import ndtr, ndtri
 
 from swaylab.analyses import Progress
 from swaylab_analysis.poi.dataset import Games
 from swaylab_analysis.poi.mixed import MixedFit, fit_mixed, separated
 
-ALL, POOLED, BY_PATTERN = "all", "pooled", "pooled_by_pattern"
+ALL, POOLED = "all", "pooled"
 # Beyond this SD, in logits, most people adopt always or never, and Laplace's method is far off.
 UNSTABLE_SD = 5.0
 MIN_PARTICIPANTS = 5
@@ -70,13 +70,17 @@ class Growth:
 
 
 def fit_growth(rows: pd.DataFrame, model: str, condition: str = ALL) -> Growth:
-    """Fit M0 to M3, or a pooled model, to rows of `Games.with_peers`."""
+    """Fit M0 to M3, or the pooled model, to rows of `Games.with_peers`.
+
+    Each stratum after the first has a level of its own.
+    """
     fixed, random = MODELS.get(model, MODELS["M3"])
     design = rows[["time", "signals"]].assign(intercept=1)[_TERMS[:fixed]]
-    if model == BY_PATTERN:
-        patterns = {f"condition {c}": rows.condition == c for c in rows.condition.unique()[1:]}
-        design = design.assign(**patterns)
-    terms, fitted = list(design.columns), _independent(design)
+    levels = {f"stratum {s + 1}": rows.stratum == s for s in np.unique(rows.stratum)[1:]}
+    design = design.assign(**levels)
+    # The signals come last, so that they are the term to go if a stratum determines them.
+    ordered = sorted(design.columns, key=lambda term: term == "signals")
+    terms, fitted = list(design.columns), _independent(design[ordered])
     outcome, matrix = rows.adopted.to_numpy(float), design[fitted].to_numpy(float)
     too_little = random and (
         rows.participant.nunique() < MIN_PARTICIPANTS or rows.time.nunique() <= random
@@ -87,20 +91,19 @@ def fit_growth(rows: pd.DataFrame, model: str, condition: str = ALL) -> Growth:
     return Growth(condition, model, terms, fitted, fit, rows)
 
 
-def fit_all(games: Games, progress: Progress) -> tuple[list[Growth], list[Growth]]:
-    """The reported models, and the pooled one without and with an intercept for each pattern."""
+def fit_all(games: Games, progress: Progress) -> list[Growth]:
+    """Each model in each condition, and then the pooled one."""
     by_condition = dict(list(games.with_peers.groupby("condition")))
     rows = {name: by_condition[name] for name in games.conditions if name in by_condition}
-    fits, pooled = [], []
+    fits = []
     for condition, own in rows.items():
         for model in MODELS:
             progress(f"Fitting {model} to {condition}")
             fits.append(fit_growth(own, model, condition))
     if len(rows) > 1:
-        for model in (POOLED, BY_PATTERN):
-            progress("Fitting the pooled models")
-            pooled.append(fit_growth(pd.concat(rows.values()), model))
-    return fits + pooled[:1], pooled
+        progress("Fitting the pooled model")
+        fits.append(fit_growth(pd.concat(rows.values()), POOLED))
+    return fits
 
 
 def estimates_table(fits: Sequence[Growth]) -> pd.DataFrame:
@@ -121,17 +124,6 @@ def estimates_table(fits: Sequence[Growth]) -> pd.DataFrame:
 def fits_table(fits: Sequence[Growth]) -> pd.DataFrame:
     """A row for each fit, with its likelihood and the spread between participants."""
     return pd.DataFrame(map(_summary, fits), columns=_FITS)
-
-
-def pattern_test(pooled: Sequence[Growth]) -> pd.DataFrame:
-    """The likelihood-ratio test of whether patterns differ at the same time and signals."""
-    rows = []
-    if pooled and all(growth.usable for growth in pooled):
-        plain, full = (growth.fit.log_likelihood for growth in pooled if growth.fit)
-        df = len(pooled[1].fitted) - len(pooled[0].fitted)
-        statistic = max(0.0, 2 * (full - plain))
-        rows = [(statistic, df, chdtrc(df, statistic))] if df else []
-    return pd.DataFrame(rows, columns=["chi_squared", "df", "p_value"])
 
 
 def _summary(growth: Growth) -> dict[str, object]:

@@ -9,7 +9,8 @@ from swaylab_analysis.poi.comparisons import OUTCOME
 from swaylab_analysis.poi.shares import share_table
 
 ALONE, WITH_PEERS, WHOLE_GAME = "before peers", "with peers", "whole game"
-_WHO = ["participant", "condition"]
+_WHO = ["participant", "condition", "version"]
+_PEOPLE = ["participant", "condition", *OUTCOME, "value", "version"]
 
 
 def attacks_prevented(choices: pd.DataFrame, optimal: int, other: int) -> pd.DataFrame:
@@ -24,6 +25,15 @@ def attacks_by_condition(attacks: pd.DataFrame) -> pd.DataFrame:
     table = attacks.groupby("condition").value.agg(participants="size", mean="mean", sd="std")
     margin = stdtrit(table.participants - 1, 0.975) * table.sd / np.sqrt(table.participants)
     table["low"], table["high"] = table["mean"] - margin, table["mean"] + margin
+    return table.reset_index()
+
+
+def by_version(attacks: pd.DataFrame, shares: pd.DataFrame) -> pd.DataFrame:
+    """Each condition's mean attacks and adoption, in each version apart."""
+    people = attacks.merge(shares[["participant", "share"]], how="left")
+    table = people.groupby(["version", "condition"]).agg(
+        participants=("value", "size"), attacks=("value", "mean"), adoption=("share", "mean")
+    )
     return table.reset_index()
 
 
@@ -44,7 +54,7 @@ def choice_tables(choices: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
         conditions.append(shares.assign(outcome=outcome, provider=provider))
     leading = ["condition", *OUTCOME]
     by_condition = pd.concat(conditions, ignore_index=True).set_index(leading).reset_index()
-    return pd.concat(people, ignore_index=True)[[*_WHO, *OUTCOME, "value"]], by_condition
+    return pd.concat(people, ignore_index=True)[_PEOPLE], by_condition
 
 
 def influence_choices(choices: pd.DataFrame) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import expit, logit
 
 PATTERNS = {
     "NM": [0, 0, 0, 0, 0, 0],
@@ -11,6 +11,8 @@ PATTERNS = {
     "DC": [1, 1, 1, 4, 5, 6],
     "EC": [4, 5, 6, 6, 6, 6],
 }
+BY_COUNT = [0.10, 0.09, 0.15, 0.20, 0.25, 0.29, 0.33]
+"""Chances of adopting with 0 to 6 peers, whose log-odds don't rise evenly."""
 
 
 def make_choices(size=20, patterns=PATTERNS, alone=2, intercept=-2, slope=0.3, sd=1, seed=0):
@@ -34,6 +36,43 @@ def make_choices(size=20, patterns=PATTERNS, alone=2, intercept=-2, slope=0.3, s
         }
         parts.append(pd.DataFrame(part))
     return pd.concat(parts, ignore_index=True)
+
+
+def uneven_choices(
+    rng, size, patterns, providers=6, version=1, by_count=None, trend=0.6, habit=0.3, sd=1
+):
+    """Games of three steps alone and six with peers, with leavers and timeouts.
+
+    People differ by `sd` in their log-odds of adopting, which `trend` lifts in mid-game. They
+    repeat their last choice with chance `habit`. Peers matter only through `by_count`.
+    """
+    signals = np.repeat([[0, 0, 0, *pattern] for pattern in patterns.values()], size, axis=0)
+    people, steps = signals.shape
+    usual = logit(np.take(by_count or [0.7 / providers] * 7, signals))
+    level = sd * rng.standard_normal((people, 1)) + trend * np.array([0, 0, 0, 0, 1, 2, 1, 0, -1])
+    finds_best = rng.random(signals.shape) < rng.beta(0.6, 0.6, (people, 1))
+    offset = np.where(finds_best, 0, rng.integers(2, providers, size=signals.shape))
+    offset[rng.random(signals.shape) < expit(usual + level)] = 1
+    for step in range(1, steps):
+        offset[:, step] = np.where(rng.random(people) < habit, offset[:, step - 1], offset[:, step])
+    optimal = rng.integers(providers, size=(people, 1))
+    condition = np.repeat(list(patterns), size)
+    columns = {
+        "participant": np.array([f"{version} {c} {n}" for n, c in enumerate(condition)])[:, None],
+        "condition": condition[:, None],
+        "version": version,
+        "step": np.arange(steps) + 1,
+        "social": np.arange(steps) >= 3,
+        "choice": np.where(
+            rng.random(signals.shape) < 0.03, np.nan, (optimal + offset) % providers
+        ),
+        "optimal": optimal,
+        "influence_choice": (optimal + 1) % providers,
+        "signals": signals,
+    }
+    rows = pd.DataFrame({k: np.broadcast_to(v, signals.shape).ravel() for k, v in columns.items()})
+    last = np.where(rng.random(people) < 0.1, rng.integers(1, steps, people), steps)
+    return rows[rows.step <= last.repeat(steps)]
 
 
 def typed_games(games, signals, condition="A"):

@@ -17,7 +17,7 @@ def report(folder, choices):
 
 
 def test_a_rehearsal_goes_from_the_command_to_a_report(tmp_path):
-    for command in ("rehearse cyberdefense --participants 100 --out a", "analyze poi a --out b"):
+    for command in ("rehearse cyberdefense --participants 250 --out a", "analyze poi a --out b"):
         subprocess.run(
             [sys.executable, "-m", "swaylab", *command.split()], cwd=tmp_path, check=True
         )
@@ -32,7 +32,15 @@ def test_a_rehearsal_goes_from_the_command_to_a_report(tmp_path):
     attacks = pd.read_csv(tmp_path / "b/attacks.csv", index_col="condition")
     assert (attacks["mean"] * attacks.participants).to_dict() == pytest.approx(totals.to_dict())
     people = pd.read_csv(tmp_path / "b/demographics.csv").groupby("question").participants.sum()
-    assert set(people) == {100}
+    assert set(people) == {250}
+    answers = pd.read_csv(tmp_path / "a/responses.csv").pivot(
+        index="participant", columns="question", values="answer"
+    )
+    women = answers[answers.gender == "Female"].education.fillna("no answer").value_counts()
+    table = pd.read_csv(tmp_path / "b/demographics_by_gender.csv", index_col="answer")
+    found = table.query("question == 'education' and gender == 'Female'").participants
+    assert found.to_dict() == women.to_dict()
+    assert "Who took part, by gender" in text
 
 
 def test_any_patterns_work_and_their_names_stay_text(tmp_path):
@@ -56,6 +64,7 @@ THIN = {
         "2 participants in A had no influence choice",
     ),
     "nobody adopts": (make_choices(size=6, intercept=-50), "Nobody took the influence choice"),
+    "four each": (make_choices(size=4, slope=2), "There is too little data to say"),
     "one each": (make_choices(size=1), "Adoption can't be compared"),
 }
 

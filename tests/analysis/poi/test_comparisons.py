@@ -3,7 +3,10 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from swaylab.errors import UserError
+from swaylab_analysis.catalog.poi import PoiOptions
 from swaylab_analysis.poi import adoption_shares, adoption_test, analyze, load
+from swaylab_analysis.poi.reporting.findings import findings
 from swaylab_analysis.poi.shares import share_table
 from tests.analysis.poi.games import make_choices, typed_games
 
@@ -52,6 +55,36 @@ def test_pairs_get_students_test_and_holms_correction(result):
     pairs = pairs.sort_values("p_value")
     holm = np.maximum.accumulate(pairs.p_value * np.arange(10, 0, -1)).clip(upper=1)
     assert list(pairs.p_holm) == pytest.approx(list(holm))
+
+
+def test_each_treatment_is_tested_with_the_two_controls(result):
+    tests = result.control_anova.query("outcome == 'influence' and phase == 'with peers'")
+    shares = adoption_shares(result.games.choices).groupby("condition").share
+    assert list(tests.treatment) == ["DC", "LC", "EC"]
+    for test in tests.itertuples():
+        expected = stats.f_oneway(*map(shares.get_group, ["NM", "UM", test.treatment]))
+        assert (test.controls, test.df_between, test.df_within) == ("NM, UM", 2, 57)
+        assert (test.f, test.p_value) == pytest.approx(tuple(expected))
+
+
+def test_the_controls_can_be_named(result):
+    tests = analyze(result.games, PoiOptions(controls="LC; NM")).control_anova
+    assert (set(tests.controls), set(tests.treatment)) == ({"NM, LC"}, {"UM", "DC", "EC"})
+    with pytest.raises(UserError, match="controls: 'XY' is not a condition"):
+        analyze(result.games, PoiOptions(controls="XY"))
+
+
+def test_real_effects_are_found():
+    choices = make_choices(size=40, slope=0.5)
+    keen = make_choices(size=40, intercept=0).query("condition == 'DC'")
+    result = analyze(load(pd.concat([choices.query("condition != 'DC'"), keen])))
+    assert {
+        "Adoption of the influence choice differed between the patterns.",
+        "More peers made adoption more likely.",
+        "The pattern mattered beyond the current number of peers.",
+        "The attacks prevented differed between the conditions.",
+        "The conditions already differed before any peer was shown.",
+    } <= {finding.headline for finding in findings(result)}
 
 
 def test_repeating_everybodys_choice_does_not_narrow_wilsons_interval():

@@ -3,12 +3,11 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 from scipy.optimize import approx_fprime
 
 from swaylab_analysis.poi import analyze, load, mixed
-from swaylab_analysis.poi.growth import BY_PATTERN, POOLED, Status, fit_growth, pattern_test
+from swaylab_analysis.poi.growth import POOLED, Status, fit_growth
 from tests.analysis.poi.games import PATTERNS, make_choices, typed_games
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -69,17 +68,6 @@ def test_the_pooled_model_recovers_the_effect_of_signals():
     growth = fit_growth(load(make_choices(size=400, slope=0.3, sd=1)).with_peers, POOLED)
     assert (np.abs(growth.fit.estimates - [-2, 0, 0.3]) < 3 * growth.fit.std_errors).all()
     assert growth.fit.std_errors[2] < 0.02
-
-
-def test_a_pattern_with_its_own_level_is_detected():
-    def p_value(choices):
-        rows = load(choices).with_peers
-        return pattern_test([fit_growth(rows, m) for m in (POOLED, BY_PATTERN)]).p_value.item()
-
-    plain = [make_choices(size=60, seed=seed) for seed in range(7)]
-    raised = make_choices(size=60, intercept=-0.5).query("condition == 'DC'")
-    assert np.median([p_value(choices) for choices in plain]) > 0.15
-    assert p_value(pd.concat([plain[1].query("condition != 'DC'"), raised])) < 0.001
 
 
 @pytest.mark.parametrize("game", ["oooo", "iiii", "ooii", "oooi"])

@@ -1,17 +1,20 @@
 """The report's opening sentences, worded from the numbers and no surer than their tests."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from swaylab_analysis.poi.analysis import PoiResult
-from swaylab_analysis.poi.growth import POOLED, Status
+from swaylab_analysis.poi.design import differ_only_in_pattern
 from swaylab_analysis.poi.outcomes import ALONE, WHOLE_GAME, WITH_PEERS
+from swaylab_analysis.poi.reporting.notes import strata_sentences, version_sentences
+from swaylab_analysis.poi.traits import ATTACKS
 from swaylab_analysis.report import Finding
-from swaylab_analysis.report.wording import count, interval, listing, p_value
-from swaylab_analysis.resampling import LEVEL
+from swaylab_analysis.report.wording import count, interval, listing, number, p_value
+from swaylab_analysis.resampling import LEVEL, MIN_ROOMS, holm
 
 _MOST_PAIRS = 4
 
@@ -29,10 +32,11 @@ def findings(result: PoiResult) -> Iterator[Finding]:
     else:
         yield _primary(result)
         yield from _pairs(result)
-        yield from _signals(result)
+        yield _signals(result)
         yield from _pattern(result)
         yield _peak(result)
     yield from _attacks(result)
+    yield from _correlations(result)
     yield from _balance(result)
     yield from _exclusions(result)
 
@@ -50,28 +54,62 @@ def _share(row: "pd.Series[float]") -> str:
     return f"{row.estimate:.0%}{interval(row.low, row.high, '.0%')}"
 
 
+def _compared(result: PoiResult) -> str:
+    """Only a difference between conditions that are otherwise alike is one between patterns."""
+    return "patterns" if differ_only_in_pattern(result.games.choices) else "conditions"
+
+
+def _has_versions(result: PoiResult) -> bool:
+    return result.strata.version.nunique() > 1
+
+
+def _gap(pair: Mapping[Hashable, Any], scale: float, unit: str) -> str:
+    """A row of `pairwise_tests`, with the higher condition first."""
+    more, less = pair["condition"], pair["against"]
+    if pair["difference"] < 0:
+        more, less = less, more
+    factor = math.copysign(scale, pair["difference"])
+    low, high = sorted([factor * pair["low"], factor * pair["high"]])
+    gap = f"{factor * pair['difference']:.1f} {unit}"
+    return f"{more} was {gap} above {less}{interval(low, high, '.1f')}"
+
+
+def _widest_gap(result: PoiResult, outcome: str, phase: str, scale: float, unit: str) -> list[str]:
+    """Means that pool versions would mislead, so a report on several quotes this instead."""
+    pairs = _of(result.pairwise_tests, outcome, phase).dropna(subset="difference")
+    widest = pairs.sort_values("difference", key=abs).tail(1).to_dict("records")
+    return [f"Within versions, the widest gap is that {_gap(p, scale, unit)}." for p in widest]
+
+
 def _primary(result: PoiResult) -> Finding:
     shares = _of(result.choice_shares, "influence", WITH_PEERS).sort_values("estimate")
     least, most = shares.iloc[0], shares.iloc[-1]
-    detail = (
-        "The influence choice is the worse provider that the scripted peers show. In the steps "
-        f"with peers, it took {_share(most)} of choices in {most.condition}"
-    )
-    detail += f" and {_share(least)} in {least.condition}." if len(shares) > 1 else "."
+    detail = ["The influence choice is the worse provider that the scripted peers show."]
+    if _has_versions(result):
+        detail += _widest_gap(result, "influence", WITH_PEERS, 100, "points")
+    else:
+        other = f" and {_share(least)} in {least.condition}" if len(shares) > 1 else ""
+        detail.append(
+            f"In the steps with peers, it took {_share(most)} of choices in "
+            f"{most.condition}{other}."
+        )
+    compared = _compared(result)
     if math.isnan(result.primary_test.p_value):
-        need = "A test takes two conditions, and participants who differ within a condition."
-        return Finding("Adoption can't be compared between patterns.", f"{detail} {need}")
+        detail.append(
+            f"There is too little data to say. A test takes two conditions of {MIN_ROOMS} "
+            "participants that ran in the same version, and some variation within them."
+        )
+        return Finding(f"Adoption can't be compared between {compared}.", " ".join(detail))
     test = _of(result.anova, "influence", WITH_PEERS).iloc[0]
+    detail.append(
+        "This is the primary test, with one share from each participant: "
+        f"{_f_test(test)}, η² = {test.eta_squared:.3f}."
+    )
+    claim = f"of the influence choice differed between the {compared}."
     headline = (
-        "Adoption of the influence choice differed between the patterns."
-        if test.p_value < LEVEL
-        else "It is unclear whether adoption of the influence choice differed between the patterns."
+        f"Adoption {claim}" if test.p_value < LEVEL else f"It is unclear whether adoption {claim}"
     )
-    return Finding(
-        headline,
-        f"{detail} This is the primary test, with one share from each participant: "
-        f"{_f_test(test)}, η² = {test.eta_squared:.3f}.",
-    )
+    return Finding(headline, " ".join([*detail, *version_sentences(result.games)]))
 
 
 def _pairs(result: PoiResult) -> Iterator[Finding]:
@@ -80,51 +118,39 @@ def _pairs(result: PoiResult) -> Iterator[Finding]:
         return
     clear = pairs[pairs.p_holm < LEVEL].sort_values("p_value")
     shown = clear.head(_MOST_PAIRS) if len(clear) else pairs.nsmallest(1, "p_value")
-    gaps = []
-    for row in shown.to_dict("records"):
-        more, less = row["condition"], row["against"]
-        if row["difference"] < 0:
-            more, less = less, more
-        low, high = sorted(
-            math.copysign(100, row["difference"]) * row[end] for end in ("low", "high")
-        )
-        gaps.append(
-            f"{more} was {100 * abs(row['difference']):.1f} points above {less}"
-            f"{interval(low, high, '.1f')}, corrected {p_value(row['p_holm'])}."
-        )
+    gaps = [
+        f"{_gap(pair, 100, 'points')}, corrected {p_value(pair['p_holm'])}."
+        for pair in shown.to_dict("records")
+    ]
+    compared = _compared(result)
     if len(pairs) == 1:
-        headline = "The gap between the two patterns was " + (
-            "clear." if len(clear) else "unclear."
-        )
+        verdict = "clear" if len(clear) else "unclear"
+        headline = f"The gap between the two {compared} was {verdict}."
+    elif len(clear):
+        headline = f"{len(clear)} of the {len(pairs)} pairs of {compared} differed clearly."
     else:
-        headline = f"{len(clear) or 'None'} of the {len(pairs)} pairs of patterns differed clearly."
+        headline = f"No gap between two {compared} was clear."
     lead = "The clearest: " if len(shown) < (len(clear) or len(pairs)) else ""
     yield Finding(headline, lead + " ".join(gaps))
 
 
-def _signals(result: PoiResult) -> Iterator[Finding]:
-    models = result.growth_models
-    rows = models[(models.model == POOLED) & (models.term == "signals")]
-    if rows.empty:
-        return
-    row = rows.iloc[0]
-    if row.status not in (Status.OK, Status.SINGULAR):
-        yield Finding(
+def _signals(result: PoiResult) -> Finding:
+    if result.signals_effect.empty:
+        return Finding(
             "The effect of one more peer can't be estimated.",
-            f"The model pooled over patterns is flagged: {row.status}. See the method.",
+            f"That takes {MIN_ROOMS} adoptions, and two patterns of {MIN_ROOMS} participants that "
+            "show different numbers at the same step, with the same version and other settings.",
         )
-        return
-    caveat = "" if row.status == Status.OK else " (a singular fit)"
+    row = result.signals_effect.iloc[0]
     odds, low, high = np.exp([row.estimate, row.low, row.high])
     headline = "It is unclear whether the number of peers mattered."
     if row.p_value < LEVEL:
         headline = f"More peers made adoption {'more' if odds > 1 else 'less'} likely."
-    yield Finding(
-        headline,
-        "At the same step, each further peer who showed the influence choice multiplied a "
-        f"participant's odds of taking it by {odds:.2f}{interval(low, high, '.2f')}. This is "
-        f"from the growth model pooled over patterns{caveat}.",
+    detail = (
+        "At the same step, each further peer who showed the influence choice multiplied the odds "
+        f"of taking it by {odds:.2f}{interval(low, high, '.2f')}, on average."
     )
+    return Finding(headline, " ".join([detail, *strata_sentences(result.games)]))
 
 
 def _pattern(result: PoiResult) -> Iterator[Finding]:
@@ -132,23 +158,23 @@ def _pattern(result: PoiResult) -> Iterator[Finding]:
         claim = "pattern mattered beyond the current number of peers."
         yield Finding(
             f"The {claim}" if p < LEVEL else f"It is unclear whether the {claim}",
-            "Giving each pattern its own level in the pooled model, beside time and signals, "
-            f"gives χ²({df}) = {statistic:.2f}, {p_value(p)}. An effect of signals that is not "
-            "linear in the log-odds would also show here.",
+            "With a level for each step and for each number of signals, adding one for each "
+            f"pattern gives χ²({df}) = {statistic:.2f}, {p_value(p)}.",
         )
 
 
 def _peak(result: PoiResult) -> Finding:
+    ever = result.games.with_peers.groupby("participant").adopted.max()
+    tried = f"Of {count(len(ever), 'participant')}, {ever.sum():,.0f} took"
+    if not ever.any():
+        return Finding("Nobody took the influence choice in the steps with peers.", f"{tried} it.")
     steps = result.adoption_by_step.merge(result.patterns, on=["condition", "step"])
     peak = steps[steps.measure == "adoption"].nlargest(1, "estimate").iloc[0]
-    ever = result.games.with_peers.groupby("participant").adopted.max()
-    tried = f"Of {count(len(ever), 'participant')}, {ever.sum():,.0f} took it at least once."
-    if not peak.hits:
-        return Finding("Nobody took the influence choice in the steps with peers.", tried)
+    pooled = ", with the versions pooled" if _has_versions(result) else ""
     return Finding(
-        f"Adoption was highest in {peak.condition}, at step {peak.step}.",
-        f"There, with {count(round(peak.signals), 'signal')}, {_share(peak)} took the influence "
-        f"choice. The highest of many shares tends to overstate the true one. {tried}",
+        f"{tried} the influence choice at least once with peers.",
+        f"The largest share at one step was {peak.estimate:.0%}, in {peak.condition} at step "
+        f"{peak.step}{pooled}. That is the highest of many, so it overstates the true one.",
     )
 
 
@@ -161,21 +187,54 @@ def _attacks(result: PoiResult) -> Iterator[Finding]:
         f"{row['mean']:.1f}{interval(row['low'], row['high'], '.1f')} in {row['condition']}"
         for row in means.iloc[[0, -1]].to_dict("records")
     ]
+    sizes = [f"The mean over a whole game ran from {ends[0]} to {ends[1]}."]
+    if _has_versions(result):
+        sizes = _widest_gap(result, "attacks", WHOLE_GAME, 1, "attacks")
     claim = "attacks prevented differed between the conditions."
     yield Finding(
         f"The {claim}" if test.p_value < LEVEL else f"It is unclear whether the {claim}",
-        f"The mean over a whole game ran from {ends[0]} to {ends[1]}: {_f_test(test)}.",
+        " ".join([*sizes, f"The test gives {_f_test(test)}.", *version_sentences(result.games)]),
     )
 
 
+def _correlations(result: PoiResult) -> Iterator[Finding]:
+    tested = result.correlations.dropna(subset="p_holm").sort_values("p_value")
+    if tested.empty and len(result.correlations):
+        yield Finding(
+            "The questionnaire scales' correlations can't be told.",
+            f"There is too little data to say. That takes {MIN_ROOMS} participants whose scores "
+            "differ, and one more for each further condition.",
+        )
+    families = {ATTACKS: tested.against == ATTACKS, "another scale": tested.against != ATTACKS}
+    for other, members in families.items():
+        rows = tested[members]
+        if rows.empty:
+            continue
+        clear = rows[rows.p_holm < LEVEL]
+        shown = [
+            f"{row['scale']} with {row['against']}, r = {number(row['r'], '.2f')}"
+            f"{interval(row['low'], row['high'], '.2f')}, corrected {p_value(row['p_holm'])}"
+            for row in (clear.head(_MOST_PAIRS) if len(clear) else rows.head(1)).to_dict("records")
+        ]
+        headline = f"No questionnaire scale clearly correlated with {other}."
+        if len(clear):
+            headline = f"Scores of {listing(list(clear.scale.unique()))} correlated with {other}."
+        detail = f"The clearest of {len(rows)}, within condition and version: {'; '.join(shown)}."
+        yield Finding(headline, detail)
+
+
 def _balance(result: PoiResult) -> Iterator[Finding]:
+    """Conditions that differ in more than their pattern may well differ from the first step."""
     tests = result.anova[(result.anova.phase == ALONE) & (result.anova.outcome != "provider")]
-    for _, test in tests[tests.p_value < LEVEL].iterrows():
+    clear = tests[holm(tests.p_value) < LEVEL]
+    cause = "Under random assignment that is chance. Otherwise, look at how people were assigned"
+    if _compared(result) == "conditions":
+        cause = "Look at what else the conditions differ in, at how people were assigned"
+    for _, test in clear.sort_values("p_value").head(1).iterrows():
         yield Finding(
             "The conditions already differed before any peer was shown.",
             f"They differed in how often the {test.outcome} choice was taken: {_f_test(test)}. "
-            "Under random assignment that happens by chance in one study in twenty. Otherwise, "
-            "look at how people were assigned and who left.",
+            f"{cause} and who left.",
         )
 
 

@@ -8,7 +8,9 @@ from swaylab_analysis.poi.dataset import Games
 from swaylab_analysis.poi.growth import MIN_PARTICIPANTS, UNSTABLE_SD, Status
 from swaylab_analysis.report import Notes
 from swaylab_analysis.report.wording import count, listing, noun
+from swaylab_analysis.strata import Strata
 
+_MOST_STRATA = 6
 _STATUSES = {
     Status.UNIDENTIFIED: "the signals are constant or rise evenly with time, so their effect "
     "can't be told from the other terms. It is left blank, and the rest is the same as M2",
@@ -54,6 +56,30 @@ def omissions(games: Games) -> Iterator[str]:
         )
 
 
+def version_sentences(games: Games) -> list[str]:
+    """How the tests between conditions treat versions. Nothing if there is only one."""
+    people = games.choices.drop_duplicates("participant").set_index("participant")
+    return Strata(versions=dict(people.version)).sentences(people.index)
+
+
+def strata_sentences(games: Games) -> list[str]:
+    """How the effects of peers are kept apart from any versions and other settings."""
+    strata = games.choices.drop_duplicates(["stratum", "condition"]).groupby("stratum")
+    if len(strata) < 2:
+        return []
+    versioned = games.choices.version.nunique() > 1
+    names = [
+        " + ".join(in_natural_order(rows.condition))
+        + (f" in version {rows.version.iloc[0]}" if versioned else "")
+        for _, rows in strata
+    ]
+    return [
+        "Peers' effects are estimated only within conditions that share a version and all other "
+        f"settings. There are {len(names)} such strata: {'; '.join(names[:_MOST_STRATA])}"
+        + ("; and more." if len(names) > _MOST_STRATA else ".")
+    ]
+
+
 def _design(result: PoiResult) -> Iterator[str]:
     designs: dict[str, list[str]] = {}
     by_condition = result.games.choices.groupby("condition")
@@ -66,9 +92,11 @@ def _design(result: PoiResult) -> Iterator[str]:
             condition
         )
         if len(rows.groupby("participant").social.agg(["size", "sum"]).drop_duplicates()) > 1:
-            yield f"Games in {condition} differed in their steps, and are pooled all the same."
+            yield f"Games in {condition} differed in their steps, and its figures pool them."
     for design, conditions in designs.items():
         yield f"Games in {listing(conditions)} had {design}."
+    yield from version_sentences(result.games)
+    yield from strata_sentences(result.games)
     yield "In a condition that shows no peers, “with peers” means the same steps, as a baseline."
     if "attacks" not in result.games.choices:
         yield (
@@ -91,12 +119,15 @@ _METHOD = [
     "Adoption means choosing one's own influence choice, whichever provider that is. A first "
     "switch is the first adoption at a step with peers. Measures, models and figure numbers follow "
     "Sarkar et al.'s study of patterns of influence.",
-    "Every test takes one number from each participant, because one person's choices are not "
-    "independent. Intervals for shares are Wilson's, widened as far as choices cluster within "
-    "participants.",
+    "Tests between conditions take one number from each participant, because one person's choices "
+    "are not independent. Intervals for shares are Wilson's, widened as far as choices cluster "
+    "within participants.",
     "The growth models are logistic, with time counted from 1 at the first step with peers. M1 to "
     "M3 are fitted by maximum likelihood with Laplace's approximation. The pooled model is M3 on "
-    "all patterns at once, which is what separates the signals from time.",
+    "all patterns at once, which is what separates the signals from time. Each stratum of version "
+    "and other settings has its own level.",
+    "The findings on the number of peers and on the pattern come from logistic regressions with a "
+    "level for each step, and errors clustered by participant.",
 ]
 _LIMITS = [
     "Only the primary test stands alone. The corrections cover one outcome in one phase, so among "

@@ -12,8 +12,11 @@ _P_VALUES = [Column("p_value", "p", ".4f"), Column("p_holm", "Corrected p", ".4f
 _FILES_ONLY = {
     "growth_models": ("Growth models' terms", "Estimates, standard errors and intervals."),
     "growth_fits": ("Growth models' fits", "Likelihoods, random effects and flags."),
-    "pattern_effects": ("Levels of the patterns", "The pooled model with a level for each."),
-    "pattern_test": ("Pattern beyond signals", "That model against the pooled one."),
+    "signals_effect": ("One more peer", "The log-odds that it adds at the same step."),
+    "pattern_effects": ("Levels of the patterns", "Beyond the step and the number of signals."),
+    "pattern_test": ("Pattern beyond signals", "The test of those levels."),
+    "strata": ("Strata", "Which conditions share a version and all settings but the pattern."),
+    "demographics_by_gender": ("Answers by gender", "Counts and shares, one to a row."),
     "patterns": ("Patterns", "The signals at each step with peers."),
     "adoption_by_step": ("By step", "Adoption, optimal choices, hazard and success ratio."),
     "adoption_by_signals": ("By signals", "R(s), Z(s) and the hazard."),
@@ -29,10 +32,14 @@ def tables(result: PoiResult) -> list[Table]:
     return [
         _completion(result),
         _attacks(result),
+        _by_version(result),
         _growth(result),
         _anova(result),
+        _controls(result),
         _pairs(result),
+        _correlations(result),
         _demographics(result),
+        _genders(result),
         *(Table(name, *about, getattr(result, name)) for name, about in _FILES_ONLY.items()),
     ]
 
@@ -54,6 +61,66 @@ def _demographics(result: PoiResult) -> Table:
     shown += [Column("participants", "Participants", ",.0f"), Column("share", "Share", ".0%")]
     about = "The demographics of those with a complete game."
     return Table("demographics", "Who took part", about, result.demographics, shown)
+
+
+def _genders(result: PoiResult) -> Table:
+    counts = result.demographics_by_gender.set_index(["question", "answer", "gender"]).participants
+    wide = counts.unstack(fill_value=0)
+    shown = [Column("question", "Question"), Column("answer", "Answer")]
+    shown += [Column(f"gender: {name}", name, ",.0f") for name in wide.columns]
+    return Table(
+        "gender_summary",
+        "Who took part, by gender (the paper's section 7.1)",
+        "Participants with a complete game.",
+        wide.add_prefix("gender: ").reset_index(),
+        shown,
+    )
+
+
+def _correlations(result: PoiResult) -> Table:
+    shown = [Column("scale", "Scale"), Column("against", "With"), Column("r", "r", ".2f")]
+    shown += [Column("low", "95% from", ".2f"), Column("high", "to", ".2f")]
+    return Table(
+        "correlations",
+        "Questionnaire scales (the paper's section 7.2)",
+        "Correlations within condition and version. Holm's correction takes those with attacks as "
+        "one family, and those between scales as another.",
+        result.correlations,
+        [*shown, Column("participants", "Participants", ",.0f"), *_P_VALUES],
+    )
+
+
+def _by_version(result: PoiResult) -> Table:
+    shown = [
+        Column("version", "Version"),
+        _CONDITION,
+        Column("participants", "Participants", ",.0f"),
+    ]
+    shown += [Column("attacks", "Attacks", ".1f"), Column("adoption", "Adoption", ".0%")]
+    return Table(
+        "by_version",
+        "Each version apart",
+        "Mean attacks prevented, and the mean share of adoptions with peers.",
+        result.by_version,
+        shown if result.by_version.version.nunique() > 1 else [],
+    )
+
+
+def _controls(result: PoiResult) -> Table:
+    shown = [*_TESTED, Column("provider", "Provider"), Column("treatment", "Treatment")]
+    shown += [Column("controls", "Controls"), Column("f", "F", ".2f")]
+    return Table(
+        "control_anova",
+        "The controls and one treatment (the paper's section 5.2)",
+        "The same ANOVA on the control conditions with each other condition in turn.",
+        _main_outcomes_first(result.control_anova),
+        shown + _P_VALUES,
+    )
+
+
+def _main_outcomes_first(tests: pd.DataFrame) -> pd.DataFrame:
+    by_phase = tests.sort_values("phase", ascending=False, kind="stable")
+    return by_phase.sort_values("outcome", key=lambda outcome: outcome == "provider", kind="stable")
 
 
 def _attacks(result: PoiResult) -> Table:
@@ -92,15 +159,14 @@ def _anova(result: PoiResult) -> Table:
     return Table(
         "anova",
         "Tests between all conditions",
-        "One-way ANOVA on one number from each participant. The primary test is that of the "
-        "influence choice with peers.",
+        "ANOVA on one number from each participant, within versions. The primary test is that of "
+        "the influence choice with peers.",
         result.anova,
         [*shown, Column("eta_squared", "η²", ".3f"), *_P_VALUES],
     )
 
 
 def _pairs(result: PoiResult) -> Table:
-    pairs = result.pairwise_tests
     headings = {"difference": "Difference", "low": "95% from", "high": "to"}
     shown = [*_TESTED, _CONDITION, Column("against", "Minus")]
     shown += [Column(name, heading, ".3f") for name, heading in headings.items()]
@@ -109,8 +175,6 @@ def _pairs(result: PoiResult) -> Table:
         "Tests between pairs of conditions",
         "Student's t-tests. The p-values are corrected by Holm's method within each outcome and "
         "phase; the intervals are not. Each provider follows, as in the paper's Tables 5 to 7.",
-        pairs.sort_values("phase", ascending=False, kind="stable").sort_values(
-            "outcome", key=lambda outcome: outcome == "provider", kind="stable"
-        ),
+        _main_outcomes_first(result.pairwise_tests),
         shown + _P_VALUES,
     )
