@@ -1,6 +1,7 @@
 """The whole analysis: checked cascades or games in, tables out."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -12,9 +13,10 @@ from swaylab_analysis.catalog.diffusion import DiffusionOptions
 from swaylab_analysis.diffusion import replay, scoring
 from swaylab_analysis.diffusion.cleaning import Oddity, cleaning_table
 from swaylab_analysis.diffusion.dataset import Cascades
-from swaylab_analysis.diffusion.em import BOUND, Evidence, Fit, Likelihood
+from swaylab_analysis.diffusion.effects import effects_table
+from swaylab_analysis.diffusion.em import Evidence, Fit, Likelihood
 from swaylab_analysis.diffusion.histories import Histories, cascade_histories, game_histories
-from swaylab_analysis.diffusion.models import Mixture
+from swaylab_analysis.diffusion.models import SOURCE_RECENCY, TERMS, Mixture
 from swaylab_analysis.diffusion.network import degree_table
 from swaylab_analysis.diffusion.scenario import Scenario, choose_setting, play
 from swaylab_analysis.diffusion.selection import (
@@ -50,13 +52,15 @@ class DiffusionResult:
     by_cascade: bool = False
     """Whether whole cascades were held out, rather than people."""
     exposure_range: tuple[int, int] = (0, 0)
+    effects: pd.DataFrame | None = None
+    """effect, ratio, low, high, p_value"""
     model_comparison: pd.DataFrame = field(default_factory=_no_comparison)
-    """model, log_likelihood_per_adoption, classes, sigma, low, high, precision, recall,
-    calibration_error, predicted, observed; no rows with too few adoptions"""
+    """model, log_likelihood_per_adoption, classes, sigma, uses_following, low, high, precision,
+    recall, calibration_error, predicted, observed; no rows with too few adoptions"""
     model_differences: pd.DataFrame | None = None
     """model, against, difference, low, high"""
     model_selection: pd.DataFrame | None = None
-    """model, log_likelihood_per_adoption, classes, sigma, chosen"""
+    """model, log_likelihood_per_adoption, classes, sigma, uses_following, chosen"""
     calibration: pd.DataFrame | None = None
     """model, band, opportunities, predicted, observed, predicted_rate, observed_rate"""
     adoption_by_exposures: pd.DataFrame | None = None
@@ -65,6 +69,8 @@ class DiffusionResult:
     """The chosen models, fitted to all the data."""
     classes: pd.DataFrame | None = None
     """model, class, share, intercept, slope, sigma, extreme, log_likelihood, converged"""
+    shared_terms: pd.DataFrame | None = None
+    """model, term, stratum, step, estimate: what the classes have in common"""
     simulation_comparison: pd.DataFrame | None = None
     """model, simulated, observed, and precision, recall and coverage, each with _low and _high"""
     cascade_forecasts: pd.DataFrame | None = None
@@ -97,8 +103,11 @@ def analyze(
     result = _describe(data, lines, histories, options)
     if result.dataset.modelled_adoptions.item() < MIN_ADOPTIONS or histories.paths.shape[1] < 2:
         return result
+    progress("Estimating the effects of exposure")
+    network = data.network if isinstance(data, Cascades) else None
+    result = replace(result, effects=effects_table(histories, network))
     split = split_histories(histories, options.folds, options.seed, progress)
-    chosen, tried = compare(split, options, progress)
+    chosen, tried = compare(split, options, progress, has_sources=network is not None)
     result = _with_scores(result, split, chosen, tried, progress)
     result = _with_fits(result, histories, chosen, progress)
     if isinstance(data, Cascades):
@@ -134,13 +143,12 @@ def _with_scores(
     tried: list[Candidate],
     progress: Progress,
 ) -> DiffusionResult:
-    steps, seed = scoring.forecasts(split, chosen, progress), result.options.seed
-    progress("Resampling the scores")
+    steps = scoring.forecasts(split, chosen, progress)
     return replace(
         result,
         by_cascade=split.by_cascade,
-        model_comparison=scoring.model_comparison(split, chosen, steps, seed),
-        model_differences=scoring.model_differences(split, chosen, seed),
+        model_comparison=scoring.model_comparison(split, chosen, steps),
+        model_differences=scoring.model_differences(split, chosen),
         model_selection=scoring.model_selection(split, chosen, tried),
         calibration=scoring.calibration(steps, "band"),
         adoption_by_exposures=scoring.calibration(steps, "exposures"),
@@ -163,13 +171,22 @@ def _with_fits(
         exposure_range=(int(met.min()), int(met.max())),
         mixtures={name: fit.mixture for name, fit in fits.items()},
         classes=pd.concat([_classes(name, fit) for name, fit in fits.items()], ignore_index=True),
+        shared_terms=pd.DataFrame(
+            [(name, *row) for name, fit in fits.items() for row in _shared_terms(fit.mixture)],
+            columns=["model", "term", "stratum", "step", "estimate"],
+        ).astype({"stratum": "Int64", "step": "Int64"}),
     )
+
+
+def _shared_terms(mixture: Mixture) -> Iterator[tuple[str, int | None, int | None, float]]:
+    for term, weight in zip(TERMS, mixture.weights[:, 0], strict=False):
+        yield term, None, None, weight
+    for (stratum, step), baseline in np.ndenumerate(mixture.baselines[..., 0]):
+        yield "time", stratum + 1, step + 1, baseline
 
 
 def _classes(name: str, fit: Fit) -> pd.DataFrame:
     mixture = fit.mixture
-    # The likelihood is so flat out there that the search stops short of the bound itself.
-    extreme = np.maximum(np.abs(mixture.intercepts), np.abs(mixture.slopes)) > 0.75 * BOUND
     return pd.DataFrame(
         {
             "model": name,
@@ -178,8 +195,8 @@ def _classes(name: str, fit: Fit) -> pd.DataFrame:
             "intercept": mixture.intercepts,
             "slope": mixture.slopes,
             "sigma": mixture.model.sigma if name == "aem" else np.nan,
-            "extreme": extreme,
-            "log_likelihood": fit.trace[-1],
+            "extreme": fit.extreme,
+            "log_likelihood": fit.log_likelihood,
             "converged": fit.converged,
         }
     )
@@ -194,14 +211,14 @@ def _with_replays(
     progress: Progress,
 ) -> DiffusionResult:
     options, models = result.options, {name: chosen[name] for name in MODELS}
-    compared = {name: chosen[name] for name in BASELINES} | models
+    compared = {name: chosen[name] for name in (*BASELINES, *MODELS, SOURCE_RECENCY)}
     replays = replay.honest_mode(data.network, lines, split, compared, options, progress)
     # The paper measures a cascade's first part in adoptions, however the steps are cut elsewhere.
     by_count = timelines(data, "equal-count", options.bins, None)
     rates = list(replay.paper_mode(data.network, by_count, models, options, progress))
     return replace(
         result,
-        simulation_comparison=replay.simulation_comparison(replays.cascade_forecasts, options.seed),
+        simulation_comparison=replay.simulation_comparison(replays.cascade_forecasts),
         cascade_forecasts=replays.cascade_forecasts,
         cascade_trajectories=replays.cascade_trajectories,
         trajectories=replays.trajectories,

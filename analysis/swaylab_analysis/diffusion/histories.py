@@ -6,7 +6,7 @@ never adopted". So each distinct path is stored, and later scored, once.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -16,7 +16,8 @@ from scipy.sparse import csr_array
 
 from swaylab.analyses import Progress
 from swaylab.errors import UserError
-from swaylab_analysis.arrays import Integers
+from swaylab_analysis.arrays import Floats, Integers
+from swaylab_analysis.diffusion.models import Mixture, Situation, log_chances
 from swaylab_analysis.diffusion.network import Network
 from swaylab_analysis.diffusion.timelines import Timeline
 from swaylab_analysis.poi.dataset import Games
@@ -35,22 +36,38 @@ class Histories:
     """(paths, steps): 1 for an adoption, 0 for none, or NOT_AT_RISK."""
     paths: NDArray[np.int32]
     """(cascades, people): the path that each took. A game counts as one cascade."""
+    following: Integers
+    """Each path's `Situation.following`."""
+    strata: Integers
+    """Each path's `Situation.stratum`."""
 
     @cached_property
-    def cells(self) -> tuple[Integers, Integers, Integers]:
-        """The distinct pairs of exposures now and a step before, and each path's pair by step."""
-        previous = np.pad(self.exposures, ((0, 0), (1, 0)))[:, :-1]
-        base = self.exposures.max(initial=0) + 1
-        cell, pairs = pd.factorize((self.exposures * base + previous).ravel(), sort=True)
-        return pairs // base, pairs % base, cell.reshape(self.exposures.shape)
+    def cells(self) -> tuple[Situation, Integers]:
+        """The distinct situations, and (paths, steps) which of them each path is in."""
+        at_risk = self.outcomes != NOT_AT_RISK
+        everywhere = np.broadcast_arrays(
+            np.arange(self.exposures.shape[1]) + 1,
+            self.exposures,
+            np.pad(self.exposures, ((0, 0), (1, 0)))[:, :-1] * at_risk,
+            self.exposures[:, :1] * at_risk,
+            self.following[:, None],
+            self.strata[:, None],
+        )
+        rows = np.column_stack([values.ravel() for values in everywhere])
+        first, cell = distinct_rows(rows)
+        return Situation(*rows[first].T), cell.reshape(self.exposures.shape)
 
     @cached_property
     def counts(self) -> Counts:
         """(paths, 2 × cells): the steps without an adoption in each cell, then those with one."""
-        exposures, _, cell = self.cells
+        cells, cell = self.cells
         path, step = np.nonzero(self.outcomes != NOT_AT_RISK)
-        column = cell[path, step] + len(exposures) * self.outcomes[path, step]
-        return tally(path, column, (len(self.outcomes), 2 * len(exposures)))
+        column = cell[path, step] + len(cells.step) * self.outcomes[path, step]
+        return tally(path, column, (len(self.outcomes), 2 * len(cells.step)))
+
+    def log_likelihoods(self, mixture: Mixture) -> Floats:
+        """(paths, classes): Eq. 12."""
+        return np.asarray(self.counts @ log_chances(mixture.logits(self.cells[0])))
 
 
 def tally(rows: Integers, columns: Integers, shape: tuple[int, int]) -> Counts:
@@ -64,11 +81,15 @@ def distinct_rows(matrix: "Integers | Counts") -> tuple[Integers, Integers]:
     Rows are told apart by a 64-bit sum with fixed random weights, which wraps around. That takes
     linear time on sparse rows too, and a clash is far less likely than a fault of the hardware.
     """
-    weights = np.random.default_rng(0).integers(-(2**63), 2**63 - 1, size=(matrix.shape[1],))
-    _, first, which = np.unique(
-        np.asarray(matrix @ weights), return_index=True, return_inverse=True
-    )
-    return first, which
+    which, sums = pd.factorize(np.asarray(matrix @ _random_weights(matrix.shape[1])))
+    place = np.empty(len(sums), np.int64)
+    place[which] = np.arange(len(which))
+    return place, which
+
+
+@lru_cache(maxsize=16)
+def _random_weights(size: int) -> Integers:
+    return np.random.default_rng(0).integers(-(2**63), 2**63 - 1, size=(size,))
 
 
 def game_histories(games: Games) -> Histories:
@@ -78,7 +99,9 @@ def game_histories(games: Games) -> Histories:
     table = np.zeros((2, len(people), rows.time.to_numpy().max(initial=1)), np.int64)
     table[1] = NOT_AT_RISK
     table[:, person, rows.time - 1] = [rows.signals, rows.adopted.fillna(NOT_AT_RISK)]
-    return _compress(np.hstack(list(table)), np.arange(len(people), dtype=np.int32)[None])
+    context = np.zeros((len(people), 2), np.int64)
+    context[person, 1] = rows.stratum
+    return _compress(np.hstack([*table, context]), np.arange(len(people), dtype=np.int32)[None])
 
 
 def cascade_histories(
@@ -99,7 +122,8 @@ def cascade_histories(
         )
     width = max((line.length for line in lines), default=1)
     paths = np.empty((len(lines), len(network.users)), np.int32)
-    parts, stored = [np.empty((0, 2 * width), np.int64)], 0
+    parts, stored = [np.empty((0, 2 * width + 2), np.int64)], 0
+    following = _following(network, lines)
     for number, line in enumerate(lines):
         if number % 20 == 0:
             progress(f"Counting exposures, cascade {number + 1:,} of {len(lines):,}")
@@ -107,9 +131,17 @@ def cascade_histories(
         first, which = distinct_rows(rows)
         paths[number] = stored + which[-1]
         paths[number, users] = stored + which[:-1]
-        parts.append(rows[first])
+        parts.append(np.hstack([rows[first], np.tile([following[number], 0], (len(first), 1))]))
         stored += len(first)
     return _compress(np.vstack(parts), paths)
+
+
+def _following(network: Network, lines: Sequence[Timeline]) -> Integers:
+    """Rounded to half doublings, so that cascades go on sharing paths."""
+    counts = network.follower_counts
+    doublings = np.log2([1 + counts[line.users[line.steps == 0]].sum() for line in lines])
+    median = np.median(doublings) if lines else 0
+    return np.asarray(np.round(2 * (doublings - median)), np.int64)
 
 
 def _walk(
@@ -131,6 +163,8 @@ def _walk(
 
 
 def _compress(rows: Integers, paths: NDArray[np.int32]) -> Histories:
+    """A row holds a path's exposures, its outcomes, its following and its stratum."""
     first, which = distinct_rows(rows)
-    exposures, outcomes = np.hsplit(rows[first], 2)
-    return Histories(exposures, outcomes, which.astype(np.int32)[paths])
+    exposures, outcomes = np.hsplit(rows[first, :-2], 2)
+    following, strata = rows[first, -2:].T
+    return Histories(exposures, outcomes, which.astype(np.int32)[paths], following, strata)

@@ -1,7 +1,7 @@
 """Algorithm 1: see the first part of each cascade and simulate the rest, in two modes."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -40,6 +40,7 @@ def honest_mode(
     """Everybody is at risk, adoption is a Bernoulli draw, and each cascade is held out."""
     rng, picked = np.random.default_rng(options.seed), _sample(len(lines), options)
     width = max(line.length for line in lines) + 1
+    histories = split.folds[0].training.histories
     outcomes, courses, pooled = [], [], []
     for name, candidate in chosen.items():
         pairs = zip(split.folds, candidate.mixtures, strict=True)
@@ -50,7 +51,15 @@ def honest_mode(
             known = line.known(options.observed)
             mixture, memberships = _held_out_classes(split, candidate, beliefs, number, known)
             start = line.users[line.steps <= known], line.users[line.steps < known]
-            world = World(network.followers, mixture, memberships, *start)
+            world = World(
+                network.followers,
+                mixture,
+                memberships,
+                *start,
+                elapsed=known,
+                seeds=line.users[line.steps == 0],
+                following=int(histories.following[histories.paths[number, 0]]),
+            )
             runs = spread(
                 world, line.length - known, options.runs, rng, progress=progress, task=task
             )
@@ -70,7 +79,7 @@ def honest_mode(
     )
 
 
-def simulation_comparison(forecasts: pd.DataFrame, seed: int) -> pd.DataFrame:
+def simulation_comparison(forecasts: pd.DataFrame) -> pd.DataFrame:
     """Precision and recall of simulated adopters, and how often the band held the real count."""
     rows = []
     for name, own in forecasts.groupby("model", sort=False):
@@ -95,7 +104,8 @@ def paper_mode(
     """Fig. 12: each model's true diffusion rate, as a mean over cascades.
 
     As in its sections 6.4 and 6.6, the fit is to those who shared in a cascade's first part, and
-    only its eventual sharers are at risk after it. Yields nothing if there is nobody to fit to.
+    only its eventual sharers are at risk after it. The paper has no time term, so this has none.
+    Yields nothing if there is nobody to fit to.
     """
     histories = cascade_histories(network, lines, progress, sharers_until=options.observed)
     shared_early = (histories.outcomes == 1).any(axis=1)[histories.paths]
@@ -106,7 +116,8 @@ def paper_mode(
     picked = [lines[number] for number in _sample(len(lines), options)]
     for name, candidate in chosen.items():
         progress(f"Fitting {name} in the paper's mode")
-        fit = Likelihood(candidate.model, early).fit(candidate.classes, options.starts, rng)
+        as_printed = replace(candidate.model, timed=False)
+        fit = Likelihood(as_printed, early).fit(candidate.classes, options.starts, rng)
         likeliest = evidence.log_memberships(fit.mixture).argmax(axis=1)[evidence.profile]
         rates, head_start = np.zeros((options.runs, options.steps + 1)), 0.0
         for place, line in enumerate(picked, 1):
@@ -149,15 +160,17 @@ def _held_out_classes(
         )[0]
     used = [candidate.mixtures[fold] for fold in folds]
     shares, intercepts, slopes = np.hstack([[m.shares, m.intercepts, m.slopes] for m in used])
-    mixture = Mixture(candidate.model, shares / len(used), intercepts, slopes)
+    baselines = np.concatenate([m.baselines for m in used], axis=-1).repeat(candidate.classes, -1)
+    weights = np.concatenate([m.weights for m in used], axis=-1).repeat(candidate.classes, -1)
+    mixture = Mixture(candidate.model, shares / len(used), intercepts, slopes, baselines, weights)
     return mixture, memberships.reshape(len(memberships), -1)
 
 
 def _log_chance_so_far(
     histories: Histories, paths: Integers, known: int, mixture: Mixture
 ) -> Floats:
-    exposures, previous, cell = histories.cells
-    logits = mixture.logits(mixture.model.pressure(exposures, previous))[cell[paths, :known]]
+    cells, cell = histories.cells
+    logits = mixture.logits(cells)[cell[paths, :known]]
     outcomes = histories.outcomes[paths, :known, None]
     by_step = log_expit((2 * outcomes - 1) * logits) * (outcomes != NOT_AT_RISK)
     return np.asarray(by_step.sum(axis=1))

@@ -5,17 +5,18 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, log_expit, logit
+from scipy.special import expit, logit
 
 from swaylab.analyses import Progress
-from swaylab_analysis.arrays import Floats, Integers, divide
+from swaylab_analysis.arrays import Floats, divide
 from swaylab_analysis.diffusion.histories import NOT_AT_RISK
-from swaylab_analysis.diffusion.models import Mixture, posterior
+from swaylab_analysis.diffusion.models import SOURCE_RECENCY, Mixture, log_chances, posterior
 from swaylab_analysis.diffusion.selection import Candidate, Fold, Split
 from swaylab_analysis.resampling import ratio_of_sums
 
 SCORE = "log_likelihood_per_adoption"
 MOST_EXPOSURES = 10
+_EXPOSURE_LEVELS = MOST_EXPOSURES + 1
 _MOST_RESAMPLED = 2000
 _SUMS = ["opportunities", "predicted", "observed", "hits"]
 
@@ -46,12 +47,12 @@ def calibration(steps: pd.DataFrame, by: str) -> pd.DataFrame:
 
 
 def model_comparison(
-    split: Split, chosen: Mapping[str, Candidate], steps: pd.DataFrame, seed: int
+    split: Split, chosen: Mapping[str, Candidate], steps: pd.DataFrame
 ) -> pd.DataFrame:
     """A row for each chosen model. Precision and recall are those expected of Bernoulli draws."""
     names = list(chosen)
     table = _describe(list(chosen.values()), split).assign(model=names)
-    table[["low", "high"]] = _per_adoption([c.scores for c in chosen.values()], split, seed)[:, 1:]
+    table[["low", "high"]] = _per_adoption([c.scores for c in chosen.values()], split)[:, 1:]
     sums = steps.groupby("model")[_SUMS].sum().loc[names]
     bands = calibration(steps, "band")
     error = (bands.predicted - bands.observed).abs().groupby(bands.model).sum().loc[names]
@@ -64,12 +65,12 @@ def model_comparison(
     )
 
 
-def model_differences(split: Split, chosen: Mapping[str, Candidate], seed: int) -> pd.DataFrame:
+def model_differences(split: Split, chosen: Mapping[str, Candidate]) -> pd.DataFrame:
     """Each model's score minus each other's, on the same resamples."""
     pairs = list(combinations(chosen, 2))
     gains = [chosen[model].scores - chosen[against].scores for against, model in pairs]
     table = pd.DataFrame(pairs, columns=["against", "model"])[["model", "against"]]
-    table[["difference", "low", "high"]] = _per_adoption(gains, split, seed)
+    table[["difference", "low", "high"]] = _per_adoption(gains, split)
     return table
 
 
@@ -87,13 +88,14 @@ def _describe(candidates: Sequence[Candidate], split: Split) -> pd.DataFrame:
             c.scores.sum() / split.adoptions.sum(),
             c.classes,
             c.model.sigma if c.model.name == "aem" else np.nan,
+            c.model.name == SOURCE_RECENCY and c.model.uses_following,
         )
         for c in candidates
     ]
-    return pd.DataFrame(rows, columns=["model", SCORE, "classes", "sigma"])
+    return pd.DataFrame(rows, columns=["model", SCORE, "classes", "sigma", "uses_following"])
 
 
-def _per_adoption(scores: Sequence[Floats], split: Split, seed: int) -> Floats:
+def _per_adoption(scores: Sequence[Floats], split: Split) -> Floats:
     """Rows of an estimate and its bounds."""
     units = pd.DataFrame(np.column_stack([split.adoptions, *scores]))
     # Sums of independent units are independent too, and far quicker to resample.
@@ -105,15 +107,25 @@ def _per_adoption(scores: Sequence[Floats], split: Split, seed: int) -> Floats:
 def _steps(fold: Fold, mixture: Mixture) -> Iterator[Floats]:
     """Each forecast mixes the classes by what is known of the person before that step."""
     histories = fold.training.histories
-    exposures, previous, cell = histories.cells
-    logits = mixture.logits(mixture.model.pressure(exposures, previous))
+    cells, cell = histories.cells
+    logits = mixture.logits(cells)
     belief = fold.training.log_memberships(mixture)[fold.profiles]
-    repeats: Integers = fold.by_unit.sum(axis=0)
+    paths, repeats = fold.paths, fold.by_unit.sum(axis=0)
+    if len(mixture.shares) == 1:
+        paths, which = np.unique(paths, return_inverse=True)
+        repeats = np.bincount(which, repeats)
+        belief = np.zeros((len(paths), 1))
+    exposures = np.minimum(cells.exposures, MOST_EXPOSURES)
+    chances = expit(logits)
+    evidence = log_chances(logits)
     for step in range(cell.shape[1]):
-        live = np.flatnonzero(histories.outcomes[fold.paths, step] != NOT_AT_RISK)
-        here, adopted = cell[fold.paths[live], step], histories.outcomes[fold.paths[live], step]
-        chance = np.vecdot(posterior(belief[live])[0], expit(logits[here])).clip(1e-12, 1 - 1e-12)
-        belief[live] += log_expit((2 * adopted - 1)[:, None] * logits[here])
-        sums = repeats[live] * np.array([np.ones(len(live)), chance, adopted, chance * adopted])
-        keys = np.minimum(exposures[here], MOST_EXPOSURES), np.floor(logit(chance))
-        yield np.column_stack([*keys, *sums])
+        live = np.flatnonzero(histories.outcomes[paths, step] != NOT_AT_RISK)
+        here = cell[paths[live], step]
+        adopted = histories.outcomes[paths[live], step]
+        chance = np.vecdot(posterior(belief[live])[0], chances[here]).clip(1e-12, 1 - 1e-12)
+        belief[live] += evidence[here + adopted * len(logits)]
+        band = np.floor(logit(chance)).astype(np.int64)
+        group, keys = pd.factorize(band * _EXPOSURE_LEVELS + exposures[here])
+        terms = (1, chance, adopted, chance * adopted)
+        sums = [np.bincount(group, repeats[live] * term) for term in terms]
+        yield np.column_stack([keys % _EXPOSURE_LEVELS, keys // _EXPOSURE_LEVELS, *sums])

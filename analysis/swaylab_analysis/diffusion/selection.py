@@ -1,4 +1,4 @@
-"""Score models on held-out data, and choose their classes and σ by that score."""
+"""Score models on held-out data, and choose their classes and settings by that score."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from swaylab_analysis.arrays import Floats, Integers
 from swaylab_analysis.catalog.diffusion import DiffusionOptions
 from swaylab_analysis.diffusion.em import Evidence, Likelihood
 from swaylab_analysis.diffusion.histories import Counts, Histories, tally
-from swaylab_analysis.diffusion.models import Mixture, Model, posterior
+from swaylab_analysis.diffusion.models import SOURCE_RECENCY, Mixture, Model, posterior
 from swaylab_analysis.report.wording import count
 from swaylab_analysis.resampling import MIN_ROOMS
 
@@ -31,13 +31,8 @@ class Fold:
 
     def score(self, mixture: Mixture) -> Floats:
         """Each unit's log-likelihood, given what training says about its people's classes."""
-        histories = self.training.histories
-        by_path = histories.counts @ mixture.log_chances(
-            mixture.model.pressure(*histories.cells[:2])
-        )
-        joint = (
-            self.training.log_memberships(mixture)[self.profiles] + np.asarray(by_path)[self.paths]
-        )
+        by_path = self.training.histories.log_likelihoods(mixture)
+        joint = self.training.log_memberships(mixture)[self.profiles] + by_path[self.paths]
         return np.asarray(self.by_unit @ posterior(joint)[1])
 
 
@@ -87,15 +82,19 @@ def split_histories(histories: Histories, folds: int, seed: int, progress: Progr
 
 
 def compare(
-    split: Split, options: DiffusionOptions, progress: Progress
+    split: Split, options: DiffusionOptions, progress: Progress, *, has_sources: bool
 ) -> tuple[dict[str, Candidate], list[Candidate]]:
     """The chosen candidate under each name of the comparison, and all that were tried.
 
-    The baselines also appear with classes, so that bm and aem get no credit merely for allowing
+    The baselines also appear with classes, so that no model gets credit merely for allowing
     people to differ.
     """
     sigmas = SIGMAS if options.sigma is None else (options.sigma,)
     models = [Model("null"), Model("any_exposure"), Model("bm"), *(Model("aem", s) for s in sigmas)]
+    if has_sources:
+        models.append(Model(SOURCE_RECENCY, uses_following=False))
+    if has_sources and split.by_cascade:
+        models.append(Model(SOURCE_RECENCY))
     chosen: dict[str, Candidate] = {}
     tried: list[Candidate] = []
     for model in models:

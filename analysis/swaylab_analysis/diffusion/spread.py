@@ -2,16 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
-from scipy.special import expit, log_expit, log_ndtr, ndtr
+from scipy.special import expit, ndtr
 
 from swaylab.analyses import Progress
 from swaylab_analysis.arrays import Floats, Integers
-from swaylab_analysis.diffusion.models import Mixture
+from swaylab_analysis.diffusion.histories import distinct_rows
+from swaylab_analysis.diffusion.models import Mixture, Situation
 from swaylab_analysis.diffusion.network import Adjacency
 
 # Runs in a batch, times users and edges. This bounds the memory whatever the number of runs.
@@ -31,13 +32,27 @@ class World:
     """Those of the adopters who had already adopted a step before the rest."""
     probit: bool = False
     """The paper's rule, p > 0.5 after standard normal noise, which adopts with chance Φ(logit)."""
+    elapsed: int = 0
+    """The steps that have already passed."""
+    seeds: Integers | None = None
+    """Those of the adopters who began the cascade, if not all did."""
+    following: int = 0
+    """As in `Situation`."""
 
     def exposures(self, adopters: Integers) -> Integers:
         return np.bincount(self.followers[adopters].indices, minlength=len(self.memberships))
 
-    def hazard(self, logits: Floats) -> Floats:
-        """Minus the log of the chance of not adopting."""
-        return -np.asarray(log_ndtr(-logits) if self.probit else log_expit(-logits))
+    @cached_property
+    def sources(self) -> Integers:
+        return self.exposures(self.adopters if self.seeds is None else self.seeds)
+
+    def chances(
+        self, steps: Integers, exposures: Integers, previous: Integers, sources: Integers
+    ) -> Floats:
+        """Of adopting in these steps of the simulation, with a last axis for the classes."""
+        at = Situation(self.elapsed + steps, exposures, previous, sources, self.following)
+        logits = self.mixture.logits(at)
+        return np.asarray(ndtr(logits) if self.probit else expit(logits))
 
     def draw_classes(self, users: Integers, rng: np.random.Generator) -> Integers:
         classes = np.zeros(users.shape, np.int64)
@@ -124,16 +139,12 @@ class _Lasting:
 
     def _start(self) -> None:
         """Only slots that would adopt in the keenest class need a class and a step at all."""
-        world, previous = self.world, self.world.exposures(self.world.earlier)
-        first, later = (
-            world.hazard(world.mixture.logits(world.mixture.model.pressure(self.initial, before)))
-            for before in (previous, self.initial)
-        )
-        highest = ((first + later * (self.steps - 1)) * (world.memberships > 0)).max(axis=1)
+        world = self.world
+        kind, table = self._table(self.initial, world.exposures(world.earlier), world.sources, 0)
+        highest = (table[kind, :, -1] * (world.memberships > 0)).max(axis=1)
         draws = self.rng.random((self.runs, self.users))
-        slots = np.flatnonzero(draws < -np.expm1(-highest))
-        user, patience = slots % self.users, -np.log1p(-draws.ravel()[slots])
-        self._schedule(slots, self.initial[user], previous[user], patience, 0)
+        slots = np.flatnonzero(draws < highest)
+        self._schedule(slots, kind[slots % self.users], table, draws.ravel()[slots], 0)
         self.due.reshape(self.runs, self.users)[:, world.adopters] = 0
 
     def _expose(self, adopters: Integers, by_run: Integers, step: int) -> None:
@@ -145,44 +156,58 @@ class _Lasting:
         waiting = self.due[slots] > step
         slots, jump = slots[waiting], reached.data[waiting]
         self.gained[slots] += jump
-        exposures = self.initial[reached.indices[waiting]] + self.gained[slots]
-        patience = self.rng.standard_exponential(len(slots))
-        self._schedule(slots, exposures, exposures - jump, patience, step)
+        users = reached.indices[waiting]
+        exposures = self.initial[users] + self.gained[slots]
+        kind, table = self._table(exposures, exposures - jump, self.world.sources[users], step)
+        self._schedule(slots, kind, table, self.rng.random(len(slots)), step)
+
+    def _table(
+        self, exposures: Integers, previous: Integers, sources: Integers, now: int
+    ) -> tuple[Integers, Floats]:
+        """Each user's kind, and (kinds, classes, steps left) the chance of having adopted by then.
+
+        It holds for as long as nobody else whom they follow adopts.
+        """
+        first, kind = distinct_rows(np.column_stack([exposures, previous, sources]))
+        steps = np.arange(now + 1, self.steps + 1)
+        seen = exposures[first, None]
+        before = np.where(steps == now + 1, previous[first, None], seen)
+        chances = self.world.chances(steps, seen, before, sources[first, None])
+        return kind, 1 - np.cumprod(1 - chances, axis=1).transpose(0, 2, 1)
 
     def _schedule(
-        self, slots: Integers, exposures: Integers, previous: Integers, patience: Floats, now: int
+        self, slots: Integers, kind: Integers, table: Floats, draws: Floats, now: int
     ) -> None:
-        """A user adopts in the step in which their summed hazard passes their patience."""
-        world, mixture = self.world, self.world.mixture
+        """A user adopts in the step in which their row of the table passes their uniform draw."""
         unknown = slots[self.classes[slots] < 0]
-        self.classes[unknown] = world.draw_classes(unknown % self.users, self.rng)
-        classes = self.classes[slots]
-        intercept, slope = mixture.intercepts[classes], mixture.slopes[classes]
-        first, later = (
-            world.hazard(intercept + slope * mixture.model.pressure(exposures, before))
-            for before in (previous, exposures)
-        )
-        wait = np.where(patience < first, 0, 1 + (patience - first) / np.maximum(later, 1e-200))
-        self.due[slots] = now + 1 + np.minimum(wait, self.steps - now).astype(np.int16)
+        self.classes[unknown] = self.world.draw_classes(unknown % self.users, self.rng)
+        row = kind * table.shape[1] + self.classes[slots]
+        rows = table.reshape(-1, table.shape[2])
+        # Adding its number to each row sorts the whole table, so that one search serves all.
+        ladder = (rows + np.arange(len(rows))[:, None]).ravel()
+        wait = np.searchsorted(ladder, row + draws, side="right") - row * rows.shape[1]
+        self.due[slots] = now + 1 + np.minimum(wait, rows.shape[1])
 
 
 def _repeated(
     world: World, steps: int, runs: int, rng: np.random.Generator, tick: Callable[[], None]
 ) -> tuple[Integers, Integers]:
-    mixture, users = world.mixture, len(world.memberships)
+    users = len(world.memberships)
     classes = world.draw_classes(np.broadcast_to(np.arange(users)[:, None], (users, runs)), rng)
-    intercept, slope = mixture.intercepts[classes], mixture.slopes[classes]
-    previous = world.exposures(world.earlier)[:, None]
+    sources = np.repeat(world.sources, runs)
+    previous = np.repeat(world.exposures(world.earlier), runs)
     adopting = np.zeros((users, runs), np.int32)
     counts = np.zeros((runs, steps + 1), np.int64)
     for step in range(1, steps + 1):
         if step % 20 == 0:
             tick()
         adopting[world.adopters] = 1
-        exposures = np.asarray(world.followers.T @ adopting)
-        logits = intercept + slope * mixture.model.pressure(exposures, previous)
-        chance = ndtr(logits) if world.probit else expit(logits)
-        adopting, previous = (rng.random(logits.shape) < chance).astype(np.int32), exposures
+        exposures = np.asarray(world.followers.T @ adopting).ravel()
+        first, kind = distinct_rows(np.column_stack([exposures, previous, sources]))
+        table = world.chances(np.array(step), exposures[first], previous[first], sources[first])
+        chance = table[kind.reshape(users, runs), classes]
+        adopting = (rng.random(chance.shape) < chance).astype(np.int32)
+        previous = exposures
         adopting[world.adopters] = 0
         counts[:, step] = adopting.sum(axis=0)
     return counts, adopting.sum(axis=1)

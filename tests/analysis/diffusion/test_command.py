@@ -118,7 +118,8 @@ def real(name):
 def test_charlie_hebdo_scores_as_in_an_independent_implementation():
     scores = real("charliehebdo").model_comparison.set_index("model")[SCORE]
     expected = {"null": -8.63, "any_exposure": -6.05, "bm": -6.81, "aem": -7.20}
-    assert scores.to_dict() == pytest.approx(expected, abs=0.03)
+    assert scores[list(expected)].to_dict() == pytest.approx(expected, abs=0.03)
+    assert scores["source_recency"] > scores["any_exposure"] + 0.1
 
 
 @pytest.mark.parametrize("name", ["ferguson", "putinmissing", "korean-family-planning"])
@@ -126,4 +127,7 @@ def test_every_adoption_of_the_other_real_cascades_is_scored(name):
     result = real(name)
     assert set(result.model_comparison.observed) == {result.dataset.modelled_adoptions.item()}
     assert result.model_comparison[SCORE].between(-15, -1).all()
+    scores = result.model_comparison.set_index("model")[SCORE]
+    if result.by_cascade:
+        assert scores["source_recency"] > scores["any_exposure"]
     assert result.by_cascade == (result.dataset.cascades.item() > 1)

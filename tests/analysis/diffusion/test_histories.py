@@ -62,13 +62,24 @@ def test_a_user_is_exposed_by_those_they_follow_until_they_adopt():
 def test_adoption_in_a_game_does_not_last_and_a_timeout_is_skipped():
     found = histories.game_histories(poi.load(typed_games(["oio-i"], [0, 1, 2, 4, 6])))
     assert spelled(found, 0) == [(1, 1), (2, 0), (6, 1)]
-    exposures, previous, cell = found.cells
-    assert (exposures[cell[0, -1]], previous[cell[0, -1]]) == (6, 4)
+    cells, cell = found.cells
+    assert (cells.exposures[cell[0, -1]], cells.previous[cell[0, -1]]) == (6, 4)
 
 
 def test_augmented_exposure_is_neutral_for_one_more_peer_and_is_clipped():
     pressure = Model("aem", 0.5).pressure(np.array([4, 4, 4, 500]), np.array([3, 1, 4, 0]))
     assert pressure == pytest.approx([4, 4 * np.e, 4 / np.e**0.5, 500 * np.e**5])
+
+
+def test_the_source_is_told_from_peers_and_recent_peers_from_older_ones():
+    data = from_tables(
+        follows("ea", "eb", "ec", "ed"),
+        cascades((1, "a", 0), (1, "b", 1), (1, "c", 1), (1, "d", 1), (1, "f", 2), (1, "g", 3)),
+    )
+    found = histories.cascade_histories(data.network, timelines(data, "fixed-width", 3, 1), quiet)
+    cells, cell = found.cells
+    terms = Model("source_recency").terms(cells)[cell[found.paths[0, 4]]]
+    assert terms[:, :4].tolist() == [[1, 0, 0, 0], [1, 1, 2, 0], [1, np.log2(3), 0, 2]]
 
 
 def test_too_many_users_and_cascades_are_refused(monkeypatch):

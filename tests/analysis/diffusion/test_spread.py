@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -12,13 +14,20 @@ from tests.analysis.diffusion.worlds import coin_flips, follows, mixture, random
 pytestmark = pytest.mark.filterwarnings("error")
 
 CERTAIN = mixture((1, -60, 120))
+JUMPY = mixture((0.6, -3, 0.4), (0.4, -2, 1.2), model=Model("aem", 0.7))
+FADING = replace(
+    JUMPY,
+    model=Model("source_recency"),
+    baselines=np.array([0.5, -1, 0, -0.5]).reshape(1, -1, 1),
+    weights=np.array([[1], [-0.6], [1], [-0.4], [0], [0]]),
+)
 
 
 @pytest.mark.parametrize("lasting", [True, False], ids=["lasting", "repeated"])
 @pytest.mark.parametrize("probit", [False, True], ids=["logit", "probit"])
-def test_runs_are_distributed_as_with_a_coin_in_every_step(lasting, probit):
+@pytest.mark.parametrize("truth", [JUMPY, FADING], ids=["aem", "source_recency"])
+def test_runs_are_distributed_as_with_a_coin_in_every_step(truth, lasting, probit):
     network, rng, runs = build_network(random_follows(30, 90)), np.random.default_rng(0), 6000
-    truth = mixture((0.6, -3, 0.4), (0.4, -2, 1.2), model=Model("aem", 0.7))
     keen = rng.random(30)
     seeds, memberships = np.arange(3), np.column_stack([1 - keen, keen])
     world = engine.World(network.followers, truth, memberships, seeds, seeds[:0], probit)

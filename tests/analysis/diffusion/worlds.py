@@ -5,6 +5,7 @@ import pandas as pd
 from scipy.special import expit
 
 from swaylab_analysis.diffusion import DiffusionOptions, Mixture, Model
+from swaylab_analysis.diffusion.models import Situation
 from swaylab_analysis.diffusion.network import build_network
 
 QUICK = DiffusionOptions(max_classes=2, sigma=0.5, starts=2, folds=2, runs=10, network_size=50)
@@ -38,11 +39,11 @@ def coin_flips(network, truth, classes, seeds, steps, rng, chance=expit, lasting
     """(steps + 1, runs, users): who is an adopter, from a coin for each user in each step."""
     states = [np.broadcast_to(seeds, classes.shape)]
     followers, previous = network.followers.toarray().astype(float), 0
-    for _ in range(steps):
+    sources = (states[0] @ followers).astype(int)
+    for step in range(1, steps + 1):
         exposures = (states[-1] @ followers).astype(int)
-        logits = truth.intercepts[classes] + truth.slopes[classes] * truth.model.pressure(
-            exposures, previous
-        )
+        by_class = truth.logits(Situation(np.array(step), exposures, previous, sources))
+        logits = np.take_along_axis(by_class, classes[..., None], axis=-1)[..., 0]
         kept = states[-1] if lasting else states[0]
         states.append(kept | (rng.random(classes.shape) < chance(logits)))
         previous = exposures
@@ -67,3 +68,42 @@ def write_tables(folder, edges, adoptions):
     edges.to_csv(folder / "follows.csv", index=False)
     adoptions.to_csv(folder / "cascades.csv", index=False)
     return folder
+
+
+def uneven_follows(rng, users):
+    """A few users have many followers, some follow many, and half of the ties are returned."""
+    fame, interest = rng.lognormal(0, [[1.2], [0.7]], (2, users))
+    ends = [rng.choice(users, 3 * users, p=weights / weights.sum()) for weights in (interest, fame)]
+    ties = np.column_stack(ends)
+    return follows(*np.vstack([ties, ties[::2, ::-1]]).astype(str))
+
+
+def uneven_cascades(
+    rng, edges, count, hazard=0.15, trend=-3, spread=0.6, sd=0.7, activity=0.5, ratio=None
+):
+    """Cascades over 60 ticks, each begun by a well followed user. 5% of times go missing.
+
+    `hazard` is a typical user's sum over the ticks, and its log changes by `trend` along them.
+    Cascades differ in it by `spread` and people by `sd`, and it grows with the number that one
+    follows to the power `activity`. `ratio` multiplies it, given the exposures, those that came in
+    the last three ticks, and those from the seed.
+    """
+    network, ticks = build_network(edges), 60
+    size, fame = len(network.users), network.follower_counts
+    followed = network.followers.T.tocsr()
+    keenness = rng.lognormal(0, sd, size) * ((1 + network.followee_counts) / 5) ** activity
+    rates = hazard * keenness[:, None] * rng.lognormal(0, spread, count)
+    course = np.exp(trend * np.linspace(0, 1, ticks))
+    times = np.full((size, count), np.inf)
+    times[rng.choice(size, count, p=fame**2 / (fame**2).sum()), np.arange(count)] = 0
+    for tick, weight in enumerate(course / course.sum(), 1):
+        chance = rates * weight
+        if ratio:
+            masks = (times < tick, (times < tick) & (times >= tick - 3), times == 0)
+            chance = chance * ratio(*(followed @ mask.astype(int) for mask in masks))
+        times[(rng.standard_exponential(times.shape) < chance) & np.isinf(times)] = tick
+    user, cascade = np.nonzero(np.isfinite(times))
+    rows = pd.DataFrame({"cascade": cascade, "user": network.users[user]})
+    rows["time"] = times[user, cascade]
+    rows["time"] = rows.time.mask((rows.time > 0) & (rng.random(len(rows)) < 0.05))
+    return rows

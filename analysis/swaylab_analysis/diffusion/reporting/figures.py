@@ -23,6 +23,7 @@ _LOOKS = {
     "any_exposure": SEAT_LOOKS["Teal"],
     "bm": Look(ACCENT, "o"),
     "aem": SEAT_LOOKS["Orange"],
+    "source_recency": SEAT_LOOKS["Pink"],
     "observed": Look(INK, "^"),
 }
 _DIRECTIONS = {"follows": Look(ACCENT, "o"), "followers": SEAT_LOOKS["Orange"]}

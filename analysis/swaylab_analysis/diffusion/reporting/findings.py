@@ -1,22 +1,54 @@
 """The report's opening sentences, worded from the numbers and no surer than their intervals."""
 
 import math
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from swaylab_analysis.diffusion.analysis import MIN_ADOPTIONS, MODELS, DiffusionResult
 from swaylab_analysis.diffusion.cleaning import Oddity
 from swaylab_analysis.diffusion.dataset import Cascades
+from swaylab_analysis.diffusion.effects import EFFECTS
+from swaylab_analysis.diffusion.models import SOURCE_RECENCY
 from swaylab_analysis.diffusion.scenario import Scenario
 from swaylab_analysis.diffusion.scoring import SCORE
 from swaylab_analysis.diffusion.selection import BASELINES
+from swaylab_analysis.poi.dataset import Games
+from swaylab_analysis.poi.reporting.notes import strata_sentences
 from swaylab_analysis.report import Finding
-from swaylab_analysis.report.wording import count, interval, number
+from swaylab_analysis.report.wording import count, interval, listing, number
 
 # A gap in log-likelihood per adoption that is only the fits' own tolerance.
 _TRIFLE = 1e-4
+
+# For each effect: when its ratio is above 1, below 1, unclear, and beyond the data.
+_HEADLINES = {
+    "exposure": (
+        "Exposure to peers helped to forecast who adopted.",
+        "People with more adopting peers adopted less often.",
+        "It is unclear whether exposure to peers helps to forecast who adopts.",
+        "The effect of exposure can't be estimated.",
+    ),
+    "number": (
+        "The number of peers mattered, beyond having any.",
+        "Among the exposed, those with more adopting peers adopted less often.",
+        "It is unclear whether the number of peers mattered, beyond having any.",
+        "Whether the number of peers mattered can't be told.",
+    ),
+    "rise": (
+        "A recent rise in exposure counted for more than older exposure.",
+        "A recent rise in exposure counted for less than older exposure.",
+        "It is unclear whether a recent rise in exposure counts for more.",
+        "Whether a recent rise in exposure counts for more can't be told.",
+    ),
+    "source": (
+        "The source counted for more than another adopter.",
+        "The source counted for less than another adopter.",
+        "It is unclear whether the source counted for more than another adopter.",
+        "Whether the source counted for more than another adopter can't be told.",
+    ),
+}
 
 
 class _Gap(NamedTuple):
@@ -27,33 +59,37 @@ class _Gap(NamedTuple):
     def __str__(self) -> str:
         return number(self.estimate, "+.3f") + interval(self.low, self.high, "+.3f")
 
-    def verdict(self, above: str, below: str, unclear: str) -> str:
-        return above if self.low > _TRIFLE else below if self.high < -_TRIFLE else unclear
-
 
 def findings(result: DiffusionResult) -> Iterator[Finding]:
     """What the data show, and what they are too thin to show."""
     yield from _strangers(result)
-    if result.model_differences is None or result.scenario is None:
+    if result.effects is None or result.scenario is None:
         yield Finding(
             "There is too little here to fit a model.",
             f"That takes two people and {MIN_ADOPTIONS} adoptions, apart from a cascade's first. "
             f"These data have {count(result.dataset.modelled_adoptions.item(), 'such adoption')}.",
         )
         return
-    scores = result.model_comparison.set_index("model")
-    best = str(scores.loc[list(MODELS), SCORE].idxmax())
-    if result.exposure_range[0] == result.exposure_range[1]:
-        yield Finding(
-            "The effect of exposure can't be estimated.",
-            f"Everybody always saw {count(result.exposure_range[0], 'adopter')}, so the "
-            "simulations below say nothing about influence.",
-        )
-    else:
-        yield from _comparisons(result, result.model_differences, best)
-    yield _classes(result, best)
-    yield from _replays(result, best)
-    yield _scenario(result, result.scenario, best)
+    yield from effect_findings(result.effects, result.data)
+    ratio, low = result.effects.set_index("effect").loc["exposure"][["ratio", "low"]]
+    # Comparing forecasts or simulations presupposes an effect of exposure.
+    if low > 1:
+        yield _forecasts(result)
+        yield from _beyond_the_paper(result)
+        yield from _replays(result)
+    if not math.isnan(ratio):
+        yield _classes(result, _best(result, result.mixtures))
+    yield _scenario(result, result.scenario, _best(result, MODELS), low > 1)
+
+
+def effect_findings(effects: pd.DataFrame, data: Cascades | Games) -> Iterator[Finding]:
+    """Whether exposure raised adoption and, only if it did, which kind of exposure."""
+    exposure, *finer = effects.to_dict("records")
+    found = _effect(exposure, data)
+    strata = strata_sentences(data) if isinstance(data, Games) else []
+    yield Finding(found.headline, " ".join([found.detail, *strata]))
+    if exposure["low"] > 1:
+        yield from (_effect(row, data) for row in finer)
 
 
 def _strangers(result: DiffusionResult) -> Iterator[Finding]:
@@ -70,51 +106,69 @@ def _strangers(result: DiffusionResult) -> Iterator[Finding]:
             )
 
 
-def _comparisons(result: DiffusionResult, gaps: pd.DataFrame, best: str) -> Iterator[Finding]:
+def _best(result: DiffusionResult, names: Iterable[str]) -> str:
     scores = result.model_comparison.set_index("model")[SCORE]
+    return str(scores[scores.index.isin(list(names))].idxmax())
 
-    def gap(model: str, against: str) -> _Gap:
-        row = gaps[(gaps.model == model) & (gaps.against == against)].iloc[0]
-        return _Gap(row.difference, row.low, row.high)
 
-    def stronger(baseline: str) -> str:
-        return str(scores[scores.index.isin([baseline, BASELINES[baseline]])].idxmax())
+def _baseline(result: DiffusionResult, name: str) -> str:
+    """With classes or without, whichever did better."""
+    return _best(result, [name, BASELINES[name]])
 
-    null, simple = stronger("null"), stronger("any_exposure")
-    held = "cascades" if result.by_cascade else "people"
-    # Where a mere "exposed or not" is the better account, it is also the fairer test of exposure.
-    leader = str(scores[[best, simple]].idxmax())
-    against_null = gap(leader, null)
-    yield Finding(
-        against_null.verdict(
-            "Exposure to peers helped to forecast who adopted.",
-            "Exposure to peers made the forecasts worse.",
-            "It is unclear whether exposure to peers helps to forecast who adopts.",
-        ),
-        f"On held-out {held}, the log-likelihood per adoption was {number(scores[leader], '.3f')} "
-        f"for {leader} and {number(scores[null], '.3f')} for {null}, which ignores peers. Higher "
-        f"is better, and the gap is {against_null}.",
+
+def _gap(result: DiffusionResult, model: str, against: str) -> _Gap:
+    gaps = pd.DataFrame(result.model_differences).set_index(["model", "against"])
+    return _Gap(*gaps.loc[[(model, against)]].iloc[0])
+
+
+def _held(result: DiffusionResult) -> str:
+    return "held-out cascades" if result.by_cascade else "held-out people"
+
+
+def _effect(row: Mapping[Hashable, Any], data: Cascades | Games) -> Finding:
+    name = row["effect"]
+    above, below, unclear, unknown = _HEADLINES[name]
+    alike = ["the same step"]
+    if isinstance(data, Cascades):
+        alike = ["the same step of one cascade", "about as many followees"]
+    if name in ("rise", "source"):
+        alike.append("as many adopting peers")
+    if math.isnan(row["ratio"]):
+        return Finding(
+            unknown,
+            f"There is too little data to say. People with {listing(alike)} hardly differed in "
+            "this, or too few of them adopted.",
+        )
+    return Finding(
+        above if row["low"] > 1 else below if row["high"] < 1 else unclear,
+        f"Among people with {listing(alike)}, the chance of adopting was multiplied by "
+        f"{row['ratio']:.2f}{interval(row['low'], row['high'], '.2f')} for {EFFECTS[name]}.",
     )
-    yield Finding(
-        gap(best, simple).verdict(
-            "The number of peers mattered, beyond having any.",
-            "Asking only whether any peer had adopted did better than counting them.",
-            "It is unclear whether counting peers beats asking only whether any has adopted.",
-        ),
-        f"The paper's models count the peers who have adopted. The better one, {best}, scored "
-        f"{gap(best, simple)} against {simple}. They take the log-odds to rise evenly with each "
-        "peer; the figure of adoption by exposure shows the real shape.",
+
+
+def _forecasts(result: DiffusionResult) -> Finding:
+    null = _baseline(result, "null")
+    leader = _best(result, result.mixtures.keys() - {"null", BASELINES["null"]})
+    return Finding(
+        f"Of the models of exposure, {leader} had the highest score on {_held(result)}.",
+        f"Its log-likelihood per adoption differed by {_gap(result, leader, null)} from that of "
+        f"{null}, which knows only the time. Higher is better.",
     )
-    sizes = {len(result.mixtures[name].shares) for name in MODELS}
-    unlike = " They also differ in their number of classes." * (len(sizes) > 1)
+
+
+def _beyond_the_paper(result: DiffusionResult) -> Iterator[Finding]:
+    if SOURCE_RECENCY not in result.mixtures:
+        return
+    simple, papers = _baseline(result, "any_exposure"), _best(result, MODELS)
+    gap = _gap(result, SOURCE_RECENCY, simple)
+    claim = "the source and recency forecast better than asking only whether any peer had adopted."
+    headline = f"It is unclear whether a model of {claim}"
+    if gap.low > _TRIFLE:
+        headline = f"A model of {claim}"
     yield Finding(
-        gap("aem", "bm").verdict(
-            "A sudden rise in exposure counted for more than a steady one.",
-            "Giving extra weight to a sudden rise in exposure made the forecasts worse.",
-            "It is unclear whether a sudden rise in exposure counts for more.",
-        ),
-        f"The augmented model aem, with σ = {result.mixtures['aem'].model.sigma:g}, scored "
-        f"{gap('aem', 'bm')} against the base model bm.{unlike}",
+        headline,
+        f"On {_held(result)}, {SOURCE_RECENCY} scored {gap} per adoption against {simple}, and "
+        f"{_gap(result, SOURCE_RECENCY, papers)} against {papers}, the better of the paper's two.",
     )
 
 
@@ -127,19 +181,21 @@ def _classes(result: DiffusionResult, best: str) -> Finding:
             mixture.shares, mixture.intercepts, mixture.slopes, strict=True
         )
     ]
-    detail = f"In log-odds of adopting in one step: {'; '.join(kinds)}."
+    detail = f"In {best}, in log-odds of adopting in one step: {'; '.join(kinds)}."
     if most == 1:
         return Finding("Everybody was fitted as one class, as the options asked.", detail)
+    if len(kinds) == 1:
+        return Finding("Dividing people into classes did not improve the forecasts.", detail)
     if len(kinds) == most:
         detail += " That is the most classes that were tried, and more may do better."
-    classes = count(len(kinds), "class", "classes")
-    return Finding(f"Held-out data supported {classes} of people in {best}.", detail)
+    return Finding(f"Held-out data supported {len(kinds)} classes of people.", detail)
 
 
-def _replays(result: DiffusionResult, best: str) -> Iterator[Finding]:
+def _replays(result: DiffusionResult) -> Iterator[Finding]:
     if result.simulation_comparison is None:
         return
     table = result.simulation_comparison.set_index("model")
+    best = _best(result, table.index.drop("null"))
     own, null = (table.loc[[name]].iloc[0] for name in (best, "null"))
 
     def share(measure: str, layout: str = ".1%") -> str:
@@ -163,7 +219,7 @@ def _replays(result: DiffusionResult, best: str) -> Iterator[Finding]:
     )
 
 
-def _scenario(result: DiffusionResult, scenario: Scenario, best: str) -> Finding:
+def _scenario(result: DiffusionResult, scenario: Scenario, best: str, spreads: bool) -> Finding:
     steps, setting, table = result.options.steps, scenario.setting, scenario.trajectories
     ends = table[(table.model == best) & (table.step == steps)]
     seeded, unseeded = ends[ends.seeded].iloc[0], ends[~ends.seeded].iloc[0]
@@ -181,6 +237,12 @@ def _scenario(result: DiffusionResult, scenario: Scenario, best: str) -> Finding
             f"extrapolate for the {count(beyond, 'user')} with more peers."
         )
     verb = "had adopted" if scenario.lasting else "were adopting"
+    if not spreads:
+        return Finding(
+            "The simulations say nothing about influence.",
+            f"These data don't show that exposure raises adoption, so read nothing into a gap "
+            f"that the seeds make. {detail}",
+        )
     headline = (
         f"Simulated on {setting.name}, {seeded['mean']:.1%} of users {verb} by the end, against "
         f"{unseeded['mean']:.1%} without the seeds."

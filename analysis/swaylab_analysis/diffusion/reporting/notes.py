@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from swaylab_analysis.diffusion.analysis import DiffusionResult
-from swaylab_analysis.diffusion.models import MAX_EXPONENT
+from swaylab_analysis.diffusion.models import MAX_EXPONENT, SOURCE_RECENCY
 from swaylab_analysis.poi.dataset import Games
-from swaylab_analysis.poi.reporting.notes import omissions
+from swaylab_analysis.poi.reporting.notes import omissions, strata_sentences
 from swaylab_analysis.report import Notes
 from swaylab_analysis.report.wording import count, interval_method, listing
 from swaylab_analysis.resampling import MIN_ROOMS
@@ -47,6 +47,8 @@ def _method(result: DiffusionResult) -> Iterator[str]:
             "The data are the game's steps with peers. Exposure is the number of signals, and a "
             "participant may take the influence choice and leave it again."
         )
+        if strata := strata_sentences(result.data):
+            yield f"{strata[0]} Each has its own time term, and the scenario uses the first."
     else:
         cut = (
             "with equally many adoptions" if options.binning == "equal-count" else "of equal length"
@@ -57,13 +59,24 @@ def _method(result: DiffusionResult) -> Iterator[str]:
             "exposed by those they follow who adopted in an earlier step."
         )
     yield (
-        "The log-odds of adopting are linear in: nothing (null), having any exposure "
+        "Every model has a level for each step. Beyond that, the log-odds of adopting are linear "
+        "in: nothing (null), having any exposure "
         "(any_exposure), the exposures (bm, Eq. 10), or the exposures scaled up after a jump and "
         f"down after none (aem, Eq. 11, with the exponent kept within ±{MAX_EXPONENT:g}). Equation "
         "and figure numbers are from Sarkar et al.'s study of patterns of influence."
     )
     if result.model_differences is None:
         return
+    if SOURCE_RECENCY in result.mixtures:
+        yield (
+            f"The model {SOURCE_RECENCY} is not the paper's. To any_exposure it adds following a "
+            "seed, the age of that exposure, the peers who adopted in the step before, those who "
+            "adopted earlier, and, if held-out data support it, the size of the seeds' following."
+        )
+    yield (
+        "The findings on exposure don't rest on those models. They compare people who were at risk "
+        "together, by Cox's partial likelihood, with errors clustered by person."
+    )
     held = "cascades" if result.by_cascade else "people"
     why = "" if result.by_cascade or isinstance(result.data, Games) else _FEW_CASCADES
     yield (
@@ -84,7 +97,7 @@ def _method(result: DiffusionResult) -> Iterator[str]:
         yield (
             "The paper's mode instead fits to those who shared in the first part of each cascade, "
             "lets only its eventual sharers share, gives each their likeliest class, and has them "
-            "adopt when the chance exceeds 0.5 after normal noise."
+            "adopt when the chance exceeds 0.5 after normal noise. It has no time term."
         )
 
 
@@ -99,7 +112,7 @@ def _limits(result: DiffusionResult) -> Iterator[str]:
     if unfinished := list(result.classes.model[~result.classes.converged].unique()):
         yield f"EM was still improving when it was stopped for {listing(unfinished)}."
     yield (
-        "Classes and σ were chosen on the same held-out data that score them, which slightly "
+        "Classes and settings were chosen on the held-out data that score them, which slightly "
         "favours the models with more to choose. Classes are a device for fitting, not proven "
         "kinds of people, and EM may miss the best fit."
     )
@@ -123,7 +136,7 @@ def _limits(result: DiffusionResult) -> Iterator[str]:
         "the simulations are not forecasts that could have been made at the time."
     )
     if not result.by_cascade:
-        yield "People in one cascade are not independent, so the intervals run too narrow."
+        yield "People in one cascade are not independent, so the scores' intervals are narrow."
 
 
 _FEW_CASCADES = f" Holding out whole cascades takes at least {MIN_ROOMS} of them."

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from swaylab_analysis.diffusion.analysis import DiffusionResult
+from swaylab_analysis.diffusion.effects import EFFECTS
 from swaylab_analysis.diffusion.scoring import SCORE
 from swaylab_analysis.poi.dataset import Games
 from swaylab_analysis.report import Column, Table
@@ -13,6 +14,18 @@ _SCORED += [Column(SCORE, "Score", ".3f")]
 _MATCHES = [Column("precision", "Precision", ".2%"), Column("recall", "Recall", ".2%")]
 
 _TABLES: dict[str, tuple[str, str, list[Column]]] = {
+    "effects": (
+        "Effects of exposure",
+        "Ratios of the chance of adopting in a step, among people who were at risk together. "
+        + " ".join(f"“{name}” is for {meaning}." for name, meaning in EFFECTS.items()),
+        [
+            Column("effect", "Effect"),
+            Column("ratio", "Ratio", ".2f"),
+            Column("low", "95% from", ".2f"),
+            Column("high", "to", ".2f"),
+            Column("p_value", "p", ".4f"),
+        ],
+    ),
     "model_comparison": (
         "Models on held-out data",
         "The score is log-likelihood per adoption; higher is better. Precision and recall are for "
@@ -40,7 +53,7 @@ _TABLES: dict[str, tuple[str, str, list[Column]]] = {
     "classes": (
         "Latent classes",
         "Fitted to all the data. The log-odds of adopting in a step are the intercept plus the "
-        "slope times the model's measure of exposure.",
+        "slope times the model's measure of exposure, plus the terms that the classes share.",
         [
             _MODEL,
             Column("class", "Class", ".0f"),
@@ -54,6 +67,7 @@ _TABLES: dict[str, tuple[str, str, list[Column]]] = {
         "Each kind that was looked for.",
         [Column("what", "What"), Column("count", "Count", ",.0f"), Column("handling", "Handling")],
     ),
+    "shared_terms": ("Shared terms", "Each model's time term, and source_recency's weights.", []),
     "model_selection": ("Every model tried", "Its classes, σ and held-out score.", []),
     "model_differences": ("Gaps between models", "Each pair's scores, with an interval.", []),
     "calibration": ("Calibration", "Forecast and observed rates by band of log-odds.", []),
