@@ -25,7 +25,8 @@ from swaylab_analysis.times import read_times
 PARTICIPANTS, RESPONSES = "participants.csv", "responses.csv"
 DROPOUTS, ASSIGNMENTS = "dropouts.csv", "assignments.csv"
 SEATS = "seats.csv"
-INPUTS = (PARTICIPANTS, RESPONSES, SEATS, DROPOUTS, ASSIGNMENTS, ROOMS, MANIFEST)
+PRESENCE = "presence.csv"
+INPUTS = (PARTICIPANTS, RESPONSES, SEATS, PRESENCE, DROPOUTS, ASSIGNMENTS, ROOMS, MANIFEST)
 
 ABANDONED_AFTER = 1800
 """Seconds from consent, after which someone who has not reached the lobby counts as gone."""
@@ -89,8 +90,8 @@ def load(source: str | PathLike[str], progress: Progress = lambda step: None) ->
     progress(f"Reading {PARTICIPANTS}")
     people = _people(read_table(folder / PARTICIPANTS, ["participant", "status"]))
     seats = read(SEATS, ["participant"], [], ["missed_stages"])
-    is_silent = people.participant.isin(seats.participant[seats.missed_stages > 0])
-    people.loc[is_silent & people.status.isin(["closing", "finished"]), "status"] = "stopped"
+    presence = read(PRESENCE, ["participant", "presence"], [], [])
+    people.loc[_has_stopped(people, seats, presence), "status"] = "stopped"
     rooms = read(ROOMS, ["room"], ["condition", "lineup"], ["simulated_seats", "outage_seconds"])
     return Dataset(
         title=str(manifest.get("title") or folder.resolve().name),
@@ -120,6 +121,17 @@ def _people(table: Table) -> pd.DataFrame:
     )
     people["cohort"] = np.select([is_simulated, is_pilot], [SIMULATED, PILOT], REAL)
     return people[~columns.repeated_rows(table, people, ["participant"])].reset_index(drop=True)
+
+
+def _has_stopped(
+    people: pd.DataFrame, seats: pd.DataFrame, presence: pd.DataFrame
+) -> "pd.Series[bool]":
+    """Missing only the last stage may be slow reading, unless they were away at the end."""
+    missed = people.participant.map(seats.groupby("participant").missed_stages.max())
+    latest = presence.drop_duplicates("participant", keep="last")
+    is_away = people.participant.isin(latest.participant[latest.presence != "present"])
+    is_silent = (missed >= 2) | ((missed == 1) & is_away)
+    return is_silent & people.status.isin(["closing", "finished"])
 
 
 def _has_abandoned(table: Table, people: pd.DataFrame) -> "pd.Series[bool]":

@@ -14,8 +14,8 @@ from swaylab_analysis.validity.flow import flow_figure
 METHOD = (
     "Attrition is the share who did not finish the game, among those whose part is over. Someone "
     "who got no room counts against the conditions that they waited for, in proportion to their "
-    "seats. Someone whose seat was kept has stopped playing if they did nothing in the last stage "
-    "before its time ran out.",
+    "seats. Someone whose seat was kept has stopped playing if they missed the last two stages, or "
+    "were away for the last one.",
     "Conditions are compared within versions, by a chi-squared test on the units that were "
     "assigned: whole rooms, or people where each draws their own condition. Losses before the "
     "lobby and in it are compared between lobbies, and people who time out in a row count once. "

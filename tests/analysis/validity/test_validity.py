@@ -136,6 +136,14 @@ def test_people_who_stop_playing_are_lost_though_their_seat_is_kept(tmp_path):
     assert set(stopped.participant) == rehearsal.leavers
 
 
+def test_letting_only_the_last_screen_time_out_is_not_leaving(tmp_path):
+    people = {"status": ["finished", "finished", "closing", "closing"]}
+    seats = "participant,missed_stages|0,1|1,2|2,1|3,0"
+    presence = "participant,presence|0,idle|0,present|2,disconnected|3,disconnected"
+    result = from_people(tmp_path, people, seats=seats, presence=presence)
+    assert list(result.conduct.status) == ["finished", "stopped", "stopped", "closing"]
+
+
 def test_lobby_timeouts_count_against_the_condition_that_they_waited_for(tmp_path):
     design = study(factors={"seats": [2, 6]}, settings={"rounds": 1})
     write_export(tmp_path / "export", Rehearsal(*design, 200, arrivals_per_minute=0.6).data())
