@@ -1,11 +1,19 @@
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from swaylab.analyses import Analysis, Options
 
 
 class RolesOptions(Options):
+    follower_quantile: float = Field(default=0.25, gt=0, lt=1)
+    """Members whose similarity to their group is below this quantile are followers."""
+    dominator_quantile: float = Field(default=0.75, gt=0, lt=1)
+    """Those above this quantile are dominators. Make the two equal for a single threshold."""
+    conflict_split: Literal["mean", "quantiles"] = "mean"
+    """Followers by conflicts have more than the mean number, or are picked by the quantiles."""
+    liked_above: float = Field(default=3, ge=1, lt=5)
+    """A conflict is an item that one side rates above this, and the other does not."""
     seeds: int = Field(default=10, ge=1, le=50)
     """Factorisations to average, since the roles from a single one are unstable."""
     folds: int = Field(default=5, ge=2, le=20)
@@ -24,6 +32,15 @@ class RolesOptions(Options):
     """Items to list for each group."""
     new_items_only: bool = False
     """List only items that the group has not rated."""
+
+    @model_validator(mode="after")
+    def _roles_do_not_overlap(self) -> Self:
+        if self.follower_quantile > self.dominator_quantile:
+            raise ValueError(
+                f"the follower quantile ({self.follower_quantile:g}) can't be above the dominator "
+                f"quantile ({self.dominator_quantile:g})"
+            )
+        return self
 
 
 ANALYSIS = Analysis(

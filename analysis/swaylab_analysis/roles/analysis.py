@@ -12,9 +12,11 @@ from swaylab_analysis.catalog.roles import RolesOptions
 from swaylab_analysis.pacing import paced
 from swaylab_analysis.provenance import Provenance
 from swaylab_analysis.roles import labels, likeness, personality, validation
+from swaylab_analysis.roles.conflicts import FILLED, OVERALL, conflict_table
+from swaylab_analysis.roles.criteria import criterion_ratings, criterion_table
 from swaylab_analysis.roles.dataset import Dataset
 from swaylab_analysis.roles.factorisation import Factorisation, factorise
-from swaylab_analysis.roles.leadership import LeadTest, lead_test, leads
+from swaylab_analysis.roles.leadership import LeadTest, lead_test, lead_tests_by_condition, leads
 from swaylab_analysis.roles.strategies import top_items
 from swaylab_analysis.roles.study import Study, arrange
 
@@ -30,6 +32,11 @@ class RolesResult:
     provenance: Provenance
     study: Study
     primary_test: LeadTest
+    best_strategy: str | None
+    """The one that clearly beat the others, if any."""
+    by_condition: pd.DataFrame
+    conflicts: pd.DataFrame
+    criteria: pd.DataFrame
     roles: pd.DataFrame
     stability: pd.DataFrame
     strategies: pd.DataFrame
@@ -57,30 +64,42 @@ def analyze(
         return factorise(ratings, options, lambda epoch: tell(f"{name}: epoch {epoch + 1}"))
 
     model = fit(study.ratings, "Fitting all ratings")
-    measures = labels.measure(study, study.ratings, model)
+    measures = labels.measure(study, study.ratings, model, options)
     roles = labels.role_table(study, measures)
     validated = validation.cross_validate(study, options, fit)
     progress("Comparing strategies and traits")
     traits = personality.traits_of(dataset, study.people)
     samples = personality.samples(dataset, traits, roles)
     similarity = likeness.group_similarity(study, dataset, traits)
-    top = top_items(study, model.mean_predictions(), options)
+    predictions = model.mean_predictions()
+    top = top_items(study, predictions, options)
+    by_group = leads(study)
+    criteria = criterion_ratings(study, dataset)
+    bases = {
+        OVERALL: study.ratings,
+        FILLED: np.where(np.isnan(study.ratings), predictions, study.ratings),
+        **{f"{name} rating": ratings for name, ratings in criteria.items()},
+    }
     return RolesResult(
         options=options,
         provenance=dataset.provenance,
         study=study,
-        primary_test=lead_test(leads(study)),
+        primary_test=lead_test(by_group),
+        best_strategy=validation.best_strategy(validated.errors),
+        by_condition=lead_tests_by_condition(study, by_group),
+        conflicts=conflict_table(study, bases, measures.judged, options.liked_above),
+        criteria=criterion_table(study, criteria),
         roles=roles,
         stability=labels.stability(measures),
-        strategies=validation.strategy_errors(validated.errors, options.seed),
-        baselines=validation.baseline_errors(validated.errors, options.seed),
+        strategies=validation.strategy_errors(validated.errors),
+        baselines=validation.baseline_errors(validated.errors),
         errors=validated.errors,
         fold_roles=validated.fold_roles,
         top_items=top.assign(title=[dataset.titles.get(item, item) for item in top["item"]]),
         group_similarity=similarity,
-        similarity=likeness.summary(similarity, options.seed),
+        similarity=likeness.summary(similarity),
         trait_means=personality.trait_means(samples),
-        trait_tests=personality.trait_tests(samples),
+        trait_tests=personality.trait_tests(samples, study),
     )
 
 

@@ -17,13 +17,15 @@ from swaylab.tables.reading import Table, has_table, read_table
 from swaylab_analysis import columns
 from swaylab_analysis.arrays import Floats, Mask
 from swaylab_analysis.provenance import MANIFEST, ROOMS, Provenance, read_provenance
+from swaylab_analysis.strata import Strata, read_strata
 
 RATINGS, GROUP_RATINGS, MEMBERS = "ratings.csv", "group_ratings.csv", "members.csv"
 ITM_MEMBERS, TRAITS, RESPONSES = "group.csv", "traits.csv", "responses.csv"
 CRITERIA, ITEMS = "criterion_ratings.csv", "items.csv"
+GROUP_CRITERIA = "group_criterion_ratings.csv"
 INPUTS = (
     *(RATINGS, GROUP_RATINGS, MEMBERS, ITM_MEMBERS, TRAITS, RESPONSES, CRITERIA, ITEMS),
-    *(ROOMS, MANIFEST),
+    *(GROUP_CRITERIA, ROOMS, MANIFEST),
 )
 LOWEST, HIGHEST = 1, 5
 
@@ -61,6 +63,10 @@ class Dataset:
     titles: Mapping[str, str] = field(default_factory=dict)
     """By item."""
     provenance: Provenance = field(default_factory=lambda: Provenance("Group ratings"))
+    group_criteria: pd.DataFrame | None = None
+    """group, item, criterion, rating"""
+    strata: Strata = field(default_factory=Strata)
+    """Each group's condition and version."""
 
 
 def load(source: str | PathLike[str]) -> Dataset:
@@ -76,13 +82,15 @@ def load(source: str | PathLike[str]) -> Dataset:
         ratings=folder.kept(own, _ratings(own, "participant")),
         group_ratings=folder.kept(joint, _ratings(joint, "group")),
         members=folder.kept(members, _ids(members, "group", "participant")),
-        criteria=_criteria(folder, own),
+        criteria=_criteria(folder, CRITERIA, own, "participant"),
         traits=None
         if traits is None
         else _by_person(folder, traits, _measures(traits, is_numeral)),
         genders=_genders(folder, traits),
         titles=_titles(folder),
         provenance=folder.provenance,
+        group_criteria=_criteria(folder, GROUP_CRITERIA, joint, "group"),
+        strata=read_strata(members, "group"),
     )
 
 
@@ -120,16 +128,16 @@ def _traits(folder: _Folder, own: Table, members: Table) -> Table:
     return table.take(rows)
 
 
-def _criteria(folder: _Folder, own: Table) -> pd.DataFrame:
+def _criteria(folder: _Folder, name: str, overall: Table, rater: str) -> pd.DataFrame:
     """An export has a table of them, and ITM-Rec has more columns beside the overall rating."""
-    if folder.has(CRITERIA):
-        table = folder.read(CRITERIA, "participant", "item", "criterion", "rating")
+    if folder.has(name):
+        table = folder.read(name, rater, "item", "criterion", "rating")
         criterion = columns.labels(table, "criterion")
-        return folder.kept(table, _ratings(table, "participant").assign(criterion=criterion))
-    measures = _measures(own, _is_rating)
+        return folder.kept(table, _ratings(table, rater).assign(criterion=criterion))
+    measures = _measures(overall, _is_rating)
     wide = {name: values for name, values in measures.items() if not _off_scale(values).any()}
-    frame = folder.kept(own, _ids(own, "participant", "item").assign(**wide))
-    return frame.melt(["participant", "item"], list(wide), "criterion", "rating")
+    frame = folder.kept(overall, _ids(overall, rater, "item").assign(**wide))
+    return frame.melt([rater, "item"], list(wide), "criterion", "rating")
 
 
 def _genders(folder: _Folder, traits: Table | None) -> pd.DataFrame | None:

@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from swaylab_analysis.arrays import Floats, Mask, divide
+from swaylab_analysis.arrays import Floats, Integers, Mask, divide
+from swaylab_analysis.catalog.roles import RolesOptions
+from swaylab_analysis.roles.conflicts import count_conflicts
 from swaylab_analysis.roles.factorisation import Factorisation
 from swaylab_analysis.roles.study import Study, has_values, unit
 
@@ -17,7 +19,6 @@ METHODS = {
     "conflicts": "conflicts",
 }
 DOMINATOR, NEITHER, FOLLOWER = "dominator", "neither", "follower"
-LIKED_ABOVE = 3
 
 Labels = NDArray[np.str_]
 
@@ -29,11 +30,22 @@ class Measures:
     judged: Mask
     """The memberships in which the person and a group of two or more have both rated."""
     values: dict[str, Floats]
+    strata: Integers
+    """Of the judged memberships."""
+    options: RolesOptions
+
+    def label(self, method: str, values: Floats) -> Labels:
+        """The judged memberships' roles, each from the ranks in its condition and version."""
+        roles = np.full(len(values), "", dtype="U9")
+        for stratum in np.unique(self.strata):
+            alike = self.strata == stratum
+            roles[alike] = label(method, values[alike], self.options)
+        return roles
 
     def roles(self, method: str) -> Labels:
         """For every membership, from the mean over the seeds; blank if it can't be judged."""
         roles = np.full(len(self.judged), "", dtype="U9")
-        roles[self.judged] = label(method, self.values[method].mean(axis=0))
+        roles[self.judged] = self.label(method, self.values[method].mean(axis=0))
         return roles
 
     def spread(self, values: Floats) -> Floats:
@@ -43,7 +55,7 @@ class Measures:
         return everybody
 
 
-def measure(study: Study, ratings: Floats, fit: Factorisation) -> Measures:
+def measure(study: Study, ratings: Floats, fit: Factorisation, options: RolesOptions) -> Measures:
     """Reads `ratings`, which `fit` was made from, and never the study's own."""
     rated = has_values(ratings)
     judged = rated[study.member] & rated[study.group] & (np.bincount(study.group)[study.group] > 1)
@@ -53,7 +65,7 @@ def measure(study: Study, ratings: Floats, fit: Factorisation) -> Measures:
         return np.asarray(np.vecdot(unit(vectors[member]), unit(vectors[group])))
 
     def conflicts(seed: int) -> Floats:
-        liked = np.where(np.isnan(ratings), fit.predictions(seed), ratings) > LIKED_ABOVE
+        liked = np.where(np.isnan(ratings), fit.predictions(seed), ratings) > options.liked_above
         return np.asarray((liked[member] != liked[group]).sum(axis=1), dtype=float)
 
     values = {
@@ -61,18 +73,19 @@ def measure(study: Study, ratings: Floats, fit: Factorisation) -> Measures:
         "similarity": np.array([cosines(fit.latent(seed)) for seed in fit.seeds]),
         "conflicts": np.array([conflicts(seed) for seed in fit.seeds]),
     }
-    return Measures(judged, values)
+    return Measures(judged, values, study.member_stratum[judged], options)
 
 
-def label(method: str, values: Floats) -> Labels:
-    """By the mean for conflicts, and by the outer quartiles for similarity."""
-    if not len(values):
-        return np.array([], dtype=str)
+def label(method: str, values: Floats, options: RolesOptions) -> Labels:
+    """By the options' thresholds among these values, of which there is at least one."""
     values = values.round(12)
     if method == "conflicts":
-        return np.where(values > values.mean().round(12), FOLLOWER, DOMINATOR)
-    low, middle, high = np.quantile(values, [0.25, 0.5, 0.75])
-    # When over a quarter tie for an extreme, nobody would be beyond that quartile.
+        if options.conflict_split == "mean":
+            return np.where(values > values.mean().round(12), FOLLOWER, DOMINATOR)
+        values = -values
+    quantiles = [options.follower_quantile, 0.5, options.dominator_quantile]
+    low, middle, high = np.quantile(values, quantiles)
+    # When many tie for an extreme, nobody would be beyond that quantile.
     above = (values > high) | ((values == values.max()) & (values > middle))
     below = (values < low) | ((values == values.min()) & (values < middle))
     return np.select([above, below], [DOMINATOR, FOLLOWER], NEITHER)
@@ -83,14 +96,16 @@ def role_table(study: Study, measures: Measures) -> pd.DataFrame:
     gaps = abs(study.ratings[study.member] - study.ratings[study.group])
     shared = np.isfinite(gaps).sum(axis=1)
     table = study.memberships().assign(
-        shared_items=shared, mean_gap=divide(np.nansum(gaps, axis=1), shared)
+        shared_items=shared,
+        mean_gap=divide(np.nansum(gaps, axis=1), shared),
+        raw_conflicts=count_conflicts(study, study.ratings, measures.options.liked_above).conflicts,
     )
     for method, values in measures.values.items():
         roles = measures.roles(method)
         table[method] = measures.spread(values.mean(axis=0))
         table[f"{method}_role"] = pd.Series(roles, dtype=str).where(measures.judged)
         if method != "raw_similarity":
-            agree = [label(method, row) == roles[measures.judged] for row in values]
+            agree = [measures.label(method, row) == roles[measures.judged] for row in values]
             share = measures.spread(np.mean(agree, axis=0))
             table[f"{method}_stability"] = share if len(values) > 1 else np.nan
     return table
@@ -103,9 +118,11 @@ def stability(measures: Measures) -> pd.DataFrame:
     for method, values in measures.values.items():
         row: dict[str, object] = {"method": method, "kappa_seeds": np.nan, "kappa_halves": np.nan}
         if len(values) > 1:
-            pairs = itertools.combinations([label(method, seed) for seed in values], 2)
+            pairs = itertools.combinations([measures.label(method, seed) for seed in values], 2)
             row["kappa_seeds"] = np.mean(list(itertools.starmap(kappa, pairs)))
-            halves = (label(method, half.mean(axis=0)) for half in np.array_split(values, 2))
+            halves = [
+                measures.label(method, half.mean(axis=0)) for half in np.array_split(values, 2)
+            ]
             row["kappa_halves"] = kappa(*halves)
         row |= {f"{role}s": int((roles[method] == role).sum()) for role in (DOMINATOR, FOLLOWER)}
         follows = roles[method] == FOLLOWER

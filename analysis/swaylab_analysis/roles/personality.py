@@ -4,11 +4,13 @@ import itertools
 
 import numpy as np
 import pandas as pd
-from statsmodels.stats.multitest import multipletests
-from statsmodels.stats.weightstats import CompareMeans
 
+from swaylab_analysis.clustered import Effect, clustered_effects
+from swaylab_analysis.resampling import holm
 from swaylab_analysis.roles.dataset import Dataset
 from swaylab_analysis.roles.labels import DOMINATOR, FOLLOWER, METHODS
+from swaylab_analysis.roles.study import Study
+from swaylab_analysis.strata import indicators
 
 # Fewer would give no useful test, and their mean could give a person away.
 MIN_PEOPLE = 5
@@ -63,22 +65,44 @@ def trait_means(found: Samples) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=_MEANS)
 
 
-def trait_tests(found: Samples) -> pd.DataFrame:
-    """Welch's test between each two categories, with Holm's adjustment within a grouping."""
+def trait_tests(found: Samples, study: Study) -> pd.DataFrame:
+    """Each two categories' difference within conditions and versions, clustered by group.
+
+    Holm's adjustment is over all tests of roles, and apart from those over all tests of gender.
+    """
+    placings = _placings(study)
     rows = []
     for by, categories in found.items():
         for first, second in itertools.combinations(categories, 2):
             for trait in categories[first].columns:
-                one, other = (categories[name][trait].dropna() for name in (first, second))
-                if min(len(one), len(other)) >= MIN_PEOPLE and one.std() + other.std() > 1e-9:
-                    rows.append((by, trait, first, second, *_welch(one, other)))
+                one = categories[first][trait].dropna()
+                other = categories[second][trait].dropna()
+                if min(len(one), len(other)) < MIN_PEOPLE:
+                    continue
+                gap = _difference(one, other, placings)
+                if not np.isnan(gap.p):
+                    rows.append((by, trait, first, second, gap.estimate, gap.low, gap.high, gap.p))
     tests = pd.DataFrame(rows, columns=_TESTS).assign(p_holm=np.nan)
-    for _, family in tests.groupby("by"):
-        tests.loc[family.index, "p_holm"] = multipletests(family.p_value, method="holm")[1]
+    for _, family in tests.groupby(tests.by == "gender"):
+        tests.loc[family.index, "p_holm"] = holm(family.p_value)
     return tests
 
 
-def _welch(one: "pd.Series[float]", other: "pd.Series[float]") -> tuple[float, ...]:
-    test = CompareMeans.from_data(one.to_numpy(), other.to_numpy())
-    bounds, p_value = test.tconfint_diff(usevar="unequal"), test.ttest_ind(usevar="unequal")[1]
-    return one.mean() - other.mean(), *bounds, p_value
+def _placings(study: Study) -> pd.DataFrame:
+    """Each person's first group and its stratum. Whoever has none is a group of their own."""
+    members, first = np.unique(study.member, return_index=True)
+    group = np.arange(len(study.people))
+    group[members] = study.group[first]
+    stratum = np.full(len(study.people), -1)
+    stratum[members] = study.member_stratum[first]
+    return pd.DataFrame({"group": group, "stratum": stratum}, index=study.people)
+
+
+def _difference(
+    one: "pd.Series[float]", other: "pd.Series[float]", placings: pd.DataFrame
+) -> Effect:
+    scores = pd.concat([one, other])
+    people = placings.loc[scores.index]
+    is_first = np.arange(len(scores)) < len(one)
+    design = np.column_stack([is_first, indicators(people.stratum)])
+    return clustered_effects(design, scores.to_numpy(), people.group)[0]

@@ -27,15 +27,37 @@ def _unless_nobody(study: Study, wanted: Mask, otherwise: Mask | bool) -> Mask:
     return np.where(np.isin(study.group, study.group[wanted]), wanted, otherwise)
 
 
+def rotated(study: Study, followers: Mask, steps: int) -> Mask:
+    """As many followers in each group, with the role passed on among the members who count."""
+    rows = np.flatnonzero(heard(study))
+    _, starts, group, sizes = np.unique(
+        study.group[rows], return_index=True, return_inverse=True, return_counts=True
+    )
+    place = np.arange(len(rows)) - starts[group]
+    passed = followers.copy()
+    passed[rows] = followers[rows[starts[group] + (place + steps) % sizes[group]]]
+    return passed
+
+
 def absolute_errors(
     study: Study, predictions: Floats, kept: Mask, held_out: pd.DataFrame
-) -> pd.DataFrame:
-    """A column for each strategy, and a row for each of `held_out`'s (group, item, rating)."""
-    members = pd.DataFrame({"group": study.group[kept], "member": study.member[kept]})
-    rows = held_out.reset_index(names="row").merge(members)
-    misses = pd.Series(predictions[rows.member, rows["item"]] - rows.rating.to_numpy())
-    errors = {name: misses.groupby(rows.row).agg(how).abs() for name, how in STRATEGIES.items()}
-    return pd.DataFrame(errors | {"one_member": misses.abs().groupby(rows.row).mean()})
+) -> Floats:
+    """(ratings, strategies) for `held_out`'s group, item and rating, from the `kept` members."""
+    members = study.member[kept]
+    first = np.searchsorted(study.group[kept], held_out.group)
+    sizes = np.searchsorted(study.group[kept], held_out.group, side="right") - first
+    # A row for each rating and each member of its group.
+    row = np.repeat(np.arange(len(held_out)), sizes)
+    starts = sizes.cumsum() - sizes
+    member = members[first[row] + np.arange(len(row)) - starts[row]]
+    misses = predictions[member, held_out["item"].to_numpy()[row]] - held_out.rating.to_numpy()[row]
+    errors = {
+        "average": np.add.reduceat(misses, starts) / sizes,
+        "one_member": np.add.reduceat(abs(misses), starts) / sizes,
+        "least_misery": np.minimum.reduceat(misses, starts),
+        "most_pleasure": np.maximum.reduceat(misses, starts),
+    }
+    return np.abs(np.column_stack([errors[name] for name in STRATEGIES]))
 
 
 def top_items(study: Study, predictions: Floats, options: RolesOptions) -> pd.DataFrame:

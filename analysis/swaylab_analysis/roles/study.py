@@ -1,6 +1,7 @@
 """The tables as one matrix of ratings, in which a group is one more rater."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from swaylab.tables.headers import quoted
 from swaylab_analysis.arrays import Floats, Integers, Mask, divide
 from swaylab_analysis.ordering import in_natural_order
 from swaylab_analysis.roles.dataset import Dataset
+from swaylab_analysis.strata import Strata
 
 MAX_CELLS = 5_000_000
 
@@ -29,6 +31,17 @@ class Study:
     """For each membership, the group's number as a rater."""
     left_out: pd.DataFrame
     """what, reason, count"""
+    strata: Strata
+
+    @cached_property
+    def stratum(self) -> Integers:
+        """For each of `groups`, a number that it shares with those of its condition and version."""
+        return self.strata.codes(self.groups)
+
+    @property
+    def member_stratum(self) -> Integers:
+        """The same for each membership."""
+        return self.stratum[self.group - len(self.people)]
 
     def memberships(self) -> pd.DataFrame:
         """group, participant"""
@@ -68,7 +81,8 @@ def arrange(dataset: Dataset) -> Study:
         ("group", "had one member, and so no roles", sum(np.bincount(group) == 1)),
     ]
     record = pd.DataFrame(left_out, columns=["what", "reason", "count"]).query("count > 0")
-    return Study(people, groups, items, ratings, member[order], group[order] + len(people), record)
+    as_rater = group[order] + len(people)
+    return Study(people, groups, items, ratings, member[order], as_rater, record, dataset.strata)
 
 
 def matrix(

@@ -6,17 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from swaylab_analysis.arrays import Floats, divide
+from swaylab_analysis.arrays import Floats, Mask, divide
 from swaylab_analysis.catalog.roles import RolesOptions
-from swaylab_analysis.resampling import ratio_of_sums
+from swaylab_analysis.resampling import LEVEL, Jackknife, holm, ratio_of_sums
 from swaylab_analysis.roles.factorisation import Factorisation
 from swaylab_analysis.roles.labels import FOLLOWER, METHODS, measure
-from swaylab_analysis.roles.strategies import STRATEGIES, absolute_errors, heard
+from swaylab_analysis.roles.strategies import STRATEGIES, absolute_errors, heard, rotated
 from swaylab_analysis.roles.study import Study
 
 MEMBERS = ["all", "similarity", "conflicts"]
 BASELINES = ["item_mean", "group_factors"]
 _PREDICTORS = [f"{strategy}_{members}" for strategy in STRATEGIES for members in MEMBERS]
+_CONTROLS = [f"{strategy}_{method}_by_lot" for strategy in STRATEGIES for method in MEMBERS[1:]]
+ROTATIONS = 12
+"""Gives each member of a group of two, three or four the same number of turns."""
 
 Fit = Callable[[Floats, str], Factorisation]
 
@@ -32,7 +35,7 @@ class Validation:
 def cross_validate(study: Study, options: RolesOptions, fit: Fit) -> Validation:
     """People's own ratings are always in training. `fit` also takes a name for progress."""
     ratings = _folds(study, options)
-    errors = pd.DataFrame(np.nan, ratings.index, [*_PREDICTORS, *BASELINES])
+    errors = pd.DataFrame(np.nan, ratings.index, [*_PREDICTORS, *BASELINES, *_CONTROLS])
     roles = [study.memberships().head(0).assign(fold=0, **dict.fromkeys(METHODS, ""))]
     for fold in range(1, min(options.folds, len(ratings)) + 1):
         held_out = ratings[ratings.fold == fold]
@@ -40,13 +43,17 @@ def cross_validate(study: Study, options: RolesOptions, fit: Fit) -> Validation:
         training = study.ratings.copy()
         training[group, item] = np.nan
         model = fit(training, f"Fold {fold} of {options.folds}")
-        measures, predictions = measure(study, training, model), model.mean_predictions()
+        measures = measure(study, training, model, options)
+        predictions = model.mean_predictions()
         labels = {method: measures.roles(method) for method in METHODS}
         roles.append(study.memberships().assign(fold=fold, **labels))
-        for members in MEMBERS:
-            kept = heard(study, None if members == "all" else labels[members] == FOLLOWER)
-            found = absolute_errors(study, predictions, kept, held_out).add_suffix(f"_{members}")
-            errors.loc[found.index, found.columns] = found
+        errors.loc[held_out.index, _columns("all")] = absolute_errors(
+            study, predictions, heard(study), held_out
+        )
+        for method in MEMBERS[1:]:
+            found = _without_followers(study, predictions, labels[method] == FOLLOWER, held_out)
+            errors.loc[held_out.index, _columns(method)] = found[0]
+            errors.loc[held_out.index, _columns(f"{method}_by_lot")] = found.mean(axis=0)
         means = divide(np.nansum(training, axis=0), np.isfinite(training).sum(axis=0), model.mean)
         guesses = np.array([means[item], predictions[group, item]])
         errors.loc[held_out.index, BASELINES] = abs(guesses - held_out.rating.to_numpy()).T
@@ -54,6 +61,22 @@ def cross_validate(study: Study, options: RolesOptions, fit: Fit) -> Validation:
         group=study.groups[ratings.group - len(study.people)], item=study.items[ratings["item"]]
     )
     return Validation(named.join(errors), pd.concat(roles, ignore_index=True))
+
+
+def _columns(members: str) -> list[str]:
+    return [f"{strategy}_{members}" for strategy in STRATEGIES]
+
+
+def _without_followers(
+    study: Study, predictions: Floats, followers: Mask, held_out: pd.DataFrame
+) -> Floats:
+    """(rotations, ratings, strategies): first with the real followers, then with others in turn.
+
+    Leaving out anybody at all pulls the lowest and the highest rating towards the middle. The mean
+    over the rotations is that effect alone.
+    """
+    kept = (heard(study, rotated(study, followers, steps)) for steps in range(ROTATIONS))
+    return np.array([absolute_errors(study, predictions, members, held_out) for members in kept])
 
 
 def _folds(study: Study, options: RolesOptions) -> pd.DataFrame:
@@ -66,27 +89,50 @@ def _folds(study: Study, options: RolesOptions) -> pd.DataFrame:
     return pd.DataFrame({"group": group, "item": item, "rating": rating, "fold": fold})
 
 
-def strategy_errors(errors: pd.DataFrame, seed: int) -> pd.DataFrame:
-    """MAE, and its paired differences from hearing all members and from the item's mean."""
+def strategy_errors(errors: pd.DataFrame) -> pd.DataFrame:
+    """MAE, and its paired differences from all members, from members by lot and from item means.
+
+    Leaving out followers has an effect only if the first two differences agree, so its p-value is
+    the larger of theirs.
+    """
     table = pd.MultiIndex.from_product([list(STRATEGIES), MEMBERS], names=["strategy", "members"])
     own = errors[_PREDICTORS]
     everybody = errors[[f"{strategy}_all" for strategy, _ in table]].to_numpy()
-    parts = {
-        "mae": own,
-        "change": own - everybody,
-        "versus_item_mean": own.sub(errors.item_mean, axis="index"),
+    by_lot = errors[[name if name.endswith("_all") else f"{name}_by_lot" for name in _PREDICTORS]]
+    means = {
+        "mae": _mean(own, errors.group),
+        "change": _mean(own - everybody, errors.group),
+        "versus_item_mean": _mean(own.sub(errors.item_mean, axis="index"), errors.group),
+        "versus_lot": _mean(own - by_lot.to_numpy(), errors.group),
     }
-    means = [_mean(values, errors.group, name, seed) for name, values in parts.items()]
-    return pd.concat([table.to_frame(index=False), *means], axis=1)
+    change = means["change"]
+    versus_lot = means["versus_lot"]
+    p_values = np.maximum(change.p(), versus_lot.p())
+    p_values[np.isfinite(p_values) & (change.estimate * versus_lot.estimate <= 0)] = 1
+    parts = [_with_bounds(mean, name) for name, mean in means.items()]
+    return pd.concat([table.to_frame(index=False), *parts], axis=1).assign(p_holm=holm(p_values))
 
 
-def baseline_errors(errors: pd.DataFrame, seed: int) -> pd.DataFrame:
+def baseline_errors(errors: pd.DataFrame) -> pd.DataFrame:
     """MAE of the predictors that ignore the members."""
-    means = _mean(errors[BASELINES], errors.group, "mae", seed)
+    means = _with_bounds(_mean(errors[BASELINES], errors.group), "mae")
     return pd.concat([pd.DataFrame({"baseline": BASELINES}), means], axis=1)
 
 
-def _mean(values: pd.DataFrame, group: "pd.Series[str]", name: str, seed: int) -> pd.DataFrame:
+def best_strategy(errors: pd.DataFrame) -> str | None:
+    """The strategy that, with all members, clearly beats each of the others."""
+    candidates = errors[_columns("all")]
+    for strategy, column in zip(STRATEGIES, candidates.columns, strict=True):
+        excess = _mean(candidates.drop(columns=column).sub(errors[column], axis=0), errors.group)
+        if ((excess.estimate > 0) & (excess.p() < LEVEL)).all():
+            return strategy
+    return None
+
+
+def _mean(values: pd.DataFrame, group: "pd.Series[str]") -> Jackknife:
     groups = values.groupby(group)
-    mean = ratio_of_sums(groups.sum().to_numpy(float), groups.count().to_numpy(float))
+    return ratio_of_sums(groups.sum().to_numpy(float), groups.count().to_numpy(float))
+
+
+def _with_bounds(mean: Jackknife, name: str) -> pd.DataFrame:
     return pd.DataFrame({name: mean.estimate, f"{name}_low": mean.low, f"{name}_high": mean.high})

@@ -38,8 +38,8 @@ class GroupChoice(Game[GroupState]):
     analyses = ("roles",)
     primary = PrimaryOutcome(
         hypothesis="groups follow one member more than the others",
-        test="a t-test on each group's lead of its closest member, which needs five groups that "
-        "agreed",
+        test="a one-sided score test of equal say, which needs five groups that agreed on four "
+        "items which their members had rated",
         effect="simulated_dominance",
         usual_effect=0.3,
         function="swaylab_analysis.power.outcomes.leadership:sample",

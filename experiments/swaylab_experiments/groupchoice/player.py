@@ -1,9 +1,14 @@
 """A simulated member of a group.
 
-Their taste is an item's general appeal plus their own. In discussion they fill in items that they
-rated, meet a distant rating halfway once, and agree when the sheet has stopped changing.
+They rate only as many items as the game requires: those that they like most and least. In
+discussion they add items until the group has enough, meet a distant rating halfway once, and agree.
+
+The spreads are rounded from the public ITM-Rec data. There, items' mean ratings have an SD of 0.55,
+a person's ratings have one of 1.4, a criterion strays from the overall rating by 1.0, and a group's
+rating strays from its members' mean by 1.2 to 1.6.
 """
 
+from collections.abc import Iterable
 from random import Random
 from typing import Any
 
@@ -14,6 +19,11 @@ from swaylab.engine.text import gettext_noop
 from swaylab_experiments.groupchoice.commands import Agree, Propose, Rate
 from swaylab_experiments.groupchoice.settings import GroupChoiceSettings
 
+APPEAL_SD = 0.55
+TASTE_SD = 1.0
+CRITERION_SD = 1.0
+DRIFT_SD = 2.2
+"""Of a view in discussion, around halfway between their own taste and the item's appeal."""
 REMARKS = (
     gettext_noop("%(title)s: I'd say %(rating)s"),
     gettext_noop("how about %(rating)s for %(title)s?"),
@@ -30,15 +40,20 @@ class Member(Player):
 
     def __init__(self, settings: Any, material: Material, seat: int, rng: Random) -> None:
         super().__init__(settings, material, seat, rng)
-        tastes = {
-            number: Random(item["title"]).gauss(3.1, 0.6) + rng.gauss(0, 1.1)
+        appeals = {
+            number: Random(item["title"]).gauss(3.3, APPEAL_SD)
             for number, item in enumerate(material["items"], start=1)
         }
-        self.ratings = {item: on_scale(taste) for item, taste in tastes.items()}
+        spread = TASTE_SD * rng.lognormvariate(0, 0.3)
+        tastes = {item: rng.gauss(appeal, spread) for item, appeal in appeals.items()}
         ranked = sorted(tastes, key=tastes.__getitem__)
-        self.ratings |= {item: min(2, self.ratings[item]) for item in ranked[: settings.disliked]}
-        self.ratings |= {i: max(4, self.ratings[i]) for i in ranked[::-1][: settings.liked]}
-        self.criterion_ratings: dict[tuple[int, int], int] = {}
+        disliked = {item: min(2, on_scale(tastes[item])) for item in ranked[: settings.disliked]}
+        liked = {item: max(4, on_scale(tastes[item])) for item in ranked[::-1][: settings.liked]}
+        self.ratings = disliked | liked
+        self.views = {
+            item: on_scale(rng.gauss((tastes[item] + appeal) / 2, DRIFT_SD))
+            for item, appeal in appeals.items()
+        }
 
     def play(self, look: Look) -> Script:
         if look().stage == "discussion":
@@ -47,42 +62,62 @@ class Member(Player):
         yield self.settings.rating_seconds * self.rng.uniform(0.05, 0.4)
         yield Rate(
             ratings={
-                f"{item}:{aspect}": self.on_criterion(item, aspect) if aspect else rating
+                f"{item}:{aspect}": self.on_criterion(rating) if aspect else rating
                 for item, rating in self.ratings.items()
                 for aspect in range(len(self.settings.criteria) + 1)
             }
         )
 
-    def on_criterion(self, item: int, aspect: int) -> int:
-        drawn = on_scale(self.rng.gauss(self.ratings[item], 0.8))
-        return self.criterion_ratings.setdefault((item, aspect), drawn)
+    def on_criterion(self, overall: int) -> int:
+        return on_scale(self.rng.gauss(overall, CRITERION_SD))
 
     def discuss(self, look: Look) -> Script:
-        pace = min(8.0, self.settings.discussion_seconds / (3 * len(self.ratings) + 10))
-        for item in self.rng.sample(list(self.ratings), len(self.ratings)):
-            yield pace * self.rng.uniform(0.4, 1.6)
-            mine, standing = self.ratings[item], look().regions[f"item{item}"]["rating"]
-            if standing is None:
-                yield from self.propose(item, mine)
-            elif abs(standing - mine) > 1:
-                yield from self.propose(item, round((standing + mine) / 2 + self.rng.gauss(0, 0.1)))
-            yield from self.fill_in_criteria(look, item)
-        dominance = self.settings.simulated_dominance if self.seat == 1 else 0
+        settings = self.settings
+        pace = min(8.0, settings.discussion_seconds / (3 * settings.group_items + 10))
+        order = self.shuffled(self.ratings) + self.shuffled(self.views.keys() - self.ratings.keys())
+        dominance = settings.simulated_dominance if self.seat == 1 else 0
         insisted = [item for item in self.ratings if self.rng.random() < dominance]
+        unconsidered = self.shuffled(self.ratings)
         while True:
-            yield pace * self.rng.uniform(0.5, 1.5)
+            yield pace * self.rng.uniform(0.4, 1.6)
             regions = look().regions
-            if lost := [i for i in insisted if regions[f"item{i}"]["rating"] != self.ratings[i]]:
-                for item in lost:
-                    yield Propose(item=item, rating=self.ratings[item])
+            sheet = {item: regions[f"item{item}"]["rating"] for item in order}
+            waiting = [item for item in unconsidered if sheet[item]]
+            lost = [item for item in insisted if sheet[item] not in (None, self.ratings[item])]
+            if regions["agree"]["missing"]:
+                item = next(item for item in order if sheet[item] is None)
+                yield from self.propose(item, self.views[item])
+                yield from self.fill_in_criteria(look, item)
+            elif waiting:
+                unconsidered.remove(waiting[0])
+                yield from self.meet_halfway(waiting[0], sheet[waiting[0]])
+            elif lost:
+                yield from (Propose(item=item, rating=self.ratings[item]) for item in lost)
+            elif regions["agree"]["unfinished"]:
+                for item in order:
                     yield from self.fill_in_criteria(look, item)
             elif not regions["agree"]["done"]:
                 yield Agree(revision=regions["agree"]["revision"])
 
+    def shuffled(self, items: Iterable[int]) -> list[int]:
+        listed = sorted(items)
+        return self.rng.sample(listed, len(listed))
+
+    def meet_halfway(self, item: int, standing: int) -> Script:
+        if abs(standing - self.views[item]) > 1:
+            halfway = (standing + self.views[item]) / 2
+            yield from self.propose(item, round(halfway + self.rng.gauss(0, 0.1)))
+
     def fill_in_criteria(self, look: Look, item: int) -> Script:
-        for aspect in range(1, len(self.settings.group_aspects)):
-            if look().regions[f"item{item}"]["aspects"][aspect]["rating"] is None:
-                yield Propose(item=item, aspect=aspect, rating=self.on_criterion(item, aspect))
+        """Complete an item that is on the sheet."""
+        region = look().regions[f"item{item}"]
+        if not region["is_rated"]:
+            return
+        overall = region["rating"] or self.views[item]
+        for aspect, standing in enumerate(region["aspects"]):
+            if standing["rating"] is None:
+                rating = self.on_criterion(overall) if aspect else overall
+                yield Propose(item=item, aspect=aspect, rating=rating)
 
     def propose(self, item: int, rating: int) -> Script:
         yield Propose(item=item, rating=rating)

@@ -37,7 +37,7 @@ class GroupChoiceSettings(Settings):
     discussion_seconds: Seconds = 900
     """Time to agree."""
     simulated_dominance: Probability = 0
-    """The chance, for each item, that the simulated player in seat 1 insists on its own rating."""
+    """The chance, for each item that it rated, that the simulated player in seat 1 insists."""
 
     @property
     def aspects(self) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ import re
 import pandas as pd
 import pytest
 
+from swaylab.cli import run as swaylab
 from swaylab.errors import UserError
 from swaylab_analysis.roles import load
 from swaylab_analysis.roles.study import arrange
@@ -31,20 +32,29 @@ def test_the_average_strategy_on_itm_rec_misses_by_at_most_1_05(tmp_path):
         itertools.product(strategies, ["all", "similarity", "conflicts"])
     )
     assert mae["average", "all"] <= 1.05
+    assert list(pd.read_csv(tmp_path / "criteria.csv").criterion) == ["app", "data", "ease"]
     assert "432 ratings repeated an earlier one" in text
+
+
+def test_the_command_takes_thresholds(tmp_path):
+    write(tmp_path, **FILES)
+    swaylab(["analyze", "roles", str(tmp_path), f"--out={tmp_path}", "--liked-above=4"])
+    assert list(pd.read_csv(tmp_path / "roles.csv").raw_conflicts) == [0, 1]
+    assert "one side rates above 4" in words(tmp_path / "report.html")
 
 
 def test_itm_recs_layout_is_read_and_repeats_are_averaged(tmp_path):
     write(
         tmp_path,
         ratings="UserID,Item,Rating,App,Class,Year|1,7,5,4,DA,2018|1,7,2,,DA,2018|2,7,,1,DB,2019",
-        group_ratings="GroupID,Item,Rating|1,7,3|9,7,1",
+        group_ratings="GroupID,Item,Rating,App|1,7,3,2|9,7,1,1",
         group="GroupID,UserID|1,1|1,2|1,2",
     )
     loaded = load(tmp_path)
     study = arrange(loaded)
     assert list(study.ratings[[0, 2], 0]) == [3.5, 3]
     assert set(loaded.criteria.criterion) == {"app"}
+    assert loaded.group_criteria.to_numpy().tolist() == [["1", "7", "app", 2], ["9", "7", "app", 1]]
     assert list(study.left_out["count"]) == [1] * 5
 
 
@@ -88,9 +98,9 @@ def test_bad_input_is_refused_with_its_cause(tmp_path, files, message):
 @pytest.mark.parametrize(
     ("files", "expected"),
     [
-        ({}, "That takes ratings from 5 groups"),
+        ({}, "Who dominated and who followed can't be told"),
         ({"group_ratings": JOINT}, "No group has rated an item"),
-        ({"group_ratings": f"{JOINT}|g,b,2"}, "1 held-out rating,"),
+        ({"group_ratings": f"{JOINT}|g,b,2"}, "That takes 5 groups, and these data have 1"),
         ({"ratings": OWN}, "2 members rated nothing alone"),
         ({"members": "group,participant|g,x"}, "Nobody could be given a role"),
         ({"traits": "participant,calm,open|x,1,|y,,"}, "scores for 5 people"),

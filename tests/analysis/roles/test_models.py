@@ -6,14 +6,13 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
 from scipy.spatial.distance import cosine
 from sklearn.metrics import cohen_kappa_score
 
 from swaylab.errors import UserError
 from swaylab_analysis.roles import RolesOptions, analyze, factorisation, personality
 from swaylab_analysis.roles.labels import METHODS, kappa, label, measure
-from swaylab_analysis.roles.strategies import absolute_errors, heard, top_items
+from swaylab_analysis.roles.strategies import STRATEGIES, absolute_errors, heard, rotated, top_items
 from swaylab_analysis.roles.study import arrange
 from tests.analysis.roles.groups import QUICK, make_study
 
@@ -32,6 +31,11 @@ def result(study):
 
 def fit(ratings, **options):
     return factorisation.factorise(ratings, QUICK.model_copy(update=options), lambda epoch: None)
+
+
+def initials(method, values, **options):
+    roles = label(method, np.array(values, dtype=float), RolesOptions(**options))
+    return "".join(role[0] for role in roles)
 
 
 def test_the_factorisation_equals_plain_descent_one_rating_at_a_time(study):
@@ -59,7 +63,7 @@ def test_a_fit_that_diverges_is_refused(study):
 def test_similarity_and_conflicts_follow_their_definitions(study):
     arranged = arrange(study)
     ratings, model = arranged.ratings, fit(arranged.ratings)
-    values = measure(arranged, ratings, model).values
+    values = measure(arranged, ratings, model, QUICK).values
     pair = [arranged.member[1], arranged.group[1]]
     assert np.isnan(ratings[pair]).any()
     assert values["raw_similarity"][0, 1] == pytest.approx(
@@ -81,7 +85,24 @@ def test_similarity_and_conflicts_follow_their_definitions(study):
     ],
 )
 def test_roles_split_at_the_quartiles_or_the_mean(method, values, roles):
-    assert "".join(role[0] for role in label(method, np.array(values, dtype=float))) == roles
+    assert initials(method, values) == roles
+
+
+@pytest.mark.parametrize(
+    ("method", "options", "roles"),
+    [
+        ("similarity", {"follower_quantile": 0.1, "dominator_quantile": 0.6}, "fnnnnndddd"),
+        ("raw_similarity", {"follower_quantile": 0.5, "dominator_quantile": 0.5}, "fffffddddd"),
+        ("conflicts", {"conflict_split": "quantiles"}, "dddnnnnfff"),
+    ],
+)
+def test_the_thresholds_can_be_moved(method, options, roles):
+    assert initials(method, range(10), **options) == roles
+
+
+def test_thresholds_that_overlap_are_refused():
+    with pytest.raises(ValueError, match="can't be above the dominator quantile"):
+        RolesOptions(follower_quantile=0.8)
 
 
 @given(st.lists(st.tuples(*[st.sampled_from("dnf")] * 2)))
@@ -109,11 +130,23 @@ def test_strategies_combine_the_members_who_are_heard():
 
     def errors(*followers):
         kept = heard(study, np.array(followers, dtype=bool))
-        return absolute_errors(study, predictions, kept, rating).iloc[0].to_dict()
+        return dict(
+            zip(STRATEGIES, absolute_errors(study, predictions, kept, rating)[0], strict=True)
+        )
 
     everybody = {"average": 0.5, "one_member": 1.5, "least_misery": 2, "most_pleasure": 1.5}
     assert errors(0, 0, 0) == errors(1, 1, 1) == everybody
     assert list(errors(1, 0, 0).values()) == [0.25, 1.25, 1, 1.5]
+
+
+@given(st.lists(st.booleans(), min_size=6, max_size=6))
+def test_rotations_keep_each_groups_number_of_followers_and_give_all_equal_turns(followers):
+    study = arrange(make_study(groups=2, items=1, gaps=0))
+    turns = np.array([rotated(study, np.array(followers), steps) for steps in range(3)])
+    amounts = np.reshape(followers, (2, 3)).sum(axis=1)
+    assert list(turns[0]) == followers
+    assert (turns.reshape(3, 2, 3).sum(axis=2) == amounts).all()
+    assert list(turns.sum(axis=0)) == list(amounts.repeat(3))
 
 
 def test_top_items_follow_the_strategy_and_can_leave_out_rated_ones():
@@ -160,7 +193,7 @@ def test_traits_of_people_outside_the_analysed_rooms_are_not_counted(study, resu
     pd.testing.assert_frame_equal(more.trait_means, result.trait_means)
 
 
-def test_genders_are_compared_by_welchs_test_without_rare_or_withheld_ones(study):
+def test_genders_are_compared_without_rare_or_withheld_ones(study):
     gender = np.repeat(
         ["Woman", "woman", "Man", "Prefer not to say", "", "Other"], [5, 7, 9, 6, 5, 4]
     )
@@ -169,10 +202,7 @@ def test_genders_are_compared_by_welchs_test_without_rare_or_withheld_ones(study
     assert set(result.trait_means.query("by == 'gender'").category) == {"woman", "man"}
     row = result.trait_tests.query("by == 'gender' and trait == 'openness'").iloc[0]
     scores = study.traits.openness
-    expected = stats.ttest_ind(scores[:12], scores[12:21], equal_var=False)
-    assert [row.p_value, row.low, row.high] == pytest.approx(
-        [expected.pvalue, *expected.confidence_interval()]
-    )
+    assert row.difference == pytest.approx(scores[:12].mean() - scores[12:21].mean())
 
 
 def test_the_seed_and_not_the_order_of_rows_decides_the_result(study, result):

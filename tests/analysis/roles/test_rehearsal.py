@@ -9,9 +9,13 @@ from tests.analysis.roles.groups import run
 
 def first_seat_shares(folder, dominance):
     """For each method, the share of its dominators and of its followers who had the first seat."""
-    export = rehearse(folder, "groupchoice", 150, settings={"simulated_dominance": dominance})
+    every_item = {"liked": 6, "disliked": 6, "group_items": 12, "group_criteria": True}
+    settings = every_item | {"simulated_dominance": dominance}
+    export = rehearse(folder, "groupchoice", 150, settings=settings)
     text = words(run(export, folder))
     assert text.startswith("These data are simulated.") and "By gender" in text
+    assert ("Groups followed one member more" in text) == (dominance > 0)
+    assert list(pd.read_csv(folder / "criteria.csv").criterion) == ["application", "data", "ease"]
     roles = pd.read_csv(folder / "roles.csv").merge(pd.read_csv(export / "members.csv"))
     return pd.DataFrame([(roles.seat == 1).groupby(roles[f"{m}_role"]).mean() for m in METHODS])
 

@@ -38,7 +38,7 @@ def galleries(result: RolesResult) -> list[Gallery]:
         Gallery(
             "Personality",
             "Mean scores, on one scale for all traits that does not start at zero. A star marks a "
-            f"difference at p < {LEVEL}, allowing for the number of traits.",
+            f"difference at p < {LEVEL}, allowing for the number of tests.",
             [_radar(result, by) for by in groupings if means.trait.nunique() >= 3],
         ),
     ]

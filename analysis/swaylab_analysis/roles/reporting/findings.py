@@ -6,16 +6,18 @@ import numpy as np
 import pandas as pd
 
 from swaylab_analysis.report import Finding
-from swaylab_analysis.report.wording import count, interval, listing, number, p_value
+from swaylab_analysis.report.wording import count, interval, listing, number, p_value, too_few
 from swaylab_analysis.resampling import LEVEL, MIN_ROOMS
 from swaylab_analysis.roles.analysis import RolesResult
 from swaylab_analysis.roles.labels import METHODS
+from swaylab_analysis.roles.leadership import MIN_ITEMS
+from swaylab_analysis.roles.likeness import HEADLINE
 from swaylab_analysis.roles.personality import MIN_PEOPLE
 
 
 def findings(result: RolesResult) -> list[Finding]:
     """From the roles, to who holds them, to what they are good for."""
-    parts = (_leadership, _roles, _personality, _likeness, _prediction)
+    parts = (_leadership, _criteria, _roles, _conflicts, _personality, _likeness, _prediction)
     return [finding for part in parts for finding in part(result)]
 
 
@@ -24,24 +26,63 @@ def plain(name: str) -> str:
     return name.replace("_", " ")
 
 
+def _design(result: RolesResult) -> str:
+    """To append to a detail."""
+    return "".join(f" {text}" for text in result.study.strata.sentences(result.study.groups))
+
+
 def _leadership(result: RolesResult) -> Iterator[Finding]:
     test = result.primary_test
     if np.isnan(test.p_value):
-        need = f"That takes {MIN_ROOMS} groups, each with two items that all its members rated."
-        yield Finding("Whether groups followed one member could not be tested.", need)
+        yield Finding(
+            "Whether groups followed one member can't be told.",
+            f"{too_few(test.groups, 'group')} A group counts if it rated {MIN_ITEMS} items that "
+            "members had rated too, and they differed on two of them.",
+        )
         return
-    if test.p_value >= LEVEL:
-        claim = "Groups did not clearly follow one member more than the others."
-    elif test.mean > 0:
-        claim = "Groups followed one member more than the others."
-    else:
-        claim = "Members took turns in getting their way."
+    claim = "followed" if test.p_value < LEVEL else "did not clearly follow"
     yield Finding(
-        claim,
-        "On each item, the member who was closest to the group on the other items was closer than "
-        f"the rest by {number(test.mean, '.2f')} points{interval(test.low, test.high, '.2f')}. "
-        f"This is the primary test, with one value from each of {count(test.groups, 'group')}: "
-        f"{p_value(test.p_value)}.",
+        f"Groups {claim} one member more than the others.",
+        f"The concentration of say was {number(test.mean, '.2f')}"
+        f"{interval(test.low, test.high, '.2f')}, where 0 is an equal say for all, and 1 is one "
+        "member deciding everything. Having ordinary taste does not count as say. This is the "
+        f"primary test, on {count(test.groups, 'group')}: one-sided {p_value(test.p_value)}."
+        f"{_design(result)}",
+    )
+
+
+def _criteria(result: RolesResult) -> Iterator[Finding]:
+    tested = result.criteria.dropna(subset="p_holm")
+    if tested.empty:
+        return
+    clear = [plain(name) for name in tested.criterion[tested.p_holm < LEVEL]]
+    sizes = "; ".join(
+        f"{plain(row['criterion'])} {number(row['mean'], '.2f')}"
+        f"{interval(row['low'], row['high'], '.2f')}, {p_value(row['p_holm'])}"
+        for row in tested.to_dict("records")
+    )
+    yield Finding(
+        f"Among the criteria, some members had more say on {listing(clear)}."
+        if clear
+        else "No member clearly had more say on any criterion.",
+        f"The concentration of say: {sizes}. The p-values allow for the number of criteria.",
+    )
+
+
+def _conflicts(result: RolesResult) -> Iterator[Finding]:
+    raw, filled, *criteria = result.conflicts.to_dict("records")
+    if np.isnan(raw["low"]):
+        return
+    shares = [f"{row['share_of_ratings']:.0%} for the {plain(row['basis'])}" for row in criteria]
+    by_criterion = f" By criterion, the share of ratings was {listing(shares)}." if shares else ""
+    yield Finding(
+        f"On the raw ratings, {raw['share_of_members']:.0%} of members had a conflict with their "
+        "group.",
+        f"Of {count(raw['compared'], 'rating')} by a member of an item that the group rated too, "
+        f"{raw['share_of_ratings']:.0%}{interval(raw['low'], raw['high'], '.0%')} were in "
+        f"conflict. Only the member liked {raw['only_member_liked']:,}, and only the group "
+        f"{raw['only_group_liked']:,}.{by_criterion} With predictions in the gaps, "
+        f"{filled['share_of_members']:.0%} of members had a conflict.",
     )
 
 
@@ -50,6 +91,10 @@ def _roles(result: RolesResult) -> Iterator[Finding]:
     if judged.empty:
         need = "That takes a group of two or more, with ratings by the group and by a member."
         yield Finding("Nobody could be given a role.", need)
+        return
+    if judged.group.nunique() < MIN_ROOMS:
+        need = too_few(judged.group.nunique(), "group")
+        yield Finding("Who dominated and who followed can't be told.", need)
         return
     raw, latent, conflicts = result.stability.to_dict("records")
     yield Finding(
@@ -81,15 +126,18 @@ def _personality(result: RolesResult) -> Iterator[Finding]:
     tests = result.trait_tests
     by_role, by_gender = tests[tests.by != "gender"], tests[tests.by == "gender"]
     if len(by_role):
-        yield _trait_finding(by_role, "Dominators and followers")
+        yield _trait_finding(by_role, "Dominators and followers", _design(result))
     elif len(result.trait_means):
-        need = f"That takes {MIN_PEOPLE} people in each role, with scores that vary."
+        need = (
+            f"There is too little data to say. That takes {MIN_ROOMS} groups, and {MIN_PEOPLE} "
+            "people in each role with scores that vary."
+        )
         yield Finding("Traits could not be compared between roles.", need)
     if len(by_gender):
-        yield _trait_finding(by_gender, "Genders")
+        yield _trait_finding(by_gender, "Genders", _design(result))
 
 
-def _trait_finding(tests: pd.DataFrame, who: str) -> Finding:
+def _trait_finding(tests: pd.DataFrame, who: str, design: str) -> Finding:
     clear = tests[tests.p_holm < LEVEL]
     shown = clear.nsmallest(6, "p_value") if len(clear) else tests.nsmallest(1, "p_value")
     gaps = "; ".join(
@@ -99,8 +147,7 @@ def _trait_finding(tests: pd.DataFrame, who: str) -> Finding:
         f"{p_value(row['p_holm'])}"
         for row in shown.to_dict("records")
     )
-    adjusted = "The p-values are adjusted for the number of tests"
-    adjusted += ", but only within each way to find roles." if tests.by.nunique() > 1 else "."
+    adjusted = f"The p-values allow for making {count(len(tests), 'test')}.{design}"
     if clear.empty:
         return Finding(
             f"{who} did not clearly differ in any trait.", f"Closest: {gaps}. {adjusted}"
@@ -110,22 +157,27 @@ def _trait_finding(tests: pd.DataFrame, who: str) -> Finding:
 
 
 def _likeness(result: RolesResult) -> Iterator[Finding]:
-    rows = result.similarity[result.similarity.basis.isin(["overall rating", "traits"])].dropna()
+    rows = result.similarity.dropna(subset="p_holm")
     if rows.empty:
         return
     claims: dict[str, list[str]] = {}
     details = []
     for row in rows.to_dict("records"):
-        basis = "traits" if row["basis"] == "traits" else "ratings"
-        how = "more" if row["low"] > 0 else "less" if row["high"] < 0 else "not clearly more"
+        basis = HEADLINE[row["basis"]]
+        how = "more" if row["difference"] > 0 else "less"
+        if row["p_holm"] >= LEVEL:
+            how = "not clearly more"
         claims.setdefault(how, []).append(basis)
         details.append(
             f"By {basis}, the mean cosine was {row['within']:.3f} within groups and "
             f"{row['strangers']:.3f} with members of others, a difference of "
-            f"{number(row['difference'], '+.3f')}{interval(row['low'], row['high'], '+.3f')}."
+            f"{number(row['difference'], '+.3f')}{interval(row['low'], row['high'], '+.3f')}, "
+            f"{p_value(row['p_holm'])}."
         )
     parts = [f"{how} alike than strangers in {listing(bases)}" for how, bases in claims.items()]
-    yield Finding(f"Members of a group were {', and '.join(parts)}.", " ".join(details))
+    yield Finding(
+        f"Members of a group were {', and '.join(parts)}.", " ".join(details) + _design(result)
+    )
 
 
 def _prediction(result: RolesResult) -> Iterator[Finding]:
@@ -133,40 +185,48 @@ def _prediction(result: RolesResult) -> Iterator[Finding]:
     if table.mae.isna().all():
         yield Finding("No strategy could be scored.", "No group has rated an item.")
         return
+    if table.mae_low.isna().any():
+        need = too_few(result.errors.group.nunique(), "group")
+        yield Finding("Which strategy predicts a group's ratings best can't be told.", need)
+        return
     best, *others = table[table.members == "all"].sort_values("mae").to_dict("records")
     rest = listing([f"{plain(row['strategy'])} {row['mae']:.2f}" for row in others])
     item_mean, group_factors = result.baselines.mae
     bounds = best["versus_item_mean_low"], best["versus_item_mean_high"]
     yield Finding(
-        f"Of the four strategies, {plain(best['strategy'])} came closest to the groups' ratings, "
-        f"missing by {best['mae']:.2f} points{interval(best['mae_low'], best['mae_high'], '.2f')}.",
-        f"That is the mean absolute error on {count(len(result.errors), 'held-out rating')}, with "
-        f"all members. The others: {rest}. Guessing the item's mean rating missed by "
+        f"Of the four strategies, {plain(best['strategy'])} came closest to the groups' ratings."
+        if result.best_strategy
+        else "None of the four strategies clearly came closest to the groups' ratings.",
+        f"On {count(len(result.errors), 'held-out rating')}, with all members, the mean absolute "
+        f"error was {best['mae']:.2f}{interval(best['mae_low'], best['mae_high'], '.2f')} for "
+        f"{plain(best['strategy'])}. The others: {rest}. Guessing the item's mean rating missed by "
         f"{item_mean:.2f}, so the strategy changes the error by "
         f"{number(best['versus_item_mean'], '+.3f')}{interval(*bounds, '+.3f')}. The group's own "
         f"latent vector missed by {group_factors:.2f}.",
     )
-    yield _without_followers(table[table.members != "all"])
+    yield _without_followers(table.dropna(subset="p_holm"))
 
 
-def _without_followers(table: pd.DataFrame) -> Finding:
-    if np.isnan(table.change_low).any():
-        need = f"That takes ratings from {MIN_ROOMS} groups."
-        return Finding("The effect of leaving out followers can't be judged.", need)
-    sides = {"helped": table.change_high < 0, "hurt": table.change_low > 0}
+def _without_followers(tested: pd.DataFrame) -> Finding:
+    if tested.empty:
+        need = "There is too little data to say. That takes groups in which only some follow."
+        return Finding("The effect of leaving out followers can't be told.", need)
+    clear = tested[tested.p_holm < LEVEL]
+    sides = {"helped": clear[clear.change < 0], "hurt": clear[clear.change > 0]}
     claims = [
-        f"{verb} {listing([plain(name) for name in table.strategy[rows].unique()])}"
+        f"{verb} {listing([plain(name) for name in rows.strategy.unique()])}"
         for verb, rows in sides.items()
-        if rows.any()
+        if len(rows)
     ]
-    shown = table[(table.strategy == "average") | (table.index == table.change.abs().idxmax())]
-    changes = "; ".join(
-        f"{plain(row['strategy'])} by {row['members']} {number(row['change'], '+.3f')}"
-        f"{interval(row['change_low'], row['change_high'], '+.3f')}"
-        for row in shown.to_dict("records")
-    )
+    row = tested.sort_values(["p_holm", "versus_lot"]).to_dict("records")[0]
     return Finding(
-        f"Leaving out followers {', and '.join(claims) or 'made no clear difference'}.",
-        f"Changes in error include {changes}. Roles came from the training ratings only. The "
-        f"intervals do not allow for making {len(table)} comparisons.",
+        f"Leaving out followers {', and '.join(claims) or 'did not clearly help or hurt'}.",
+        "To count, it has to differ both from hearing everybody and from leaving out as many "
+        f"members by lot. The clearest of {count(len(tested), 'test')} was "
+        f"{plain(row['strategy'])} by {row['members']}, where the error changed by "
+        f"{number(row['change'], '+.3f')}{interval(row['change_low'], row['change_high'], '+.3f')} "
+        f"from the first and by {number(row['versus_lot'], '+.3f')}"
+        f"{interval(row['versus_lot_low'], row['versus_lot_high'], '+.3f')} from the second, "
+        f"{p_value(row['p_holm'])} allowing for their number. Roles came from the training ratings "
+        "only.",
     )

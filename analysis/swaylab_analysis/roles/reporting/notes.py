@@ -12,6 +12,8 @@ def notes(result: RolesResult) -> list[Notes]:
         f"{count(row['count'], row['what'])} {row['reason']}."
         for row in result.study.left_out.to_dict("records")
     ]
+    if result.criteria.empty:
+        left_out.append("Say and conflicts by criterion need the groups' ratings on the criteria.")
     if result.trait_means.empty:
         left_out.append(f"Personality needs a traits.csv with scores for {MIN_PEOPLE} people.")
     elif not (result.trait_tests.by == "gender").any():
@@ -28,18 +30,28 @@ def _method(result: RolesResult) -> list[str]:
         f"regularisation of {options.regularisation:g}. Measures and predictions are means over "
         f"{count(options.seeds, 'random start')}, from seed {options.seed}.",
         "Similarity is the cosine between a member's and their group's latent vectors, or their "
-        "ratings with 0 for a gap. Dominators are above its third quartile and followers below its "
-        "first. A conflict is an item that one side rates above 3 and the other does not, with "
-        "predictions in the gaps. Followers have more than the mean number, and the rest are "
-        "dominators.",
+        f"ratings with 0 for a gap. Dominators are above its {options.dominator_quantile:g} "
+        f"quantile and followers below its {options.follower_quantile:g} quantile. A conflict is "
+        f"an item that one side rates above {options.liked_above:g} and the other does not, with "
+        f"predictions in the gaps. {_CONFLICT_SPLITS[options.conflict_split]} Thresholds are set "
+        "within each condition and version.",
+        "The primary test first predicts each group's ratings by a fitted rule that treats all "
+        "members alike. It then asks whether what is left over leans to the same members on "
+        "different items.",
         f"The groups' ratings are split into {options.folds} folds. For each, the model and "
         "the roles are made again without it. A strategy takes the mean, a random one, the lowest "
         "or the highest of the members' predicted ratings. If all members follow, all are kept.",
-        f"{interval_method('groups')} Traits are compared by Welch's test with Holm's "
-        "adjustment. A person who dominates one group and follows another is in neither sample.",
+        f"{interval_method('groups')} Traits are compared by least squares, with errors clustered "
+        "by group and Holm's adjustment. A person who dominates one group and follows another is "
+        "in neither sample.",
+        *result.study.strata.sentences(result.study.groups),
     ]
 
 
+_CONFLICT_SPLITS = {
+    "mean": "Followers have more than the mean number, and the rest are dominators.",
+    "quantiles": "The same quantiles apply, with fewer conflicts as more similar.",
+}
 _LIMITS = [
     "A role says whose ratings the group's resemble, and not who argued for them. Somebody with "
     "ordinary taste looks like a dominator without saying a word.",

@@ -8,12 +8,20 @@ from swaylab_analysis.report import Column, Table
 from swaylab_analysis.roles.analysis import RolesResult
 
 _GROUP = Column("group", "Group")
+_CONCENTRATION = [
+    Column("mean", "Concentration of say", ".2f"),
+    Column("low", "95% from", ".2f"),
+    Column("high", "to", ".2f"),
+]
 
 
 def tables(result: RolesResult) -> list[Table]:
     """Every table of the result, those on the page first."""
     test = pd.DataFrame([asdict(result.primary_test)])
     return [
+        _by_condition(result),
+        _criteria(result),
+        _conflicts(result),
         _strategies(result),
         _trait_tests(result),
         _roles(result),
@@ -31,12 +39,56 @@ def tables(result: RolesResult) -> list[Table]:
     ]
 
 
+def _by_condition(result: RolesResult) -> Table:
+    shown = [Column("condition", "Condition"), Column("groups", "Groups", ",.0f"), *_CONCENTRATION]
+    return Table(
+        "by_condition",
+        "Say in each condition and version",
+        "At 0 all members have an equal say, and at 1 one member decides everything.",
+        result.by_condition,
+        shown if len(result.by_condition) > 1 else [],
+    )
+
+
+def _criteria(result: RolesResult) -> Table:
+    return Table(
+        "criteria",
+        "The criteria",
+        "How each correlates with the overall rating, and whether members had an equal say on it.",
+        result.criteria,
+        [
+            Column("criterion", "Criterion"),
+            Column("people_with_overall", "r among people", ".2f"),
+            Column("groups_with_overall", "r among groups", ".2f"),
+            *_CONCENTRATION,
+            Column("p_holm", "p (Holm)", ".2g"),
+        ],
+    )
+
+
+def _conflicts(result: RolesResult) -> Table:
+    return Table(
+        "conflicts",
+        "Conflicts between members and their groups",
+        f"In a conflict, only one side rates an item above {result.options.liked_above:g}.",
+        result.conflicts,
+        [
+            Column("basis", "Ratings"),
+            Column("share_of_members", "Members with one", ".0%"),
+            Column("compared", "Ratings compared", ",.0f"),
+            Column("share_of_ratings", "In conflict", ".0%"),
+            Column("low", "95% from", ".0%"),
+            Column("high", "to", ".0%"),
+        ],
+    )
+
+
 def _strategies(result: RolesResult) -> Table:
     return Table(
         "strategies",
         "Recommendation strategies",
         "With all members, or without the followers by similarity or by conflicts. The change is "
-        "from all members; below zero is better.",
+        "from all members, or from leaving out as many by lot. Below zero is better.",
         result.strategies,
         [
             Column("strategy", "Strategy"),
@@ -45,6 +97,8 @@ def _strategies(result: RolesResult) -> Table:
             Column("change", "Change", "+.3f"),
             Column("change_low", "95% from", "+.3f"),
             Column("change_high", "to", "+.3f"),
+            Column("versus_lot", "From by lot", "+.3f"),
+            Column("p_holm", "p (Holm)", ".2g"),
         ],
     )
 
@@ -53,7 +107,7 @@ def _trait_tests(result: RolesResult) -> Table:
     return Table(
         "trait_tests",
         "Differences in traits",
-        "The first category's mean minus the second's.",
+        "The first category's mean minus the second's, within conditions and versions.",
         result.trait_tests,
         [
             *(Column(name, name.title()) for name in ("by", "trait", "first", "second")),
