@@ -51,7 +51,11 @@ def test_two_proportions_agree_with_the_closed_form():
             100,
             ONE_CHOICE | {"settings": ONE_CHOICE["settings"] | {"simulated_conformity": 0}},
         ),
-        ("groupchoice", 60, {"settings": {"criteria": []}, "questionnaires": []}),
+        (
+            "groupchoice",
+            60,
+            {"settings": {"criteria": [], "liked": 6, "disliked": 6}, "questionnaires": []},
+        ),
         ("forum", 60, {"factors": {"ranking": ["imbalance", "random"]}}),
     ],
 )
