@@ -33,7 +33,7 @@ checks.refuse_unsafe()
 participant_pages = handler.ParticipantPages()
 runtime = Runtime(on_departure=ledger.settle)
 attendance = Attendance(runtime)
-lobbies = Lobbies(runtime, on_release=ledger.pay_waiting)
+lobbies = Lobbies(runtime, on_release=ledger.pay_unseated)
 
 
 def start() -> None:

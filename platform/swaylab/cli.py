@@ -46,7 +46,10 @@ def build_parser() -> argparse.ArgumentParser:
     serve = command("serve", "serving", "run the server")
     serve.add_argument("--host", default="127.0.0.1", help="address to listen on (%(default)s)")
     signin = command("signin", "stored", "print a link that signs a member of staff in")
-    signin.add_argument("--user", default="admin", help="who, created if new (%(default)s)")
+    signin.add_argument("--user", default="admin", help="who (%(default)s)")
+    signin.add_argument("--create", action="store_true", help="as an administrator, if new")
+    demote = command("demote", "stored", "take an administrator's access to every study away")
+    demote.add_argument("user", metavar="NAME")
     for sub in (demo, serve, signin):
         sub.add_argument("--port", type=port, default=8000, help="the server's port (%(default)s)")
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+from datetime import UTC, datetime
 from decimal import Decimal
 from functools import lru_cache
 
@@ -35,9 +36,16 @@ register.filter(wording)
 
 @register.filter
 def money(cents: int, currency: str) -> str:
+    if cents < 0:
+        return f"−{money(-cents, currency)}"
     amount = number_format(Decimal(cents).scaleb(-2), decimal_pos=2, force_grouping=True)
     # Translators: an amount of money, as in $2.50.
     return gettext("%(symbol)s%(amount)s") % {"symbol": SYMBOLS[currency], "amount": amount}
+
+
+@register.filter
+def moment(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)
 
 
 @register.filter

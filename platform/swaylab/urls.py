@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from swaylab.accounts import views as accounts
-from swaylab.console import studies, tools
+from swaylab.console import creating, studies, tools
 from swaylab.demo import views as demo
 from swaylab.exports import api
 from swaylab.jobs import views as jobs
@@ -24,9 +24,10 @@ urlpatterns = [
     path("signout/", accounts.sign_out, name="sign-out"),
     path("password/", accounts.password, name="password"),
     path("invitation/<slug:secret>/", accounts.accept, name="invitation"),
-    path("new/", studies.new, name="new-study"),
+    path("new/", creating.new, name="new-study"),
     path("analyses/", tools.workbench, name="workbench"),
     path("jobs/<int:job_id>/cancel/", jobs.cancel, name="cancel"),
+    path("jobs/<int:job_id>/delete/", jobs.delete, name="delete-run"),
     path("jobs/<int:job_id>/<path:name>", jobs.result, name="result"),
     path("api/<slug:slug>/<str:name>", api.table, name="api"),
     path("health/", operations.health, name="health"),

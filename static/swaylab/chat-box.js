@@ -28,6 +28,12 @@ class ChatBox extends HTMLElement {
     this.#follow();
   }
 
+  // Their author has withdrawn.
+  erase(positions) {
+    const lines = this.querySelector("ol").children;
+    for (const position of positions) lines[position]?.querySelector("span").replaceChildren("…");
+  }
+
   showPending(texts) {
     const items = texts.map((text) => Object.assign(document.createElement("li"), { textContent: text }));
     const list = this.querySelector(".unsent");

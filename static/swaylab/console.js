@@ -2,6 +2,10 @@
 
 addEventListener("click", (event) => {
   const { confirm: question, step } = event.target.dataset;
+  // A double-click's second half would land on whatever the first has put in its place.
+  if (event.detail > 1 && event.target.closest("button")?.type === "submit") {
+    return event.preventDefault();
+  }
   if (question && !confirm(question)) event.preventDefault();
   if (step) {
     const slider = event.target.form.elements.at;

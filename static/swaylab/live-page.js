@@ -185,6 +185,7 @@ class LivePage extends HTMLElement {
       this.#moveOn(frame.status === "playing" && this.dataset.starting);
     } else {
       if (frame.lines) this.chat.add(frame.lines);
+      if (frame.erased) this.chat.erase(frame.erased);
       if (frame.regions) {
         this.#regions.receive(frame);
         this.#draw();

@@ -35,7 +35,9 @@ class FormValues(HTMLParser):
         attributes = dict(attributes)
         name, kind = attributes.get("name"), attributes.get("type")
         if tag == "input" and name and kind != "file":
-            if kind not in ("checkbox", "radio") or "checked" in attributes:
+            if name == "names":
+                self.values.setdefault(name, []).append(attributes["value"])
+            elif kind not in ("checkbox", "radio") or "checked" in attributes:
                 self.values[name] = attributes.get("value", "on" if kind == "checkbox" else "")
         elif tag == "select":
             self.select = name
@@ -75,6 +77,13 @@ class Visitor:
 class Staff(Visitor):
     async def sign_in(self, link):
         (await self.http.get(urlsplit(link.strip()).path)).raise_for_status()
+
+    async def read(self, path):
+        return (await self.http.get(path)).text
+
+    async def find(self, slug, wanted):
+        """The path of the one participant whom a search finds."""
+        return (await self.post(f"/console/{slug}/participants/", {"find": wanted})).url.path
 
     async def run_job(self, panel, options=(), **upload):
         """Press a panel's button, and give its HTML once the job has ended."""
@@ -163,6 +172,11 @@ class Person(Visitor):
                 self.frames.append(frame)
                 self.regions |= frame.get("regions", {})
                 self.lines += frame.get("lines", [])
+                for position in frame.get("erased", ()):
+                    if position < len(self.lines):
+                        self.lines[position] = re.sub(
+                            '(?<=auto">).*(?=</span>)', "…", self.lines[position]
+                        )
                 self.replies |= {reply["id"]: reply for reply in frame.get("replies", [])}
                 self.status = frame.get("status", self.status)
                 self.step = frame.get("step", self.step)

@@ -8,13 +8,16 @@ from typing import Any
 from swaylab import plugins, uploads
 from swaylab.analyses import Analysis, Progress
 from swaylab.errors import UserError
+from swaylab.exports.origin import source_of
 from swaylab.exports.stored import export_study
 from swaylab.jobs.models import Job
 
 
 def analyze(job: Job, progress: Progress) -> dict[str, Path]:
     if (uploaded := job.uploads / "data").is_dir():
-        return _run(job, progress, uploads.unpack(uploaded))
+        folder = uploads.unpack(uploaded)
+        job.note(source=source_of(folder))
+        return _run(job, progress, folder)
     assert job.study
     with tempfile.TemporaryDirectory(dir=job.folder) as tables:
         progress("Exporting the data")

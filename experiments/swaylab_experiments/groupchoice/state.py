@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from swaylab.engine.events import Event
+from swaylab.engine.events import Event, SeatErased
 from swaylab.engine.state import State
 from swaylab_experiments.groupchoice.events import CriterionProposed, Proposed, Rated, Reviewed
 from swaylab_experiments.groupchoice.settings import GroupChoiceSettings
@@ -54,6 +54,11 @@ def evolve(state: GroupState, event: Event) -> None:
         _propose(state, event, aspect=0)
     elif type(event) is CriterionProposed:
         _propose(state, event, event.aspect)
+    elif (
+        type(event) is SeatErased
+    ):  # What they put on the sheet is the group's, and stays unsigned.
+        state.own.pop(event.seat, None)
+        state.proposers = {key: seat for key, seat in state.proposers.items() if seat != event.seat}
     elif type(event) is Reviewed:
         state.reviews[event.seat] = state.unreviewed(event.seat)
         state.reviewed[event.seat] = state.revision

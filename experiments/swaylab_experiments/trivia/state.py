@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from swaylab.engine.events import Event
+from swaylab.engine.events import Event, SeatErased
 from swaylab.engine.state import State, note
 from swaylab.engine.text import gettext_noop
 from swaylab_experiments.trivia.events import (
@@ -65,5 +65,8 @@ def evolve(state: TriviaState, event: Event) -> None:
     elif type(event) is TeamAnswered:
         state.attempt.result = event
         state.score = event.score
+    elif type(event) is SeatErased and state.attempts:
+        state.attempt.first.pop(event.seat, None)
+        state.attempt.picks.pop(event.seat, None)
     elif type(event) is AdviserDrawn:
         state.accuracies[event.adviser] = event.accuracy

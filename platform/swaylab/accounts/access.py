@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.cache import never_cache
+from django_htmx.http import HttpResponseClientRefresh
 
 from swaylab.accounts.models import Role
 from swaylab.errors import UserError
@@ -33,12 +34,32 @@ def role_in(study: Study, user: Any) -> int:
     return study.memberships.filter(user=user).values_list("role", flat=True).first() or 0
 
 
-def audit(study: Study, who: object, what: str) -> None:
-    study.audit.create(who=str(who), what=what)
+def may_create_studies(user: Any) -> bool:
+    """A new study's owner can go live and invite people, which an analyst must not."""
+    return bool(user.is_superuser or user.memberships.filter(role__gte=Role.EXPERIMENTER).exists())
+
+
+def audit(study: Study, who: object, what: str, participant: int | None = None) -> None:
+    study.audit.create(who=str(who), what=what, participant=participant)
 
 
 def staff_view(view: View) -> View:
-    return never_cache(login_required(view))
+    guarded = login_required(view)
+
+    @wraps(view)
+    def page(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        if "HX-Request" in request.headers and not request.user.is_authenticated:
+            return HttpResponseClientRefresh()  # The whole page then leads to signing in.
+        return guarded(request, *args, **kwargs)
+
+    return never_cache(page)
+
+
+def _page_before(request: HttpRequest) -> str:
+    """Where a refused form is shown again. An address that only takes forms has no page."""
+    match = request.resolver_match
+    has_page = match is not None and match.url_name not in ("status", "clone", "delete-study")
+    return request.get_full_path() if request.method == "POST" and has_page else ""
 
 
 def study_view(least: Role) -> Callable[[View], View]:
@@ -59,7 +80,7 @@ def study_view(least: Role) -> Callable[[View], View]:
                 return view(request, study, **kwargs)
             except UserError as error:
                 messages.error(request, str(error))
-                return redirect(request.get_full_path() if request.method == "POST" else study)
+                return redirect(_page_before(request) or study)
 
         return staff_view(with_study)
 

@@ -79,6 +79,7 @@ class AuditEntry(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="audit")
     who = models.CharField(max_length=150)
     what = models.TextField()
+    participant = models.BigIntegerField(null=True, db_index=True, help_text="Whom it concerns.")
     time = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

@@ -1,8 +1,11 @@
 """Signing in and out, by password or by link, and coming in by invitation."""
 
+import time
 from datetime import timedelta
+from functools import cache
 from typing import Any
 
+from django.conf import settings
 from django.contrib import auth, messages
 from django.contrib.auth.forms import (
     AuthenticationForm,
@@ -10,42 +13,56 @@ from django.contrib.auth.forms import (
     SetPasswordForm,
     UserCreationForm,
 )
+from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 from django.contrib.auth.views import LoginView
 from django.core.exceptions import ValidationError
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
 
-from swaylab.accounts.access import audit, staff_view
-from swaylab.accounts.links import SignInTokens
+from swaylab.accounts.access import audit, role_in, staff_view
+from swaylab.accounts.links import SignInTokens, find_user
 from swaylab.accounts.models import Invitation, SignInAttempt, digest
 
 ATTEMPTS, ATTEMPTS_WINDOW = 5, timedelta(minutes=15)
-ATTEMPTS_PER_MINUTE = 30
-"""For all accounts together, since each costs a slow hash on the server that runs rooms."""
 INVITATION_LIFE = timedelta(days=7)
 
 
 class ThrottledForm(AuthenticationForm):
+    """Only real accounts cost a slow hash, so made-up names can't lock anyone out or slow rooms."""
+
     def clean(self) -> dict[str, Any]:
-        now, attempts = timezone.now(), SignInAttempt.objects
-        attempts.filter(time__lt=now - ATTEMPTS_WINDOW).delete()
+        name, attempts = self.cleaned_data.get("username", ""), SignInAttempt.objects
+        attempts.filter(time__lt=timezone.now() - ATTEMPTS_WINDOW).delete()
         # Stored before the count, so that attempts made at the same instant see each other.
-        attempt = attempts.create(account=digest(self.cleaned_data.get("username", "").lower()))
+        attempt = attempts.create(account=digest(name.lower()))
         mine = attempts.filter(account=attempt.account)
-        recent = attempts.filter(time__gt=now - timedelta(minutes=1))
-        if mine.count() > ATTEMPTS or recent.count() > ATTEMPTS_PER_MINUTE:
+        if mine.count() > ATTEMPTS:
             attempt.delete()
             raise ValidationError("There have been too many attempts. Wait up to 15 minutes.")
+        user = find_user(name)
+        if user is None:
+            connection.close()
+            time.sleep(_hashing_seconds())  # Or the delay would tell which names exist.
+            raise self.get_invalid_login_error()
+        self.cleaned_data["username"] = user.username
         cleaned = super().clean()
         if self.get_user():
             mine.delete()
         return cleaned
+
+
+@cache
+def _hashing_seconds() -> float:
+    start = time.monotonic()
+    make_password("any password")
+    return time.monotonic() - start
 
 
 sign_in = LoginView.as_view(form_class=ThrottledForm, template_name="accounts/sign_in.html")
@@ -58,7 +75,8 @@ def sign_in_by_link(request: HttpRequest, user_id: int, token: str) -> HttpRespo
     if SignInTokens().check_token(user, token):
         auth.login(request, user)
         request.session["came_by_link"] = True
-    elif not request.user.is_authenticated:
+        return redirect("home" if settings.CONFIG.demo else "password")
+    if not request.user.is_authenticated:
         return _spent(request, "A link works once, within a day. Run “swaylab signin” for another.")
     return redirect("home")
 
@@ -77,9 +95,15 @@ def password(request: HttpRequest) -> HttpResponse:
     form = kind(user, request.POST or None)
     if form.is_valid():
         auth.update_session_auth_hash(request, form.save())
+        request.session.pop("came_by_link", None)
         messages.success(request, "Your password is set.")
         return redirect("studies")
-    context = {"heading": f"Set the password of {user}", "form": form, "action": "Set password"}
+    context = {
+        "heading": f"Set the password of {user}",
+        "form": form,
+        "action": "Set password",
+        "skip": reverse("studies"),
+    }
     return render(request, "console/form.html", context)
 
 
@@ -95,6 +119,9 @@ def accept(request: HttpRequest, secret: str) -> HttpResponse:
         return _spent(request, spent)
     user: Any = request.user
     study = invitation.study
+    if user.is_authenticated and role_in(study, user) >= invitation.role:
+        messages.success(request, "You have this role already, so the invitation is still unused.")
+        return redirect(study)
     form: UserCreationForm[User] | None = None
     if not user.is_authenticated:
         form = UserCreationForm(request.POST or None)

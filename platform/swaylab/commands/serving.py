@@ -32,7 +32,7 @@ def demo(port: int) -> None:
 
         progress("Loading the example studies")
         load_examples()
-    path = sign_in_path("admin")
+    path = sign_in_path("admin", create=True)
     connection.close()
     _listen("127.0.0.1", port, lambda site: f"\n  Sign in: {site}{path}\n")
 

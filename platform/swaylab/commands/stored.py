@@ -19,11 +19,19 @@ def address(port: int = 8000) -> str:
     return settings.CONFIG.origin or f"http://127.0.0.1:{port}"
 
 
-def signin(user: str, port: int) -> None:
+def signin(user: str, create: bool, port: int) -> None:
     prepare()
     from swaylab.accounts.links import sign_in_path
 
-    print(address(port) + sign_in_path(user))
+    print(address(port) + sign_in_path(user, create))
+
+
+def demote(user: str) -> None:
+    prepare()
+    from swaylab.accounts import links
+
+    links.demote(user)
+    print(f"{user} now has only the roles that studies' People pages list.")
 
 
 def loadstudy(file: Path, status: str | None, reason: str) -> None:
@@ -42,7 +50,9 @@ def loadstudy(file: Path, status: str | None, reason: str) -> None:
             f"Loaded {study.version} ({study.version.digest[:12]}), {study.status}",
         )
     link = address() + reverse("join", args=[study.slug]) + design.recruitment.query
-    print(f"Loaded “{study}” ({study.version}, {study.status}). Its link is {link}")
+    is_lab = design.recruitment.service == "lab"
+    way_in = "Make its single-use links on its Recruit tab." if is_lab else f"Its link is {link}"
+    print(f"Loaded “{study}” ({study.version}, {study.status}). {way_in}")
     if warning := language_warning(design, material):
         print(warning)
     if study.status == Status.DRAFT:

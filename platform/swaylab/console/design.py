@@ -6,11 +6,13 @@ from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from pydantic import ValidationError
 
 from swaylab.accounts.access import audit, study_view
 from swaylab.accounts.models import Role
-from swaylab.console.parts import Part, find_part
+from swaylab.console import staleness
+from swaylab.console.parts import Part, find_part, follow_names, names_along
 from swaylab.console.studies import check_exclusions
 from swaylab.engine.settings import Material
 from swaylab.errors import UserError, explain
@@ -56,31 +58,61 @@ def design(request: HttpRequest, study: Study) -> HttpResponse:
 
 @study_view(Role.EXPERIMENTER)
 def edit(request: HttpRequest, study: Study, path: str) -> HttpResponse:
-    data = study.design.as_data()
-    part = find_part(study.design, data, path)
-    is_new, is_post = not part.target, request.method == "POST"
-    parent = "/".join(path.split("/")[:-2])
+    data, post = study.design.as_data(), request.POST.copy()
+    found = follow_names(data, path, post.getlist("names")) if post else path
+    if found is None:
+        return _gone(request, study)
+    part = find_part(study.design, data, found)
+    current, is_new = part.forms(None), not part.target
+    parent = "/".join(found.split("/")[:-2])
     tab = "recruit" if path == "recruitment" else "design"
-    back = redirect("edit", study.slug, parent) if parent else redirect(tab, study.slug)
-    if (action := request.POST.get("action")) in ("delete", "up") and part.siblings and not is_new:
-        index = int(part.place[-1])
-        entry = part.siblings.pop(index)
-        if action == "up":
-            part.siblings.insert(max(0, index - 1), entry)
-        _save_or_explain(
-            request, study, data, f"{'Moved' if action == 'up' else 'Deleted'} {part.title.lower()}"
-        )
-        return back
-    shown = part.forms(request.POST if is_post else None)
-    if is_post and _apply(request, study, data, part, shown):
-        is_questionnaire = is_new and part.place[-2:-1] == ("questionnaires",)
-        return (
-            redirect("edit", study.slug, f"questionnaires/{part.place[-1]}")
-            if is_questionnaire
-            else back
-        )
-    context = {"study": study, "part": part, "forms": shown, "path": path, "back": back["Location"]}
-    return render(request, "console/edit.html", context | {"is_new": is_new})
+    back = reverse("edit", args=[study.slug, parent]) if parent else reverse(tab, args=[study.slug])
+    seen = staleness.snapshot(current, part.target)
+    context = {
+        "study": study,
+        "part": part,
+        "forms": current,
+        "back": back,
+        "path": found,
+        "is_new": is_new,
+        "seen": seen,
+        "names": names_along(data, found),
+    }
+    if not post:
+        return render(request, "console/edit.html", context)
+    action = post.get("action") if part.siblings and not is_new else None
+    conflicts = staleness.merge(post.get("seen", ""), current, part.forms(post), post)
+    is_stale = action == "delete" and staleness.has_changed(post.get("seen", ""), seen)
+    shown = part.forms(post)
+    if conflicts or is_stale:
+        context |= {"conflicts": conflicts, "is_stale": True}
+    elif action in ("delete", "up"):
+        _reorder(request, study, data, part, action)
+        return redirect(back)
+    elif _apply(request, study, data, part, shown):
+        if is_new and part.place[-2:-1] == ("questionnaires",):
+            return redirect("edit", study.slug, f"questionnaires/{part.place[-1]}")
+        return redirect(back)
+    return render(request, "console/edit.html", context | {"forms": shown})
+
+
+def _gone(request: HttpRequest, study: Study) -> HttpResponse:
+    """What a stale tab was editing is no more. What was typed there is shown, to be copied."""
+    hidden = ("csrfmiddlewaretoken", "seen", "names", "action")
+    typed = {name: text for name, text in request.POST.items() if text and name not in hidden}
+    return render(request, "console/gone.html", {"study": study, "typed": typed}, status=409)
+
+
+def _reorder(
+    request: HttpRequest, study: Study, data: dict[str, Any], part: Part, action: str
+) -> None:
+    assert part.siblings
+    index = int(part.place[-1])
+    entry = part.siblings.pop(index)
+    if action == "up":
+        part.siblings.insert(max(0, index - 1), entry)
+    verb = "Moved" if action == "up" else "Deleted"
+    _save_or_explain(request, study, data, f"{verb} {part.title.lower()}")
 
 
 def _apply(

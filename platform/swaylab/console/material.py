@@ -1,10 +1,12 @@
 """Uploading a study's material, such as its questions, with a preview."""
 
 import secrets
+import zlib
 from dataclasses import dataclass, field
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
@@ -61,9 +63,15 @@ def material(request: HttpRequest, study: Study, name: str) -> HttpResponse:
     rows = study.version.material.whole[name]
     if request.method == "POST":
         pending = _pending(request, slot, reader)
+        pending.setdefault("replaces", _checksum(rows))
         layout = Layout(**pending["layout"])
         preview = _preview(study, name, pending["file"], layout)
-        if "confirm" in request.POST and not preview.problem:
+        if "confirm" in request.POST and pending["replaces"] != _checksum(rows):
+            request.session[slot] = pending | {"replaces": _checksum(rows)}
+            messages.error(
+                request, f"Someone has replaced the {name} meanwhile. Yours are not saved."
+            )
+        elif "confirm" in request.POST and not preview.problem:
             material = {name: preview.rows}
             save_design(request, study, study.design.as_data(), f"Replaced the {name}", material)
             uploads.discard(request.session.pop(slot)["file"])
@@ -74,6 +82,10 @@ def material(request: HttpRequest, study: Study, name: str) -> HttpResponse:
             context["form"] = LayoutForm(reader, preview.header, layout.key)
     context |= {"count": len(rows), "rows": [kind.display(row) for row in rows[:ROWS_PREVIEWED]]}
     return render(request, "console/material.html", context)
+
+
+def _checksum(rows: object) -> int:
+    return zlib.crc32(repr(rows).encode())
 
 
 def _pending(request: HttpRequest, slot: str, reader: Reader) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from django.http import Http404
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from swaylab.engine.settings import Pay
-from swaylab.errors import UserError, explain
+from swaylab.errors import UserError
 from swaylab.forms import ListField, SchemaForm, form_field
 from swaylab.questionnaires.schema import Question, Questionnaire, Scale
 from swaylab.studies.conditions import Condition
@@ -105,40 +105,56 @@ class FactorsPart(Part):
 
     def apply(self, shown: list[SchemaForm]) -> None:
         super().apply(shown)
-        form, self.target["factors"] = shown[0], {}
+        (form,) = shown
+        factors = self.target["factors"] = {}
         for number in range(1, self.count + 1):
-            if name := form.cleaned_data.get(f"factor{number}"):
-                if name in self.target["factors"]:
-                    raise UserError(f"{name} is chosen as two factors.")
-                field = form_field(
-                    name, self.design.rules.settings.model_fields[name], optional=True
-                )
-                is_texts = isinstance(field, ListField) and field.of_text
-                texts = form.data.get(f"levels{number}", "").split("\n")
+            name, field = form.cleaned_data.get(f"factor{number}"), f"levels{number}"
+            texts = [text.strip() for text in form.data.get(field, "").split("\n") if text.strip()]
+            if name in factors:
+                form.add_error(f"factor{number}", "This setting is another factor already.")
+            elif name:
                 try:
-                    levels = [
-                        field.clean(t.replace(",", "\n") if is_texts else t.strip())
-                        for t in texts
-                        if t.strip()
-                    ]
-                    self.target["factors"][name] = [_coerced(self.design, name, v) for v in levels]
-                except forms.ValidationError as error:
-                    form.add_error(f"levels{number}", error)
-                except ValidationError as error:
-                    form.add_error(f"levels{number}", explain(error))
+                    factors[name] = _levels(self.design, name, texts)
+                except UserError as error:
+                    form.add_error(field, str(error))
+            elif texts and field in form.fields:
+                form.add_error(field, "Choose the setting that these are levels of, or clear them.")
+
+
+def _levels(design: Design, name: str, texts: Sequence[str]) -> list[Any]:
+    """One level alone may not suit the other settings, so only its own type and range count."""
+    info = design.rules.settings.model_fields[name]
+    field, adapter = form_field(name, info, optional=True), TypeAdapter[Any](info.annotation)
+    is_texts, levels = isinstance(field, ListField) and field.of_text, []
+    for text in texts:
+        try:
+            level = adapter.validate_python(
+                field.clean(text.replace(",", "\n") if is_texts else text)
+            )
+        except (forms.ValidationError, ValidationError):
+            raise UserError(f"“{text[:60]}” can't be a level. {_wanted(field)}") from None
+        levels.append(adapter.dump_python(level, mode="json"))
+    if len(levels) < 2:
+        raise UserError("A factor needs at least 2 levels, one to a line.")
+    return levels
+
+
+def _wanted(field: forms.Field) -> str:
+    if isinstance(field, forms.ChoiceField):
+        values = [str(value) for value, _ in field.widget.choices if value]
+        return f"Use one of: {', '.join(values)}."
+    if isinstance(field, forms.IntegerField):  # Django's FloatField is one too.
+        kind = "a number" if isinstance(field, forms.FloatField) else "a whole number"
+        is_bounded = field.min_value is not None and field.max_value is not None
+        bounds = f" from {field.min_value:,} to {field.max_value:,}" if is_bounded else ""
+        return f"Use {kind}{bounds}."
+    return str(field.help_text).replace("`", "")
 
 
 def typed(design: Design, overrides: Data) -> Data:
     """Overrides as the game's settings read them, so that a file holds numbers as numbers."""
     settings = design.rules.settings.model_validate(design.settings | overrides)
     return settings.model_dump(mode="json", include=set(overrides))
-
-
-def _coerced(design: Design, name: str, level: Any) -> Any:
-    """One level alone may not suit the other settings, so only its own type is checked."""
-    kind: Any = design.rules.settings.model_fields[name].annotation
-    adapter = TypeAdapter[Any](kind)
-    return adapter.dump_python(adapter.validate_python(level), mode="json")
 
 
 def _level_text(level: Any) -> str:
@@ -173,3 +189,30 @@ def find_part(design: Design, data: Data, path: str) -> Part:
     title = f"{model.__name__} {target['name']}" if target else f"A new {model.__name__.lower()}"
     kind = ConditionPart if model is Condition else Part
     return kind(design, title, model, target, tuple(place), only, siblings)
+
+
+def names_along(data: Data, path: str) -> list[str]:
+    """The names of the existing entries that a path goes through."""
+    steps, target, names = path.split("/"), data, []
+    for key, index in zip(steps[::2], steps[1::2], strict=False):
+        if index != NEW:
+            target = target[key][int(index)]
+            names.append(target["name"])
+    return names
+
+
+def follow_names(data: Data, path: str, names: Sequence[str]) -> str | None:
+    """The path that leads to the named entries now, or None if one of them is gone."""
+    steps, target = path.split("/"), data
+    if len(steps) > 1 and tuple(steps[::2]) not in LISTS:
+        raise Http404
+    positions = [at for at in range(1, len(steps), 2) if steps[at] != NEW]
+    if len(positions) != len(names):
+        return None
+    for at, name in zip(positions, names, strict=True):
+        entries = target.get(steps[at - 1], [])
+        index = next((n for n, entry in enumerate(entries) if entry["name"] == name), None)
+        if index is None:
+            return None
+        steps[at], target = str(index), entries[index]
+    return "/".join(steps)

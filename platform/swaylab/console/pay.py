@@ -1,10 +1,9 @@
 """The ledger's page and its payment files."""
 
 from django.contrib import messages
-from django.db.models import Count, Sum
+from django.db.models import Count, Max, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils import timezone
 
 from swaylab.accounts.access import audit, study_view
 from swaylab.accounts.models import Role
@@ -21,17 +20,15 @@ def pay(request: HttpRequest, study: Study) -> HttpResponse:
             audit(study, request.user, f"Made payment {batch}")
         messages.success(request, "The new files are below." if made else "Nothing is owed.")
         return redirect("pay", study.slug)
-    totals = batches.totals(study)
-    files = study.batches.annotate(
-        cents=Sum("payments__cents"), people=Count("payments__participant", distinct=True)
-    )
+    files = study.batches.annotate(cents=Sum("lines__cents", default=0), people=Count("lines"))
     context = {
         "study": study,
         "currency": study.design.pay.currency,
-        "totals": totals,
-        "owed": any(row["owed"] for row in totals),
+        "totals": batches.totals(study),
+        "balance": batches.balance(study),
+        "withheld": study.participants.exclude(withheld="").count(),
         "hourly": batches.median_hourly_cents(study),
-        "batches": files.order_by("-number"),
+        "batches": files.annotate(each=Max("lines__cents")).order_by("-number"),
     }
     return render(request, "console/pay.html", context)
 
@@ -39,15 +36,15 @@ def pay(request: HttpRequest, study: Study) -> HttpResponse:
 @study_view(Role.EXPERIMENTER)
 def batch(request: HttpRequest, study: Study, number: int) -> HttpResponse:
     batch = get_object_or_404(study.batches, number=number)
-    if request.method == "POST":
-        batch.paid_at = timezone.now() if request.POST.get("paid") == "yes" else None
-        batch.save(update_fields=["paid_at"])
-        audit(
-            study,
-            request.user,
-            f"Marked payment {batch} as {'paid' if batch.paid_at else 'not paid'}",
-        )
-        return redirect("pay", study.slug)
-    audit(study, request.user, f"Downloaded payment {batch}")
-    name = f"{study.slug}-{'approve' if batch.is_approval else 'pay'}-{number}.csv"
-    return attachment(name, batches.batch_file(batch))
+    if request.method != "POST":
+        audit(study, request.user, f"Downloaded payment {batch}")
+        return attachment(f"{study.slug}-{batch.purpose}-{number}.csv", batches.batch_file(batch))
+    if request.POST.get("paid") == "yes":
+        if batches.mark_paid(batch):
+            audit(study, request.user, f"Marked payment {batch} as paid")
+    elif request.POST.get("paid") == "no" and batch.paid_at:
+        if "sure" not in request.POST:
+            return render(request, "console/unpay.html", {"study": study, "batch": batch})
+        study.batches.filter(pk=batch.pk).update(paid_at=None)
+        audit(study, request.user, f"Marked payment {batch} as not paid")
+    return redirect("pay", study.slug)

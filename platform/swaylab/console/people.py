@@ -1,6 +1,7 @@
 """Who works on a study, and the audit log."""
 
 from django.contrib import messages
+from django.contrib.auth.models import User
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -21,10 +22,12 @@ def people(request: HttpRequest, study: Study) -> HttpResponse:
     if request.method == "POST":
         _change(request, study)
         return redirect("people", study.slug)
+    members = study.memberships.filter(user__is_superuser=False)
     context = {
         "study": study,
         "roles": Role.choices,
-        "members": study.memberships.select_related("user").order_by("-role", "pk"),
+        "administrators": User.objects.filter(is_superuser=True).order_by("username"),
+        "members": members.select_related("user").order_by("-role", "pk"),
         "invitations": open_invitations().filter(study=study).select_related("user"),
         "page": Paginator(study.audit.order_by("-pk"), ENTRIES_PER_PAGE).get_page(
             request.GET.get("page")
@@ -52,10 +55,13 @@ def _change(request: HttpRequest, study: Study) -> None:
             continue
         if member.user == user:
             raise UserError("Only another owner can change your own role.")
+        if member.user.is_superuser:
+            raise UserError(f"{member.user} is an administrator, and so owns every study.")
         study.invitations.filter(user=member.user).delete()  # Or they could let themselves back in.
         if role:
             member.role = role
             member.save()
         else:
             member.delete()
+            study.tokens.filter(user=member.user).delete()
         audit(study, user, f"Kept {member}" if role else f"Removed {member.user}")

@@ -11,6 +11,7 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
+from django_htmx.http import HttpResponseClientRefresh
 from pydantic import ValidationError
 
 from swaylab.accounts.access import audit, study_view
@@ -22,12 +23,12 @@ from swaylab.engine.interventions import STAFF_COMMANDS
 from swaylab.errors import UserError, explain
 from swaylab.participants import attendance
 from swaylab.participants import models as participants
-from swaylab.rooms import log
 from swaylab.rooms.models import Room, Status
 from swaylab.rooms.runtime import Runtime
 from swaylab.studies.models import Study
 
 SEATS_PER_PAGE = 20
+LAST = 10**9
 
 
 def _number(request: ASGIRequest, name: str, default: int) -> int:
@@ -43,6 +44,8 @@ def room(request: ASGIRequest, study: Study, number: int) -> HttpResponseBase:
         return act(request, slug=study.slug, room=room)
     if request.headers.get("HX-Trigger") == "staff-view":
         return _changed_staff_view(request, room)
+    if request.headers.get("Room-Status", room.status) != room.status:
+        return HttpResponseClientRefresh()  # It has finished or paused since it was drawn.
     people = Paginator(room.participants.order_by("seat"), SEATS_PER_PAGE).get_page(
         request.GET.get("page")
     )
@@ -54,7 +57,7 @@ def room(request: ASGIRequest, study: Study, number: int) -> HttpResponseBase:
             request, room, lambda played: replay.frame(room, played, seat, time.time())
         )
     else:
-        context |= _look_back(room, seat, _number(request, "at", 1))
+        context |= _look_back(room, seat, _number(request, "at", LAST))
     if seat in replay.withdrawn_seats(room):
         context["frame"] = replay.Frame("This participant withdrew.", "")
     is_part = "HX-Request" in request.headers
@@ -92,11 +95,16 @@ def _changed_staff_view(request: ASGIRequest, room: Room) -> HttpResponse:
 
 
 def _look_back(room: Room, seat: int, at: int) -> dict[str, Any]:
+    if seat in replay.withdrawn_seats(room):
+        return {"at": at, "moments": len(replay.moments(room, seat))}
     if not (moments := replay.moments(room, seat)):
         return {"frame": replay.Frame("This seat has done nothing.", "")}
     at = min(max(at, 1), len(moments))
-    played = log.load(room.pk, until=moments[at - 1])
-    return {"frame": replay.frame(room, played, seat), "at": at, "moments": len(moments)}
+    return {
+        "frame": replay.frame_at(room, moments[at - 1], seat),
+        "at": at,
+        "moments": len(moments),
+    }
 
 
 @study_view(Role.EXPERIMENTER)
@@ -113,7 +121,7 @@ def act(request: ASGIRequest, study: Study, room: Room) -> HttpResponse:
         )
         if not (person := next((p for p in playing if str(p.seat) == fields.get("seat")), None)):
             raise UserError("Nobody is playing in that seat.")
-        async_to_sync(attendance.dismiss)(runtime, person, "removed")
+        async_to_sync(attendance.dismiss)(runtime, [person], "removed")
     elif name in known:
         try:
             command = known[name].model_validate(fields)

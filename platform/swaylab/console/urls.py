@@ -1,11 +1,25 @@
 from django.urls import path
 
-from swaylab.console import design, material, monitor, pay, people, recruit, room, studies, tools
+from swaylab.console import (
+    creating,
+    design,
+    material,
+    monitor,
+    participants,
+    pay,
+    people,
+    person,
+    recruit,
+    room,
+    studies,
+    tools,
+)
 
 urlpatterns = [
     path("", studies.overview, name="study"),
     path("status/", studies.status, name="status"),
-    path("clone/", studies.clone, name="clone"),
+    path("clone/", creating.clone, name="clone"),
+    path("delete/", creating.delete, name="delete-study"),
     path("file/", studies.download, name="study-file"),
     path("design/", design.design, name="design"),
     path("design/<path:path>/", design.edit, name="edit"),
@@ -15,6 +29,9 @@ urlpatterns = [
     path("recruit/links/", recruit.tickets, name="tickets"),
     path("monitor/", monitor.monitor, name="monitor"),
     path("rooms/<int:number>/", room.room, name="room"),
+    path("participants/", participants.participants, name="participants"),
+    path("participants/key/", participants.key, name="key"),
+    path("participants/<int:number>/", person.person, name="person"),
     path("pay/", pay.pay, name="pay"),
     path("pay/<int:number>/", pay.batch, name="batch"),
     path("data/", tools.data, name="data"),

@@ -7,6 +7,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from swaylab.participants import enrolment
+from swaylab.participants.admission import Arrival
 from swaylab.participants.models import Participant, Status, new_token
 from swaylab.rooms.database import database
 from swaylab.studies.models import Study
@@ -27,7 +28,8 @@ def play(request: HttpRequest, game: str) -> HttpResponse:
     study = get_object_or_404(Study, slug=f"try-{game}")
 
     def admit() -> Participant:
-        visitor = enrolment.enrol(study.pk, f"visitor:{new_token()}", "")
+        visitor = enrolment.admit(study.pk, Arrival(cookie=new_token())).participant
+        assert visitor
         visitor.status, visitor.waiting_since = Status.WAITING, time.time()
         visitor.save()
         return visitor

@@ -12,6 +12,7 @@ from swaylab.analyses import Progress
 from swaylab.documents.replay import Frame
 from swaylab.documents.standalone import write_page
 from swaylab.engine.interventions import Join
+from swaylab.engine.pay import Conduct, Ending, earnings
 from swaylab.engine.rehearsal import play
 from swaylab.engine.room import Room
 from swaylab.engine.settings import Material, Record
@@ -23,7 +24,9 @@ from swaylab.participants.enrolment import CHECK_ATTEMPTS, asks
 from swaylab.participants.forms import CheckForm
 from swaylab.participants.joining import consent_context
 from swaylab.participants.models import Participant
-from swaylab.participants.views import disclosures
+from swaylab.participants.views import disclosures, ending_context
+from swaylab.payments.ledger import by_kind
+from swaylab.payments.models import Payment
 from swaylab.questionnaires.forms import QuestionnaireForm
 from swaylab.rooms.rendering import freeze, render_region
 from swaylab.rooms.stills import FRAGMENT, still
@@ -41,8 +44,14 @@ TOOL = Tool(
     reads_data=False,
 )
 # Two moments are the same screen if they offer the same actions under the same subheadings.
-LANDMARK = re.compile(r'data-command="\w+"|<(?:h2|caption)[^>]*>[^<]*')
-ENDINGS = ("finished", "screened_out", "unmatched", "broke_up", "dropped", "removed", "withdrew")
+LANDMARK = re.compile(
+    r'data-command="\w+"|<(?:input|select|textarea)[^>]* name="[a-z]+|<(?:h2|caption)[^>]*>[^<]*'
+)
+CLOCK = re.compile(r"<count-down .*?</count-down>", re.DOTALL)
+BEFORE_A_GAME: tuple[Ending, ...] = ("screened_out", "unmatched")
+AFTER_A_GAME: tuple[Ending, ...] = ("finished", "broke_up", "dropped", "removed", "withdrew")
+EXAMPLE_SECONDS = 180
+"""How long the participant on a last page has played."""
 
 
 def task(job: Job, progress: Progress) -> dict[str, Path]:
@@ -66,7 +75,7 @@ def write_packet(
     varied = [name for name in settings[0] if any(s[name] != settings[0][name] for s in settings)]
     context = {
         "design": design,
-        "digest": design.digest(material),
+        "digest": versions[-1].digest if versions else design.digest(material),
         "versions": versions,
         "version": versions[-1] if versions else None,
         "made_at": timezone.now(),
@@ -90,15 +99,13 @@ def write_packet(
     return write_page("documents/packet.html", context, out)
 
 
-def _materials(design: Design, selected: Mapping[str, Material]) -> dict[str, list[Any]]:
+def _materials(design: Design, selected: Mapping[str, Material]) -> list[tuple[str, list[Any]]]:
     """Each record that any condition plays with, once."""
-    return {
-        name: [
-            kind.display(r)
-            for r in {str(r): r for m in selected.values() for r in m[name]}.values()
-        ]
-        for name, kind in design.rules.materials.items()
-    }
+    materials = []
+    for name, kind in design.rules.materials.items():
+        records = {str(record): record for used in selected.values() for record in used[name]}
+        materials.append((name, [kind.display(record) for record in records.values()]))
+    return materials
 
 
 def _screens(
@@ -127,34 +134,45 @@ def _screens(
         yield page(caption, "instructions", settings=settings, form=form, attempts=CHECK_ATTEMPTS)
     if any(design.team_size(cell) > 1 for cell in design.cells):
         yield page("Lobby", "lobby")
-    seen: set[frozenset[str]] = set()
+    shown: set[str] = set()
     for cell in design.cells:
         progress(f"Playing the condition {cell.name}")
-        yield from _game_screens(design, cell, selected[cell.name], seen)
+        for screen in _game_screens(design, cell, selected[cell.name]):
+            if (html := CLOCK.sub("", screen.html)) not in shown:
+                shown.add(html)
+                yield screen
     yield from questionnaires("after")
-    revealed = dict.fromkeys(
-        text for cell in design.cells for text in disclosures(design, cell.name)
+    for ending in (*AFTER_A_GAME, *BEFORE_A_GAME):
+        yield page(f"Last page: {ending.replace('_', ' ')}", "ending", **_ending(design, ending))
+    leaving = earnings(design.pay, Conduct("withdrew", EXAMPLE_SECONDS))
+    yield page("Withdrawing", "withdraw", cents=leaving.total)
+
+
+def _ending(design: Design, ending: Ending) -> dict[str, Any]:
+    """For someone who waited in full, or else played for a few minutes and earned no bonus."""
+    has_played = ending in AFTER_A_GAME
+    conduct = Conduct(
+        ending,
+        seconds_played=EXAMPLE_SECONDS if has_played else 0,
+        share_waited=float(ending == "unmatched"),
     )
-    for status in ENDINGS:
-        debriefed = {
-            "has_played": True,
-            "disclosures": revealed,
-            "simulated_seats": design.simulated_seats,
-        }
-        more = debriefed if status == "finished" else {}
-        yield page(
-            f"Last page: {status.replace('_', ' ')}", "ending", status=status, code="CODE", **more
-        )
-    yield page("Withdrawing", "withdraw")
+    earned = earnings(design.pay, conduct)
+    revealed = (text for cell in design.cells for text in disclosures(design, cell.name))
+    return ending_context(design, ending, {ending: "CODE"}, "ID") | {
+        "status": ending,
+        "payments": [Payment(kind=kind, cents=cents) for kind, cents in by_kind(earned).items()],
+        "total": earned.total,
+        "has_played": has_played,
+        "disclosures": dict.fromkeys(revealed),
+        "simulated_seats": design.simulated_seats,
+    }
 
 
-def _game_screens(
-    design: Design, cell: Cell, selected: Material, seen: set[frozenset[str]]
-) -> Iterator[Frame]:
+def _game_screens(design: Design, cell: Cell, selected: Material) -> Iterator[Frame]:
     """Play a room with simulated players, and give each screen of seat 1 that is new."""
     arrivals = [(0.0, Join(seat=1, settings=design.personal(cell)))] * design.rules.drop_in
     _, entries = play(design.rules, design.opening(cell, selected), 0, "packet", arrivals)
-    room = Room(design.rules)
+    room, seen = Room(design.rules), set()
     for entry in entries:
         room.replay([entry])
         changed, room.changed = room.changed, set()
@@ -167,5 +185,7 @@ def _game_screens(
         )
         if key not in seen:
             seen.add(key)
-            caption = f"Game: {view.stage}" + f", first in {cell.name}" * (len(design.cells) > 1)
+            caption = f"Game: {view.stage}"
+            if len(design.cells) > 1:
+                caption += f", in the condition {cell.name}"
             yield Frame(caption, still(room, 1, design, entry.time))

@@ -1,12 +1,15 @@
-"""A stored room as one seat saw it."""
+"""A stored room as one seat saw it, but for the moves of anyone who has withdrawn."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 from swaylab.documents.standalone import write_page
 from swaylab.engine import room as engine
 from swaylab.engine.events import SeatLeft, StageClosed
+from swaylab.engine.redaction import without_moves
 from swaylab.errors import UserError
 from swaylab.participants.models import Status
 from swaylab.rooms import log
@@ -19,8 +22,33 @@ class Frame(NamedTuple):
     html: str
 
 
-def withdrawn_seats(room: Room) -> set[int | None]:
-    return set(room.participants.filter(status=Status.WITHDREW).values_list("seat", flat=True))
+def withdrawn_seats(room: Room) -> set[int]:
+    seats = room.participants.filter(status=Status.WITHDREW).values_list("seat", flat=True)
+    return set(filter(None, seats))
+
+
+def _entries(room: Room) -> Iterator[engine.Entry]:
+    return without_moves(room.version.design.rules, log.entries(room.pk), withdrawn_seats(room))
+
+
+@contextmanager
+def _despite_erasure(room: Room) -> Iterator[None]:
+    """A game's rules may need a move that is gone. Then showing nothing beats showing the move."""
+    try:
+        yield
+    except Exception:
+        if not withdrawn_seats(room):
+            raise
+        raise UserError("This can't be replayed without a participant who withdrew.") from None
+
+
+def frame_at(room: Room, seq: int, seat: int) -> Frame:
+    try:
+        with _despite_erasure(room):
+            entries = takewhile(lambda entry: entry.seq <= seq, _entries(room))
+            return frame(room, engine.Room.replayed(room.version.design.rules, entries), seat)
+    except UserError as error:
+        return Frame(str(error), "")
 
 
 def moments(room: Room, seat: int) -> list[int]:
@@ -41,7 +69,9 @@ def frame(room: Room, played: engine.Room, seat: int, now: float | None = None) 
 def write_replay(room: Room, seat: int, out: Path) -> Path:
     if seat in withdrawn_seats(room):
         raise UserError(f"The participant in seat {seat} withdrew.")
-    if not (frames := list(_storyboard(room, seat))):
+    with _despite_erasure(room):
+        frames = list(_storyboard(room, seat))
+    if not frames:
         raise UserError(f"Room {room.number} has no seat {seat}.")
     return write_page("documents/replay.html", {"room": room, "seat": seat, "frames": frames}, out)
 
@@ -54,7 +84,7 @@ def _storyboard(room: Room, seat: int) -> Iterator[Frame]:
     def is_seated() -> bool:
         return bool(played.seq) and seat in played.state.playing
 
-    for entry in log.entries(room.pk):
+    for entry in _entries(room):
         drop_in = played.game.drop_in
         is_turn = entry.seat == seat if drop_in else any(name in entry.events for name in endings)
         if is_turn and is_seated():

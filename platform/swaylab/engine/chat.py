@@ -51,3 +51,4 @@ def forget(state: State, event: SeatErased) -> None:
     for index, line in enumerate(state.chat):
         if isinstance(line, Line) and line.seat == event.seat:
             state.chat[index] = Line(event.seat, "")
+            state.erased_lines.append(index)

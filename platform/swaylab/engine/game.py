@@ -228,4 +228,4 @@ class Game(ABC, Generic[S]):
                 announcement=state.announcement,
                 left=sorted(state.departures.keys() - state.playing) if not self.drop_in else [],
             )
-        return View(state.step, state.stage, regions, state.chat)
+        return View(state.step, state.stage, regions, state.chat, state.erased_lines)

@@ -38,6 +38,10 @@ class Erase(Command):
     seat: int
 
 
+class Close(Command):
+    """Ends the room as it stands."""
+
+
 class PauseRoom(Command):
     name = "pause"
 
@@ -85,6 +89,8 @@ def decide(
     elif isinstance(command, presence.COMMANDS):
         yield from presence.decide(state, command)
         yield from game.go_on(state, now, rng)
+    elif isinstance(command, Close):
+        yield from game.finish(state, "broke_up")
     elif isinstance(command, STAFF_COMMANDS):
         yield from _steer(game, state, command, now, rng)
     else:

@@ -1,9 +1,10 @@
 """The kit for a game that repeats a few stages: it needs no state class and no `evolve`."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from random import Random
-from typing import Annotated, Any, ClassVar, TypeVar, cast
+from types import NoneType
+from typing import Annotated, Any, ClassVar, TypeVar, cast, get_args
 
 from pydantic import Field
 
@@ -15,6 +16,7 @@ from swaylab.engine.stages import FormStage, Stage
 from swaylab.engine.state import Region, State, region, waiting
 
 E = TypeVar("E", bound=Event)
+History = dict[type[Event], list[Event]]
 
 
 class RoundSettings(Settings):
@@ -34,7 +36,9 @@ class RoundState(State):
     settings: Any
     forms: dict[int, dict[str, Any]] = field(default_factory=dict)
     """What seats have submitted in the running stage."""
-    history: dict[type[Event], list[Event]] = field(default_factory=dict)
+    history: History = field(default_factory=dict)
+    shown_history: History | None = None
+    """Once someone has withdrawn, what pages may know. Scores and pay still rest on `history`."""
 
     def rows(self, kind: type[E], **fields: object) -> list[E]:
         """The game's events of one kind so far, or only those whose fields have these values."""
@@ -75,13 +79,16 @@ class Form(FormStage[RoundState]):
         return self.resolve(state, {seat: sent.get(seat) for seat in seats}, rng)
 
     def view(self, state: RoundState, seat: int) -> dict[str, Region]:
+        shown = (
+            state if state.shown_history is None else replace(state, history=state.shown_history)
+        )
         task = region(
             self.template,
             me=seat,
             round=state.round,
             rounds=state.settings.rounds,
             done=seat in state.done,
-            **self.show(state, seat),
+            **self.show(shown, seat),
         )
         return {"task": task, "team": waiting(state)} if len(state.seats) > 1 else {"task": task}
 
@@ -119,5 +126,23 @@ class RoundGame(Game[RoundState]):
             state.forms.pop(event.seat, None)
             for events in state.history.values():
                 events[:] = [e.erased() if e.is_move_of(event.seat) else e for e in events]
+            shown = state.history if state.shown_history is None else state.shown_history
+            state.shown_history = {
+                kind: list(_as_if_silent(events, event.seat)) for kind, events in shown.items()
+            }
         elif type(event) in self.events:
             state.history.setdefault(type(event), []).append(event)
+            if state.shown_history is not None:
+                state.shown_history.setdefault(type(event), []).append(event)
+
+
+def _as_if_silent(events: Iterable[Event], seat: int) -> Iterator[Event]:
+    """A game marks a timeout by blanks in a row, or by no row. So `show` can cope with either."""
+    for event in events:
+        if not event.is_move_of(seat):
+            yield event
+            continue
+        fields = type(event).model_fields.items()
+        optional = [name for name, info in fields if NoneType in get_args(info.annotation)]
+        if optional or event.shared:
+            yield event.erased().model_copy(update=dict.fromkeys(() if event.shared else optional))

@@ -74,6 +74,8 @@ class State:
     joined_at: dict[int, float] = field(default_factory=dict)
     acted_at: dict[int, float] = field(default_factory=dict)
     chat: list[Line | Note] = field(default_factory=list)
+    erased_lines: list[int] = field(default_factory=list)
+    """Positions in the chat that have been blanked, which open pages must blank too."""
     spoke_at: dict[int, list[float]] = field(default_factory=dict)
     finished: bool = False
 
@@ -117,4 +119,5 @@ class View(NamedTuple):
     stage: str
     regions: dict[str, Region]
     chat: Sequence[Line | Note]
-    """Only ever appended to."""
+    """Only ever appended to, or blanked at `erased_lines`."""
+    erased_lines: Sequence[int] = ()

@@ -1,7 +1,6 @@
 """The read-only API: an export's files by name, for a token."""
 
 import asyncio
-import shutil
 
 from asgiref.sync import sync_to_async
 from django.db import connection, transaction
@@ -61,16 +60,14 @@ def _export_for(slug: str, secret: str, name: str) -> Job | None:
         current = jobs.filter(status__in=(*ACTIVE, Status.DONE), options=options).last()
         if job := current:
             return job
-        job = study.jobs.create(task="export", kind=API, options=options, reads_data=True)
+        job = study.jobs.create(task="export", kind=API, options=options, source=study.slug)
     running.start(job)
     for old in jobs.exclude(status__in=ACTIVE).order_by("-pk")[EXPORTS_KEPT:]:
-        shutil.rmtree(old.folder, ignore_errors=True)
-        old.delete()
+        old.delete_with_files()
     return job
 
 
 def _look_again(job: Job) -> Job:
-    running.fail_abandoned(Job.objects.filter(pk=job.pk))
     job.refresh_from_db()
     connection.close()  # A waiting request must not keep one from the pool.
     return job

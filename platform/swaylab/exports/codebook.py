@@ -50,8 +50,10 @@ def event_fields(event: type[Event]) -> dict[str, FieldInfo]:
 def definitions(found: Tables) -> Iterator[tuple[str, str, str, str]]:
     for table, columns in found.items():
         for name, column in columns.items():
-            note = " In CSV, an apostrophe is put before a leading = + - or @."
-            yield table, name, column.type, column.description + note * (column.type == FREE_TEXT)
+            description = column.description
+            if column.type == FREE_TEXT:
+                description += " A downloaded CSV has an apostrophe before a formula."
+            yield table, name, column.type, description
 
 
 def _columns(fields: dict[str, FieldInfo]) -> dict[str, Column]:

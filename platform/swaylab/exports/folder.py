@@ -14,7 +14,7 @@ from swaylab.errors import UserError
 from swaylab.exports import codebook, formats
 from swaylab.exports.records import StudyData
 from swaylab.exports.rows import study_rows
-from swaylab.studies.files import study_file
+from swaylab.studies.files import as_toml
 from swaylab.tables.writing import write_csv
 
 MANIFEST = "manifest.json"
@@ -34,10 +34,11 @@ def write_export(
         rows = _write_tables(draft, data, format, progress)
         for edition in data.editions:
             path = draft / f"design-{edition.facts['version']}.toml"
-            path.write_bytes(study_file(edition.design, edition.material).encode())
+            path.write_bytes(as_toml(edition.as_saved, edition.material).encode())
         manifest = identity | {
             "title": design.title,
             "swaylab": version("swaylab"),
+            "format": format,
             "tables": {table: {"rows": count} for table, count in rows.items()},
             "files": {file.name: {"sha256": _checksum(file)} for file in sorted(draft.iterdir())},
             "versions": [edition.facts for edition in data.editions],

@@ -116,6 +116,13 @@ class ParticipantRow(Row):
     """Whether they took part in a pilot."""
     simulated: bool
     """Whether this is a simulated participant."""
+    excluded: str = ""
+    """Why the researchers excluded them from analyses; blank if they did not."""
+    flags: str = ""
+    """Signs of a duplicate or a script, separated by spaces: `same_browser` (another participant
+    used it), `tried_again` (it came back under another id), `odd_id` (not shaped like the
+    service's), `no_cookie` (consent without the consent page's cookie) and `hurried` (under five
+    seconds from consent to passing the check)."""
     room: int | None = None
     """Their room; blank if they had none."""
     seat: int | None = None
@@ -148,6 +155,8 @@ class ParticipantRow(Row):
     """Pay for waiting without getting a team, in cents."""
     partial_cents: int = 0
     """Pay in place of base pay for a game that ended early for them, in cents."""
+    correction_cents: int = 0
+    """What the researchers added to their pay or took from it, in cents."""
 
 
 class ResponseRow(Row):
@@ -157,8 +166,6 @@ class ResponseRow(Row):
     """Who answered, as in participants.csv. Someone who withdrew has no rows."""
     condition: str
     """Their condition; blank if they reached no room."""
-    waited_for: str = ""
-    """If they reached no room, the conditions that they could have got, as a JSON list."""
     version: int
     """The version of the design that they answered under."""
     pilot: bool
@@ -225,6 +232,8 @@ class Edition(NamedTuple):
     design: Design
     material: Material
     facts: dict[str, Any]
+    as_saved: dict[str, Any]
+    """The design with the keys that its release knew, which is what its hash covers."""
 
 
 class StudyData(NamedTuple):

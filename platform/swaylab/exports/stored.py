@@ -1,11 +1,13 @@
 """Exporting a study from the database."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, islice
 from pathlib import Path
 
 import orjson
 from django.db.models import Count, Max, QuerySet, Sum
+from django.db.models.functions import Length
 
 from swaylab.analyses import Progress
 from swaylab.exports.folder import write_export
@@ -21,6 +23,7 @@ from swaylab.exports.records import (
 )
 from swaylab.participants import briefing
 from swaylab.participants.models import Participant, Response, Status
+from swaylab.payments.models import Payment
 from swaylab.questionnaires.schema import Filled
 from swaylab.rooms import log
 from swaylab.studies.models import Phase, Study, Version
@@ -55,6 +58,9 @@ def fingerprint(study: Study) -> str:
         list(
             people.annotate(Count("pk"), Sum("pings"), Sum("disconnections"), Sum("check_attempts"))
         ),
+        study.participants.aggregate(flags=Sum(Length("flags"))),
+        study.audit.exclude(participant=None).count(),
+        Payment.objects.filter(participant__study=study).count(),
         Response.objects.filter(participant__study=study).aggregate(Max("pk"), Sum("attempts")),
     ]
     return orjson.dumps(facts).decode()
@@ -69,7 +75,7 @@ def _edition(version: Version) -> Edition:
         "reason": version.reason,
         "changes": version.changes,
     }
-    return Edition(version.design, version.material.whole, facts)
+    return Edition(version.design, version.material.whole, facts, orjson.loads(version.design_json))
 
 
 def _people(people: QuerySet[Participant], ids: list[int]) -> Iterator[Participant]:
@@ -90,6 +96,9 @@ def _rooms(people: Iterator[Participant], ends: dict[int, int]) -> Iterator[Room
 def _person(person: Participant) -> Person:
     since, until, end = person.waiting_since, person.waiting_until, person.ended_at
     has_withdrawn = person.status == Status.WITHDREW
+    pay: Counter[str] = Counter()
+    for payment in person.payments.all():
+        pay[f"{payment.kind}_cents"] += payment.cents
     row = ParticipantRow(
         participant=person.pk,
         status=person.status,
@@ -98,6 +107,8 @@ def _person(person: Participant) -> Person:
         version=person.version.number,
         pilot=person.phase == Phase.PILOT,
         simulated=person.simulated,
+        excluded=person.excluded,
+        flags=person.flags,
         room=person.room.number if person.room else None,
         seat=person.seat,
         consented_at=timestamp(person.consented_at),
@@ -107,7 +118,7 @@ def _person(person: Participant) -> Person:
         lobby_seconds=round(until - since, 3) if since and until else None,
         currency=person.design.pay.currency,
         **({} if has_withdrawn or person.simulated else _conduct(person)),
-        **{f"{payment.kind}_cents": payment.cents for payment in person.payments.all()},
+        **pay,
     )
     return Person(row, [] if has_withdrawn else list(_responses(person)))
 

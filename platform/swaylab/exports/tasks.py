@@ -6,7 +6,7 @@ from pathlib import Path
 
 from swaylab.analyses import Progress
 from swaylab.engine.settings import Record
-from swaylab.exports.formats import Format
+from swaylab.exports.formats import DownloadFormat
 from swaylab.exports.stored import export_study
 from swaylab.jobs.models import Job
 from swaylab.jobs.tools import Tool
@@ -15,7 +15,7 @@ API = "api"
 
 
 class ExportOptions(Record):
-    format: Format = "csv"
+    format: DownloadFormat = "csv"
     """CSV files, one XLSX workbook, or labelled Stata files."""
 
 
@@ -32,7 +32,7 @@ TOOL = Tool(
 def export(job: Job, progress: Progress) -> dict[str, Path]:
     assert job.study
     if job.kind == API:
-        export_study(job.study, job.folder)
+        export_study(job.study, job.folder, "exact_csv")
         return {path.name: path for path in job.folder.iterdir()}
     with tempfile.TemporaryDirectory(dir=job.folder) as tables:
         export_study(job.study, Path(tables), ExportOptions(**job.options).format, progress)

@@ -18,6 +18,8 @@ class Status(models.TextChoices):
 
 
 ACTIVE = (Status.QUEUED, Status.RUNNING)
+ANY_STUDY = "*"
+"""The source of an upload that may come from any of its owner's studies."""
 
 
 class Job(models.Model):
@@ -29,7 +31,9 @@ class Job(models.Model):
     kind = models.CharField(max_length=50, blank=True, help_text="Such as which analysis.")
     options = models.JSONField(default=dict)
     label = models.TextField(blank=True, help_text="What sets this run apart from a usual one.")
-    reads_data = models.BooleanField(help_text="Whether an erasure must discard its result.")
+    source = models.CharField(
+        max_length=50, blank=True, help_text="The slug of the study whose data it holds, if any."
+    )
     status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED)
     message = models.TextField(blank=True, help_text="What it is doing, or why it failed.")
     results = models.JSONField(default=list, help_text="[label, a file in its folder] pairs.")
@@ -59,6 +63,11 @@ class Job(models.Model):
         """Change a job that is still under way. False says that it no longer is."""
         job = Job.objects.filter(pk=self.pk, status__in=ACTIVE)
         return bool(job.update(alive_at=timezone.now(), **changes))
+
+    def delete_with_files(self) -> None:
+        """One that is still running notices within a second, and ends."""
+        shutil.rmtree(self.folder, ignore_errors=True)
+        self.delete()
 
     def abandon(self, cause: str) -> None:
         """Fail a job that has no process left to tidy up after it."""

@@ -13,12 +13,12 @@ from functools import partial
 
 from django.conf import settings
 from django.db import Error, connection
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.utils import timezone
 
 from swaylab import plugins
 from swaylab.errors import UserError
-from swaylab.jobs.models import Job, Status
+from swaylab.jobs.models import ANY_STUDY, Job, Status
 from swaylab.operations.failures import describe_failure
 from swaylab.studies.models import Study
 
@@ -81,23 +81,25 @@ def _left_to_rescue() -> Iterator[None]:
 def rescue() -> None:
     """Send again what a restart may have lost. Only one process can claim a job, so it is safe."""
     with closing(connection):
-        fail_abandoned(Job.objects.all())
+        _fail_abandoned()
         overdue = timezone.now() - RESEND_AFTER
         for job in Job.objects.filter(status=Status.QUEUED, alive_at__lt=overdue):
             start(job)
 
 
-def fail_abandoned(jobs: QuerySet[Job]) -> None:
+def _fail_abandoned() -> None:
     """A job whose process has died must not look busy for ever."""
     now = timezone.now()
     died = Q(status=Status.RUNNING, alive_at__lt=now - DEAD_AFTER)
-    for job in jobs.filter(died | Q(status=Status.QUEUED, alive_at__lt=now - IGNORED_AFTER)):
+    for job in Job.objects.filter(died | Q(status=Status.QUEUED, alive_at__lt=now - IGNORED_AFTER)):
         job.abandon(STOPPED if job.status == Status.RUNNING else "No worker took it up.")
 
 
 def discard_results(study: Study) -> None:
     """Delete the exports and reports made from the study's data, and stop those under way."""
-    jobs = study.jobs.filter(reads_data=True).exclude(status=Status.DISCARDED)
+    could_export = Q(owner__is_superuser=True) | Q(owner__in=study.memberships.values("user"))
+    holds_data = Q(source=study.slug) | Q(Q(study=study) | could_export, source=ANY_STUDY)
+    jobs = Job.objects.filter(holds_data).exclude(status=Status.DISCARDED)
     for job in jobs:
         shutil.rmtree(job.folder, ignore_errors=True)  # One that is still running does it again.
     jobs.update(status=Status.DISCARDED, message="Deleted, because a participant withdrew.")

@@ -14,7 +14,7 @@ from swaylab import uploads
 from swaylab.accounts.access import audit
 from swaylab.forms import SchemaForm
 from swaylab.jobs import running
-from swaylab.jobs.models import ACTIVE, Job
+from swaylab.jobs.models import ACTIVE, ANY_STUDY, Job
 from swaylab.studies.models import Study
 from swaylab.tags import plain
 
@@ -40,7 +40,6 @@ def panel(request: HttpRequest, study: Study | None, tool: Tool) -> HttpResponse
     user: Any = request.user
     jobs = study.jobs.all() if study else Job.objects.filter(study=None, owner=user)
     jobs = jobs.filter(task=tool.task, kind=tool.kind)
-    running.fail_abandoned(jobs)
     sent = (request.POST, request.FILES) if request.method == "POST" else ()
     form = SchemaForm(tool.options, *sent, auto_id=f"{tool.task}-{tool.kind}-%s")
     if form.is_valid():
@@ -83,14 +82,18 @@ def _start(
     unusual = [
         f"{name} {plain(value)}" for name, value in chosen.model_dump(exclude_defaults=True).items()
     ]
+    if study and not data:
+        inputs, source = [str(study.version)], study.slug
+    else:  # The job finds out whose data it is, once it has unpacked it.
+        inputs, source = [str(file.name) for file in data], ANY_STUDY
     job = Job.objects.create(
         study=study,
         owner=user,
         task=tool.task,
         kind=tool.kind,
         options=options,
-        label=", ".join([*(str(file.name) for file in data), *unusual]),
-        reads_data=tool.reads_data,
+        label=", ".join([*inputs, *unusual]),
+        source=source if tool.reads_data else "",
     )
     for file in data:
         uploads.store(file, job.uploads / "data")

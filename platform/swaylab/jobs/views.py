@@ -5,12 +5,14 @@ import mimetypes
 from collections.abc import AsyncIterator
 from pathlib import Path
 
+from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from swaylab.accounts.access import audit, role_in, staff_view
+from swaylab.accounts.models import Role
 from swaylab.jobs.models import Job, Status
 
 # A report is one file with its styles inline. It gets no script, no request and no cookie.
@@ -34,13 +36,32 @@ def result(request: HttpRequest, job_id: int, name: str) -> StreamingHttpRespons
     return send_file(job.folder / name)
 
 
+def _find_own(request: HttpRequest, job_id: int) -> Job:
+    """An analyst can stop or delete only their own."""
+    job = _find(request, job_id)
+    is_own = job.owner == request.user
+    if job.study and not is_own and role_in(job.study, request.user) < Role.EXPERIMENTER:
+        raise PermissionDenied
+    return job
+
+
 @require_POST
 @staff_view
 def cancel(request: HttpRequest, job_id: int) -> HttpResponse:
-    job = _find(request, job_id)
+    job = _find_own(request, job_id)
     if job.note(status=Status.CANCELLED, message="") and job.study:
         audit(job.study, request.user, f"Cancelled {job}")
     return HttpResponse(status=204)
+
+
+@require_POST
+@staff_view
+def delete(request: HttpRequest, job_id: int) -> HttpResponse:
+    job = _find_own(request, job_id)
+    if job.study:
+        audit(job.study, request.user, f"Deleted {job}")
+    job.delete_with_files()
+    return HttpResponse()
 
 
 def send_file(path: Path) -> StreamingHttpResponse:

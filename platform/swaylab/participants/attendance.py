@@ -1,15 +1,20 @@
 """Who is connected to their room, how well, and who has been gone for too long."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
+from itertools import groupby
+from operator import attrgetter
 
 from django.db.models import F, Q
 from django.db.models.functions import Greatest
 
+from swaylab.engine import room as engine
 from swaylab.engine.commands import Command
-from swaylab.engine.interventions import Join, Leave
+from swaylab.engine.interventions import Join, Leave, can_go_on
 from swaylab.engine.presence import Disconnect, Reconnect
+from swaylab.participants import leaving
 from swaylab.participants.models import Participant, Roster, Status, new_token
 from swaylab.rooms import log
 from swaylab.rooms.live import LiveRoom
@@ -36,11 +41,44 @@ async def take_seat(runtime: Runtime, participant: Participant) -> tuple[LiveRoo
     return room, participant.seat
 
 
-async def dismiss(runtime: Runtime, participant: Participant, outcome: str) -> None:
-    """Take someone out of their room, which then does what the study says."""
-    room, seat = await take_seat(runtime, participant)
-    remedy = participant.design.dropouts.remedy
-    await room.intervene(Leave.model_validate({"seat": seat, "outcome": outcome, "remedy": remedy}))
+async def dismiss(runtime: Runtime, people: Sequence[Participant], outcome: str) -> None:
+    """Take people out of their one room together. It then does what the study says."""
+    (room, seat), *others = [await take_seat(runtime, person) for person in people]
+    leave = {
+        "seat": seat,
+        "companions": [other for _, other in others],
+        "outcome": outcome,
+        "remedy": people[0].design.dropouts.remedy,
+    }
+    await room.intervene(Leave.model_validate(leave))
+
+
+async def _dismiss_leavers(
+    runtime: Runtime, people: Sequence[Participant], restored_at: float
+) -> None:
+    """Time in an outage or a pause counts against nobody."""
+    rules = people[0].design.dropouts
+    by_seat = {person.seat or 0: person for person in people}
+
+    def leavers(room: engine.Room) -> set[int]:
+        state = room.state
+        if state.paused_at is not None:
+            return set()
+        away_since = {
+            seat: max(person.away_since, restored_at, state.resumed_at)
+            for seat, person in by_seat.items()
+            if person.away_since is not None
+        }
+        return leaving.leavers(
+            away_since,
+            [seat for seat in by_seat if state.missed[seat] >= rules.idle_stages],
+            time.time(),
+            rules.away_seconds,
+            lambda seats: room.game.drop_in or can_go_on(room.game, state, seats, rules.remedy),
+        )
+
+    if seats := await runtime.room(people[0].room_id or 0).look(leavers):
+        await dismiss(runtime, [by_seat[seat] for seat in sorted(seats)], "dropped")
 
 
 class Attendance:
@@ -80,8 +118,9 @@ class Attendance:
         for room_id, command in await database.read(_unlogged_changes):
             self._runtime.spawn(self._tell(room_id, command))
         outages = self._runtime.pulse.outages
-        for participant in await database.read(partial(_leavers, outages[-1][1] if outages else 0)):
-            await dismiss(self._runtime, participant, "dropped")
+        restored_at = outages[-1][1] if outages else 0
+        for people in await database.read(_rooms_with_leavers):
+            await _dismiss_leavers(self._runtime, people, restored_at)
 
     def _take_connected(self) -> set[int]:
         silent = {socket for socket in self._probed if not socket.probe()}
@@ -143,20 +182,19 @@ def _unlogged_changes() -> list[tuple[int, Command]]:
     return changes
 
 
-def _leavers(restored_at: float) -> list[Participant]:
-    """Time in an outage or a pause counts against nobody."""
-    now, leavers = time.time(), list[Participant]()
+def _rooms_with_leavers() -> list[list[Participant]]:
+    """The players of each room in which someone may have been away or idle for too long."""
+    now, room_ids = time.time(), set[int]()
+    playing = Participant.objects.filter(status=Status.PLAYING)
     for version in Version.objects.filter(pk__in=log.unfinished().values("version")):
         rules = version.design.dropouts
         if rules.on_leaving == "wait":
             continue
         rooms = version.rooms.filter(status=RoomStatus.RUNNING)
-        people = Participant.objects.filter(status=Status.PLAYING, room__in=rooms)
-        people = people.select_related("version")
-        limit = now - rules.away_seconds
-        if restored_at < limit:
-            leavers += people.filter(away_since__lt=limit, room__resumed_at__lt=limit)
+        away = playing.filter(room__in=rooms, away_since__lte=now - rules.away_seconds)
+        room_ids.update(away.values_list("room", flat=True))
         for room_id, missed in rooms.exclude(missed={}).values_list("pk", "missed"):
-            if idle := [seat for seat, stages in missed.items() if stages >= rules.idle_stages]:
-                leavers += people.filter(room=room_id, seat__in=idle)
-    return leavers
+            if max(missed.values()) >= rules.idle_stages:
+                room_ids.add(room_id)
+    people = playing.filter(room__in=room_ids).select_related("version").order_by("room")
+    return [list(team) for _, team in groupby(people, attrgetter("room_id"))]

@@ -1,16 +1,19 @@
 """The participant's socket: who may open it, and whether it leads to the lobby or a room."""
 
+import time
 from contextlib import suppress
 from functools import partial
 from typing import Any
 from urllib.parse import parse_qs
 
+import orjson
 from django.conf import settings
 from django.db import Error
 from django.http.request import split_domain_port, validate_host
 
+from swaylab.participants import identities
 from swaylab.participants.attendance import Attendance, take_seat
-from swaylab.participants.models import Participant, Status, find_participant
+from swaylab.participants.models import Status, find_participant
 from swaylab.participants.waiting import Lobbies
 from swaylab.rooms.consumers import play
 from swaylab.rooms.runtime import Runtime, report
@@ -34,10 +37,21 @@ async def participant_socket(
     """Plain ASGI: a Channels consumer would start a task for every message."""
     await receive()
     token = scope["url_route"]["kwargs"]["token"]
-    if not is_same_origin(scope) or not (participant := await _find(runtime, token)):
+    try:
+        participant = await runtime.database.read(partial(find_participant, token))
+    except Error as error:
+        report(error)
+        await refuse(scope, receive, send)  # A page that is refused tries again.
+        return
+    if not is_same_origin(scope) or not (participant or identities.issuing_study(token)):
         await refuse(scope, receive, send)
         return
     await send({"type": "websocket.accept"})
+    if participant is None:  # A restore has lost them, and their page will say so.
+        gone = orjson.dumps({"status": "gone", "now": time.time()}).decode()
+        await send({"type": "websocket.send", "text": gone})
+        await send({"type": "websocket.close"})
+        return
     socket = Socket(receive, send, participant.design.language, _lines_held(scope))
     socket.post(status=participant.status)
     runtime.sockets.add(socket)
@@ -58,14 +72,6 @@ async def participant_socket(
         attendance.leave(socket)
         socket.close()
     await pump
-
-
-async def _find(runtime: Runtime, token: str) -> Participant | None:
-    try:
-        return await runtime.database.read(partial(find_participant, token))
-    except Error as error:
-        report(error)  # A page that is refused tries again.
-        return None
 
 
 def is_same_origin(scope: Scope) -> bool:

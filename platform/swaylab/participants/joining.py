@@ -4,15 +4,17 @@ from functools import partial
 from typing import Any
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import translation
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
-from swaylab.participants import enrolment, identities
-from swaylab.participants.models import new_token
+from swaylab.engine.pay import Ending
+from swaylab.participants import admission, enrolment, identities
+from swaylab.participants.admission import Arrival, Standing, Verdict
+from swaylab.participants.models import Flag, new_token
 from swaylab.participants.places import Places
 from swaylab.rooms.database import database
 from swaylab.studies.design import Design
@@ -26,24 +28,33 @@ COOKIE_SECONDS = 90 * 24 * 3600
 @require_http_methods(["GET", "HEAD", "POST"])
 def join(request: HttpRequest, slug: str) -> HttpResponse:
     study = get_object_or_404(Study.objects.select_related("latest"), slug=slug)
-    given = request.GET.get(study.design.recruitment.parameter, "").strip()
-    browser = request.COOKIES.get(BROWSER_COOKIE, "")
-    browser = browser if identities.VALID_ID.fullmatch(browser) else f"b{new_token()}"
+    arrival = _arrival(request, study.design)
     with translation.override(study.design.language):
-        if not _is_invited(study, given):
-            text = _("The id in your link is not valid. Open the link again from your invitation.")
-            return _notice(request, _("This link is not complete"), text, status=400)
-        identity = identities.from_link(given) if given else f"browser:{browser}"
-        response = _consent(request, study, identity, given)
+        response = _receive(request, study, arrival)
     response.set_cookie(
         BROWSER_COOKIE,
-        browser,
+        arrival.cookie,
         max_age=COOKIE_SECONDS,
         secure=settings.SESSION_COOKIE_SECURE,
         httponly=True,
         samesite="Lax",
     )
     return response
+
+
+def _arrival(request: HttpRequest, design: Design) -> Arrival:
+    def valid(text: str) -> str:
+        return text if identities.VALID_ID.fullmatch(text) else ""
+
+    cookie = valid(request.COOKIES.get(BROWSER_COOKIE, ""))
+    from_prolific = request.GET if design.recruitment.service == "prolific" else QueryDict()
+    return Arrival(
+        cookie=cookie or f"b{new_token()}",
+        recruiter_id=request.GET.get(design.recruitment.parameter, "").strip(),
+        session=valid(from_prolific.get("SESSION_ID", "")),
+        listing=valid(from_prolific.get("STUDY_ID", "")),
+        brought_cookie=bool(cookie),
+    )
 
 
 def _is_invited(study: Study, given: str) -> bool:
@@ -53,31 +64,46 @@ def _is_invited(study: Study, given: str) -> bool:
     return service != "lab" or study.tickets.filter(code=given.upper()).exists()
 
 
-def _consent(request: HttpRequest, study: Study, identity: str, given: str) -> HttpResponse:
-    design = study.design
-    earlier = identities.known_as(identity).filter(
-        study__slug__in=[study.slug, *design.recruitment.exclude]
-    )
-    for participant in (earlier := earlier.only("study", "token").order_by("pk")):
-        if participant.study_id == study.pk:
-            return redirect(participant)
-    if earlier:
+def _receive(request: HttpRequest, study: Study, arrival: Arrival) -> HttpResponse:
+    if not _is_invited(study, arrival.recruiter_id):
+        text = _("The id in your link is not valid. Open the link again from your invitation.")
+        context = {"heading": _("This link is not complete"), "text": text}
+        return render(request, "notice.html", context, status=400)
+    verdict, answer = admission.judge(study, arrival), request.POST.get("consent")
+    farewell = partial(_farewell, request, study, arrival.recruiter_id)
+    if verdict.standing in admission.NEWCOMERS:
+        if study.status not in (Status.PILOT, Status.LIVE):
+            text = _("It takes no participants now.")
+            return farewell("unmatched", _("This study is not open"), text)
+        if _is_full(study):
+            text = _("It takes no participants now.")
+            return farewell("unmatched", _("This study is full"), text)
+        if answer == "no":
+            return declined(request, study, arrival.recruiter_id)
+        if answer != "yes":
+            return render(request, "participants/consent.html", consent_context(study.design))
+    if answer == "yes" and verdict.standing in (*admission.NEWCOMERS, Standing.RELEASED):
+        verdict = database().write(partial(enrolment.admit, study.pk, arrival)).result()
+    return _answer_known(request, study, arrival, verdict)
+
+
+def _answer_known(
+    request: HttpRequest, study: Study, arrival: Arrival, verdict: Verdict
+) -> HttpResponse:
+    farewell, person = partial(_farewell, request, study, arrival.recruiter_id), verdict.participant
+    if person is None:
         text = _("You took part in a related study, so you cannot take part in this one.")
-        return _farewell(
-            request, study, "screened_out", given, _("This study is not for you"), text
-        )
-    if study.status not in (Status.PILOT, Status.LIVE):
-        return _notice(request, _("This study is not open"), _("It takes no participants now."))
-    if _is_full(study):
-        return _notice(request, _("This study is full"), _("It takes no participants now."))
-    if request.POST.get("consent") == "yes":
-        return redirect(
-            database().write(partial(enrolment.enrol, study.pk, identity, given)).result()
-        )
-    if request.POST.get("consent") == "no":
-        text = _("Nothing about you was recorded.")
-        return _farewell(request, study, "no_consent", given, _("You are not taking part"), text)
-    return render(request, "participants/consent.html", consent_context(design))
+        return farewell("screened_out", _("This study is not for you"), text)
+    if verdict.standing == Standing.RETURNING:
+        return redirect(person)
+    if verdict.standing == Standing.BROWSER_USED:
+        if Flag.TRIED_AGAIN not in person.flags.split():
+            database().write(partial(enrolment.flag, person.pk, Flag.TRIED_AGAIN)).result()
+        text = _("Someone has already taken part in this browser, and it can be used only once.")
+        return farewell("screened_out", _("This study is not for you"), text)
+    # A button takes up a release, because a link preview must not.
+    context = {"design": study.design, "is_released": verdict.standing == Standing.RELEASED}
+    return render(request, "participants/in_use.html", context)
 
 
 def _is_full(study: Study) -> bool:
@@ -97,14 +123,21 @@ def consent_context(design: Design) -> dict[str, Any]:
     }
 
 
+def declined(request: HttpRequest, study: Study, recruiter_id: str) -> HttpResponse:
+    heading, text = _("You are not taking part"), _("Nothing about you was recorded.")
+    return _farewell(request, study, recruiter_id, "no_consent", heading, text)
+
+
 def _farewell(
-    request: HttpRequest, study: Study, ending: Any, given: str, heading: str, text: str
+    request: HttpRequest, study: Study, recruiter_id: str, ending: Ending, heading: str, text: str
 ) -> HttpResponse:
-    code = study.codes(study.design)[ending]
-    way_back = study.design.recruitment.way_back(ending, code, given)
-    context = {"heading": heading, "text": text, "code": way_back and code, "way_back": way_back}
+    recruitment, code = study.design.recruitment, study.codes(study.design)[ending]
+    context = {
+        "heading": heading,
+        "text": text,
+        "contact": study.design.contact,
+        "design": study.design,
+        "code": code,
+        "way_back": recruitment.way_back(ending, code, recruiter_id),
+    }
     return render(request, "notice.html", context)
-
-
-def _notice(request: HttpRequest, heading: str, text: str, status: int = 200) -> HttpResponse:
-    return render(request, "notice.html", {"heading": heading, "text": text}, status=status)

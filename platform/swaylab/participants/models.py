@@ -1,9 +1,11 @@
 import secrets
 import time
+from typing import cast
 
 from django.db import models
 from django.urls import reverse
 
+from swaylab.engine.pay import Ending
 from swaylab.rooms.models import Room
 from swaylab.studies.design import Design
 from swaylab.studies.models import Phase, Study, Version
@@ -28,6 +30,16 @@ class Status(models.TextChoices):
     WITHDREW = "withdrew", "Withdrew"
 
 
+class Flag(models.TextChoices):
+    """Signs of a duplicate or a script. None is proof."""
+
+    SAME_BROWSER = "same_browser", "Another participant used this browser"
+    TRIED_AGAIN = "tried_again", "Their browser came back under another id"
+    ODD_ID = "odd_id", "Their id is not shaped like the service's ids"
+    NO_COOKIE = "no_cookie", "They consented without the consent page's cookie"
+    HURRIED = "hurried", "They passed the check sooner than anyone can read the rules"
+
+
 BEFORE_A_ROOM = (Status.QUESTIONNAIRE, Status.INSTRUCTIONS, Status.WAITING)
 AWAY_AFTER = 3.0
 """Seconds without a connection that a reload, or the move from lobby to room, can explain."""
@@ -42,11 +54,26 @@ class Participant(models.Model):
     phase = models.CharField(max_length=10, choices=Phase)
     identity = models.CharField(max_length=220, help_text="See identities.py.")
     recruiter_id = models.CharField(max_length=200, blank=True, help_text="As in their link.")
+    listing = models.CharField(
+        max_length=200, blank=True, help_text="The recruiter's id for the study, as in their link."
+    )
+    browser = models.CharField(max_length=64, blank=True, help_text="A keyed hash of a cookie.")
+    proof = models.CharField(max_length=64, blank=True, help_text="A keyed hash: see admission.py.")
+    released_until = models.FloatField(null=True, help_text="Until then their id admits a browser.")
     token = models.CharField(
         max_length=50, unique=True, default=new_token, help_text="The secret in their own link."
     )
     status = models.CharField(max_length=20, choices=Status, db_index=True)
+    withdrew_after = models.CharField(
+        max_length=20, blank=True, help_text="The ending that they had reached, if any."
+    )
     awaits_erasure = models.BooleanField(default=False, db_index=True)
+    awaits_log_erasure = models.BooleanField(
+        default=False, db_index=True, help_text="Their moves go once their room has finished."
+    )
+    flags = models.CharField(max_length=200, blank=True, help_text="Separated by spaces.")
+    excluded = models.TextField(blank=True, help_text="Why analyses leave them out, if they do.")
+    withheld = models.TextField(blank=True, help_text="Why their pay is held back, if it is.")
     simulated = models.BooleanField(default=False)
     track = models.CharField(max_length=200, help_text="See briefing.py.")
     team_code = models.CharField(max_length=40, blank=True)
@@ -60,6 +87,7 @@ class Participant(models.Model):
     consented_at = models.FloatField()
     waiting_since = models.FloatField(null=True)
     waiting_until = models.FloatField(null=True)
+    seconds_waited = models.FloatField(default=0, help_text="With the lobby's page connected.")
     connected_at = models.FloatField(null=True, help_text="When they last came or went.")
     seen_at = models.FloatField(null=True, help_text="Latest answer to the lobby's roll call.")
     away_since = models.FloatField(null=True, help_text="While playing without a connection.")
@@ -76,6 +104,7 @@ class Participant(models.Model):
             models.UniqueConstraint(fields=["study", "identity"], name="takes_part_once"),
             models.UniqueConstraint(fields=["room", "seat"], name="one_to_a_seat"),
         ]
+        indexes = [models.Index(fields=["study", "browser"], name="by_browser")]
 
     def __str__(self) -> str:
         return f"participant {self.pk}"
@@ -89,8 +118,22 @@ class Participant(models.Model):
         return self.version.design
 
     @property
+    def ending(self) -> Ending | None:
+        return ending_of(self.status, self.withdrew_after)
+
+    def flags_with(self, flag: Flag) -> str:
+        return " ".join(sorted({*self.flags.split(), flag}))
+
+    @property
     def is_away(self) -> bool:
         return self.away_since is not None and self.away_since < time.time() - AWAY_AFTER
+
+
+def ending_of(status: str, withdrew_after: str) -> Ending | None:
+    """What decides someone's pay and completion code, once there is such a thing."""
+    if status in (*BEFORE_A_ROOM, Status.PLAYING):
+        return None
+    return cast(Ending, "finished" if status == Status.CLOSING else withdrew_after or status)
 
 
 def find_participant(token: str) -> Participant | None:

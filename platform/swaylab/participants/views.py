@@ -1,6 +1,6 @@
 """A participant's own link, which always shows the step that they have reached."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial, wraps
 from typing import Any
 
@@ -10,13 +10,15 @@ from django.utils import translation
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
-from swaylab.participants import enrolment
+from swaylab.engine.pay import Ending
+from swaylab.participants import enrolment, identities, joining
 from swaylab.participants.forms import CheckForm
 from swaylab.participants.models import Participant, Status, find_participant
 from swaylab.questionnaires.forms import QuestionnaireForm
 from swaylab.rooms.database import database
 from swaylab.rooms.rendering import room_templates
 from swaylab.studies.design import Design
+from swaylab.studies.models import Study
 
 
 def participant_view(
@@ -29,17 +31,28 @@ def participant_view(
     @wraps(view)
     def with_participant(request: HttpRequest, token: str) -> HttpResponse:
         if not (participant := find_participant(token)):
-            raise Http404
+            return _lost(request, token)
         with translation.override(participant.design.language):
             return view(request, participant)
 
     return with_participant
 
 
+def _lost(request: HttpRequest, token: str) -> HttpResponse:
+    """A link that was issued here and has no participant: a restore or a new draft lost them."""
+    if (study_id := identities.issuing_study(token)) is None:
+        raise Http404
+    study = Study.objects.select_related("latest").filter(pk=study_id).first()
+    with translation.override(study.design.language if study else "en"):
+        return render(request, "participants/lost.html", {"study": study})
+
+
 @participant_view
 def page(request: HttpRequest, participant: Participant) -> HttpResponse:
     design = participant.design
     context = {"participant": participant, "design": design}
+    if participant.consented_at == enrolment.NOT_YET and participant.ending is None:
+        return _preview_consent(request, participant)
     if participant.status in enrolment.WHEN:
         return _questionnaire(request, participant, context)
     if participant.status == Status.INSTRUCTIONS:
@@ -54,11 +67,21 @@ def page(request: HttpRequest, participant: Participant) -> HttpResponse:
     return render(request, "participants/ending.html", context | _ending(participant))
 
 
+def _preview_consent(request: HttpRequest, participant: Participant) -> HttpResponse:
+    if request.POST.get("consent") == "yes":
+        database().write(partial(enrolment.consent_to_preview, participant.pk)).result()
+        return redirect(participant)
+    if request.POST.get("consent") == "no":
+        return joining.declined(request, participant.study, "")
+    return render(request, "participants/consent.html", joining.consent_context(participant.design))
+
+
 def _questionnaire(
     request: HttpRequest, participant: Participant, context: dict[str, Any]
 ) -> HttpResponse:
     if not (due := next(iter(enrolment.unanswered(participant)), None)):
-        return redirect(participant)  # Another tab has just sent the last one.
+        database().write(partial(enrolment.pass_questionnaires, participant.pk)).result()
+        return redirect(participant)
     earlier = participant.responses.filter(questionnaire=due.name).first()
     answers, attempt = (
         dict(earlier.answers if earlier else ()),
@@ -86,7 +109,7 @@ def _instructions(
     form = CheckForm(participant.design, settings, request.POST or None)
     if form.is_valid():
         attempt = form.cleaned_data["attempt"]
-        record = partial(enrolment.record_check, participant.pk, attempt, form.wrong(), form.code())
+        record = partial(enrolment.record_check, participant, attempt, form.wrong(), form.code())
         database().write(record).result()
         return redirect(participant)
     if participant.wrong_checks:
@@ -96,20 +119,32 @@ def _instructions(
 
 
 def _ending(participant: Participant) -> dict[str, Any]:
-    design, payments = participant.design, list(participant.payments.order_by("pk"))
-    # Withdrawing afterwards must not take away the code that gets a finished game paid.
-    ending: Any = "finished" if any(p.kind == "base" for p in payments) else participant.status
-    code = participant.study.codes(design)[ending]
-    recruiter_id = participant.recruiter_id or next((p.payee for p in payments), "")
-    return {
+    design, ending = participant.design, participant.ending
+    assert ending
+    payments = [payment for payment in participant.payments.order_by("pk") if payment.cents]
+    payees = participant.payments.values_list("payee", flat=True)
+    recruiter_id = participant.recruiter_id or max(payees, default="")
+    return ending_context(design, ending, participant.study.codes(design), recruiter_id) | {
         "status": participant.status,
-        "payments": [payment for payment in payments if payment.cents],
+        "payments": payments,
         "total": sum(payment.cents for payment in payments),
-        "code": code,
-        "way_back": design.recruitment.way_back(ending, code, recruiter_id),
+        "is_withheld": bool(participant.withheld),
         "has_played": participant.room is not None,
         "simulated_seats": participant.room and participant.room.simulated_seats,
         "disclosures": disclosures(design, participant.condition),
+    }
+
+
+def ending_context(
+    design: Design, ending: Ending, codes: Mapping[str, str], recruiter_id: str
+) -> dict[str, Any]:
+    """What a last page says to everyone with this ending."""
+    recruitment = design.recruitment
+    return {
+        "ending": ending,
+        "code": codes[ending],
+        "way_back": recruitment.way_back(ending, codes[ending], recruiter_id),
+        "completes": recruitment.completes(ending),
     }
 
 

@@ -7,6 +7,9 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from django.conf import settings
+from django.db.models import F, Value
+from django.db.models.expressions import CombinedExpression
+from django.db.models.functions import Coalesce, Greatest, Least
 
 from swaylab.engine.state import region
 from swaylab.participants import lobby
@@ -88,11 +91,20 @@ class Lobbies:
         for study_id in sorted(set(waiting.values_list("study_id", flat=True))):
             study = saving.lock(study_id)
             people = waiting.filter(study=study)
-            people.filter(pk__in=news.answered).update(seen_at=answered_at)
+            if answered_at:
+                people.filter(pk__in=news.answered).update(
+                    seconds_waited=_waited_until(answered_at), seen_at=answered_at
+                )
             people.filter(pk__in=news.connected).update(connected_at=now, seen_at=now)
             people.filter(pk__in=news.left).update(seen_at=None, connected_at=now)
             counts |= lobby.tend(study, now, self._on_release)
         return counts, dict(Participant.objects.filter(pk__in=here).values_list("pk", "status"))
+
+
+def _waited_until(answered_at: float) -> CombinedExpression:
+    """A gap between two answers counts only as far as a roll call can explain it."""
+    gap = Value(answered_at) - Coalesce("seen_at", Value(answered_at))
+    return F("seconds_waited") + Greatest(Least(gap, Value(lobby.SILENT_AFTER)), Value(0.0))
 
 
 def _show(socket: Socket, participant: Participant, count: int) -> None:

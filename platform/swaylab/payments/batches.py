@@ -1,67 +1,141 @@
-"""Payment files. An entry is in one batch at most, because a list that is sent twice pays twice."""
+"""Payment files. A cent is in one file at most, because a list that is sent twice pays twice."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from statistics import median
+from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Count, F, Q, QuerySet, Sum
+from django.db.models import Count, F, Max, QuerySet, Sum
+from django.utils import timezone
 
-from swaylab.participants.models import Status
-from swaylab.payments.models import Batch, Kind, Payment
+from swaylab.errors import UserError
+from swaylab.participants.models import Participant, Status, ending_of
+from swaylab.payments import accounts, ledger
+from swaylab.payments.accounts import Payee
+from swaylab.payments.models import Batch, Line, Payment, Purpose
+from swaylab.payments.settlement import lines_due
 from swaylab.studies import saving
-from swaylab.studies.models import Study
+from swaylab.studies.models import Phase, Study
 
 ROWS_PER_FILE = 200  # Prolific's limit.
-STATES = {
-    "owed": Q(batch=None),
-    "exported": Q(batch__isnull=False, batch__paid_at=None),
-    "paid": Q(batch__paid_at__isnull=False),
-}
-
-
-def entries(study: Study) -> QuerySet[Payment]:
-    return Payment.objects.filter(
-        participant__study=study, participant__simulated=False, cents__gt=0
-    )
+WHOLE_REWARD = "The service pays its whole reward, which is more than they had earned."
 
 
 @transaction.atomic
 def export_owed(study: Study) -> list[Batch]:
-    """Prolific pays base pay itself on approval, so there it must stay out of the bonus files."""
-    study, batches = saving.lock(study.pk), []
-    groups: dict[bool, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
-    on_prolific = {v.pk for v in study.versions.all() if v.design.recruitment.service == "prolific"}
-    rows = entries(study).values_list("pk", "kind", "participant", "participant__version", "batch")
-    for pk, kind, person, version, earlier in rows:
-        if earlier is None:  # As a filter, this can mislead PostgreSQL into a quadratic plan.
-            groups[version in on_prolific and kind == Kind.BASE][person].append(pk)
-    for is_approval, by_person in sorted(groups.items()):
-        people = sorted(by_person)
-        for start in range(0, len(people), ROWS_PER_FILE):
-            batch = study.batches.create(number=study.batches.count() + 1, is_approval=is_approval)
-            ids = [
-                pk for person in people[start : start + ROWS_PER_FILE] for pk in by_person[person]
-            ]
-            Payment.objects.filter(pk__in=ids).update(batch=batch)
-            batches.append(batch)
-    return batches
+    study = saving.lock(study.pk)
+    people = accounts.payable(study).filter(withheld="", awaits_erasure=False)
+    files: dict[tuple[str, Purpose], list[Line]] = defaultdict(list)
+    for payee in accounts.payees(study, people):
+        _top_up(payee)
+        for purpose, cents in lines_due(payee.account).items():
+            files[_label(payee), purpose].append(
+                Line(participant_id=payee.participant, cents=cents)
+            )
+    return [
+        _make_file(study, purpose, label, lines[start : start + ROWS_PER_FILE])
+        for (label, purpose), lines in sorted(files.items(), key=lambda file: _order(*file[0]))
+        for start in range(0, len(lines), ROWS_PER_FILE)
+    ]
+
+
+def _order(label: str, purpose: Purpose) -> tuple[str, int]:
+    return label, Purpose.values.index(purpose)
+
+
+def _label(payee: Payee) -> str:
+    """Prolific refuses a whole list for one id that did not take part in that study of its own."""
+    service, name = payee.listing
+    if service in ("open", "lab"):
+        return ""
+    label = f"{'SONA' if service == 'sona' else service.capitalize()}, "
+    label += name if name in Phase.values else f"study {name}"
+    return label if payee.has_usual_id else f"{label}, ids that are not Prolific's"
+
+
+def _top_up(payee: Payee) -> None:
+    """The ledger says what people really get."""
+    if (excess := payee.account.committed - payee.account.earned) > 0:
+        ledger.add_correction(Participant.objects.get(pk=payee.participant), excess, WHOLE_REWARD)
+
+
+def _make_file(study: Study, purpose: Purpose, label: str, lines: list[Line]) -> Batch:
+    last = study.batches.aggregate(last=Max("number"))["last"] or 0
+    batch = study.batches.create(number=last + 1, purpose=purpose, label=label)
+    for line in lines:
+        line.batch = batch
+    Line.objects.bulk_create(lines)
+    return batch
+
+
+@transaction.atomic
+def record_approval(participant: Participant) -> None:
+    """Prolific has paid its reward to someone who was to return their submission."""
+    study = saving.lock(participant.study_id)
+    payee = accounts.payee(participant)
+    if payee is None or not payee.account.must_return:
+        raise UserError("They were not to return a submission, or their approval is on record.")
+    replaced = (Purpose.RETURN, Purpose.PAY_RETURNED)
+    participant.lines.filter(batch__purpose__in=replaced, batch__paid_at=None).delete()
+    line = Line(participant=participant, cents=payee.account.reward)
+    batch = _make_file(study, Purpose.APPROVE, _label(payee), [line])
+    mark_paid(batch)
+    study.batches.filter(lines=None).update(paid_at=timezone.now())  # Emptied just now.
+    _top_up(accounts.payee(participant) or payee)
+
+
+def mark_paid(batch: Batch) -> bool:
+    """False if it was marked already."""
+    return bool(Batch.objects.filter(pk=batch.pk, paid_at=None).update(paid_at=timezone.now()))
 
 
 def batch_file(batch: Batch) -> str:
-    """Prolific's bonus format: `id,amount` in pounds or dollars, with no header."""
-    owed: Counter[str] = Counter()
-    for entry in batch.payments.order_by("participant"):
-        owed[entry.payee or f"participant-{entry.participant_id}"] += entry.cents
-    if batch.is_approval:
-        return "".join(f"{payee}\n" for payee in owed)
-    return "".join(f"{payee},{cents // 100}.{cents % 100:02}\n" for payee, cents in owed.items())
+    """Amounts are in Prolific's bonus format: `id,amount` in pounds or dollars, with no header."""
+    lines = batch.lines.select_related("participant").prefetch_related("participant__payments")
+    rows = ["survey_code,ending"] if batch.purpose == Purpose.CREDIT else []
+    for line in lines.order_by("participant"):
+        person = line.participant
+        name = ledger.payee_of(person) or f"participant-{person.pk}"
+        if batch.purpose in (Purpose.PAY, Purpose.PAY_RETURNED):
+            rows.append(f"{name},{line.cents // 100}.{line.cents % 100:02}")
+        elif batch.purpose == Purpose.CREDIT:
+            rows.append(f"{name},{ending_of(person.status, person.withdrew_after)}")
+        else:
+            rows.append(name)
+    return "".join(f"{row}\n" for row in rows)
+
+
+class Balance(NamedTuple):
+    """Where the ledger's cents are."""
+
+    owed: int
+    withheld: int
+    filed: int
+    paid: int
+
+
+def balance(study: Study) -> Balance:
+    def total(rows: QuerySet[Payment] | QuerySet[Line]) -> int:
+        return int(rows.aggregate(total=Sum("cents", default=0))["total"])
+
+    entries, lines = _entries(study), Line.objects.filter(batch__study=study)
+    held = accounts.payable(study).exclude(withheld="")
+    withheld = total(entries.filter(participant__in=held))
+    withheld -= total(lines.filter(participant__in=held))
+    filed = total(lines.filter(batch__paid_at=None))
+    paid = total(lines.exclude(batch__paid_at=None))
+    return Balance(total(entries) - withheld - filed - paid, withheld, filed, paid)
 
 
 def totals(study: Study) -> list[dict[str, object]]:
-    """Cents of each kind in each state."""
-    sums = {state: Sum("cents", filter=test, default=0) for state, test in STATES.items()}
-    rows = entries(study).values("kind").annotate(people=Count("pk"), **sums).order_by("kind")
-    return [dict(row) for row in rows]
+    """The people and cents of each kind of entry."""
+    kinds = _entries(study).exclude(cents=0).values("kind")
+    people = Count("participant", distinct=True)
+    return [dict(row) for row in kinds.annotate(people=people, total=Sum("cents")).order_by("kind")]
+
+
+def _entries(study: Study) -> QuerySet[Payment]:
+    return Payment.objects.filter(participant__study=study, participant__simulated=False)
 
 
 def median_hourly_cents(study: Study) -> int | None:

@@ -1,16 +1,24 @@
-"""Writing what is owed, in the same transaction as what earned it."""
+"""Writing what is earned, in the same transaction as what earned it."""
 
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+
+from django.db import transaction
 
 from swaylab.engine.events import SeatLeft
+from swaylab.engine.pay import Conduct, Earnings, Ending, earnings
+from swaylab.errors import UserError
 from swaylab.participants.enrolment import asks
+from swaylab.participants.lobby import SILENT_AFTER
 from swaylab.participants.models import Participant, Status
+from swaylab.payments import accounts
 from swaylab.payments.models import Kind, Payment
-from swaylab.rooms.models import Room
+from swaylab.rooms.models import Outage, Room
 from swaylab.rooms.models import Status as RoomStatus
+from swaylab.studies import saving
 from swaylab.studies.models import Phase
+from swaylab.tags import money
 
 
 def settle(room_id: int, departures: Sequence[SeatLeft]) -> None:
@@ -20,16 +28,13 @@ def settle(room_id: int, departures: Sequence[SeatLeft]) -> None:
     moves, entries = defaultdict(list), list[Payment]()
     for person in people.filter(seat__in=left).prefetch_related("version"):
         departure = left[person.seat or 0]
+        earned = Earnings(departure.base_cents, departure.partial_cents, departure.bonus_cents)
+        entries += _entries(person, departure.outcome, earned)
         is_finished = departure.outcome == "finished"
-        entries += _entries(
-            person,
-            (Kind.BASE, departure.base_cents)
-            if is_finished
-            else (Kind.PARTIAL, departure.partial_cents),
-            (Kind.BONUS, departure.bonus_cents),
-        )
         has_more = is_finished and asks(person.design, "after") and not person.simulated
         moves[Status.CLOSING if has_more else departure.outcome].append(person.pk)
+        if person.status == Status.WITHDREW and departure.outcome != "withdrew":
+            people.filter(pk=person.pk).update(withdrew_after=departure.outcome)
     Payment.objects.bulk_create(entries)
     playing, now = people.filter(status=Status.PLAYING), time.time()
     for status, ids in moves.items():
@@ -38,18 +43,66 @@ def settle(room_id: int, departures: Sequence[SeatLeft]) -> None:
         playing.update(status=Status.DROPPED, ended_at=now)  # They never took their seats.
 
 
-def pay_waiting(people: Sequence[Participant]) -> None:
+def pay_unseated(people: Sequence[Participant], ending: Ending = "unmatched") -> None:
+    now = time.time()
     Payment.objects.bulk_create(
         entry
         for person in people
-        for entry in _entries(person, (Kind.WAITING, person.design.pay.waiting_cents))
+        for entry in _entries(person, ending, earned_unseated(person, ending, now))
     )
 
 
-def _entries(person: Participant, *amounts: tuple[Kind, int]) -> Iterable[Payment]:
-    """Base pay has an entry even at zero, as the record that a game was finished."""
+def earned_unseated(person: Participant, ending: Ending, now: float) -> Earnings:
+    """What someone gets who leaves in this way before they have a seat."""
+    if person.waiting_since is None:
+        return earnings(person.design.pay, Conduct(ending))
+    longest, waited = person.design.dropouts.lobby_seconds, person.seconds_waited
+    if person.seen_at:  # They are still there, since the last roll call.
+        waited += min(now - person.seen_at, SILENT_AFTER)
+    for outage in Outage.objects.filter(end__gt=person.waiting_since):
+        waited += outage.end - max(outage.start, person.waiting_since)
+    if ending == "unmatched":  # A wait that the study cuts short counts in full.
+        waited += max(0.0, longest - (now - person.waiting_since))
+    return earnings(person.design.pay, Conduct(ending, share_waited=waited / longest))
+
+
+def by_kind(earned: Earnings) -> dict[Kind, int]:
+    amounts = earned._asdict().items()
+    return {Kind(field.removesuffix("_cents")): cents for field, cents in amounts if cents}
+
+
+def _entries(person: Participant, ending: Ending, earned: Earnings) -> list[Payment]:
+    if person.phase == Phase.PREVIEW:
+        return []
+    amounts = by_kind(earned)
+    recruitment = person.design.recruitment
+    if not amounts and (recruitment.completes(ending) or recruitment.service == "sona"):
+        amounts = {Kind.BASE: 0}  # It keeps the id for their approval or credit after an erasure.
     return [
         Payment(participant=person, kind=kind, cents=cents, payee=person.recruiter_id)
-        for kind, cents in amounts
-        if (cents or kind == Kind.BASE) and person.phase != Phase.PREVIEW
+        for kind, cents in amounts.items()
     ]
+
+
+def payee_of(person: Participant) -> str:
+    """Their recruiter id, which after an erasure only their entries hold."""
+    return person.recruiter_id or max((entry.payee for entry in person.payments.all()), default="")
+
+
+def add_correction(person: Participant, cents: int, reason: str) -> None:
+    person.payments.create(kind=Kind.CORRECTION, cents=cents, reason=reason, payee=payee_of(person))
+
+
+@transaction.atomic
+def correct(person: Participant, total: int, reason: str) -> int:
+    """Make someone's pay come to a total, so that a repeat changes nothing. Gives the change."""
+    saving.lock(person.study_id)
+    payee = accounts.payee(person)
+    if payee is None:
+        raise UserError("Pay can be corrected once a participant's game has ended.")
+    if total < payee.account.committed:
+        least = money(payee.account.committed, person.design.pay.currency)
+        raise UserError(f"{least} is already in a file or paid by the service, so it is the least.")
+    if change := total - payee.account.earned:
+        add_correction(person, change, reason)
+    return change

@@ -1,33 +1,56 @@
 """Erasing what a participant who withdrew has given. Any server finishes one that was cut short."""
 
 import time
-from functools import partial, reduce
-from operator import or_
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import tee
 
-import orjson
+from asgiref.sync import async_to_sync
 from django.db import connection, transaction
-from django.db.models import Q
 
-from swaylab.engine.events import FreeText
+from swaylab.engine import redaction
 from swaylab.engine.interventions import Erase
+from swaylab.engine.room import Entry
 from swaylab.jobs import running
 from swaylab.participants import identities
 from swaylab.participants.attendance import dismiss
 from swaylab.participants.models import Participant, Status
+from swaylab.payments import ledger
 from swaylab.privacy import register
+from swaylab.rooms import log
+from swaylab.rooms.database import database
 from swaylab.rooms.models import LogEntry
-from swaylab.rooms.runtime import Runtime
+from swaylab.rooms.models import Status as RoomStatus
+from swaylab.rooms.runtime import Runtime, report
 from swaylab.studies import saving
 
 RETRY_SECONDS = 10
+Redact = Callable[[Iterable[Entry]], Iterator[Entry]]
+
+
+def erase(runtime: Runtime, participant: Participant) -> None:
+    """Withdraw someone, from a page of theirs or of the console."""
+    database().write(partial(request, participant)).result()
+    async_to_sync(carry_out)(runtime)
 
 
 def request(participant: Participant) -> None:
     """From this commit on, exports leave the participant out."""
     register.add(participant)
     saving.lock(participant.study_id)  # So that the lobby is not seating them just now.
-    people = Participant.objects.filter(pk=participant.pk).exclude(status=Status.WITHDREW)
-    people.update(status=Status.WITHDREW, awaits_erasure=True, ended_at=time.time())
+    person, now = Participant.objects.select_for_update().get(pk=participant.pk), time.time()
+    if person.status == Status.WITHDREW:
+        return
+    if person.ending is None and person.room_id is None:
+        ledger.pay_unseated([person], "withdrew")
+    if person.status == Status.WAITING:
+        person.waiting_until = now
+    if person.ending is None or person.status == Status.CLOSING:
+        person.ended_at = now
+    person.withdrew_after = person.ending or ""
+    person.status = Status.WITHDREW
+    person.awaits_erasure = True
+    person.save()
 
 
 @transaction.atomic
@@ -39,51 +62,67 @@ def request_again() -> int:
 
 
 async def carry_out(runtime: Runtime) -> None:
-    database = runtime.database
-    due = Participant.objects.filter(awaits_erasure=True).select_related("version", "study")
-    for participant in await database.read(lambda: list(due)):
-        blanked: list[LogEntry] = []
-        if participant.room_id and participant.seat:
-            await dismiss(runtime, participant, "withdrew")
-            await runtime.room(participant.room_id).intervene(Erase(seat=participant.seat))
-            blanked = await database.read(partial(_blanked_entries, participant))
-        await database.commit(partial(_erase, participant, blanked))
-        await database.read(_flush_old_pages)
+    people = Participant.objects.select_related("version", "study", "room")
+    finished = people.filter(awaits_log_erasure=True, room__status=RoomStatus.FINISHED)
+    for due, step in ((people.filter(awaits_erasure=True), _erase_text), (finished, _erase_moves)):
+        for participant in await runtime.database.read(partial(list, due)):
+            try:
+                await step(runtime, participant)
+                await runtime.database.read(_flush_old_pages)
+            except Exception as error:  # One room's trouble must not hold up others' erasures.
+                report(error)
 
 
-def _blanked_entries(participant: Participant) -> list[LogEntry]:
-    kinds = {
-        name: kind
-        for name, kind in participant.design.rules.event_named.items()
-        if any(FreeText in field.metadata for field in kind.model_fields.values())
-    }
-    holds_text = reduce(or_, (Q(events__contains=f'["{name}",') for name in kinds))
-    blanked = []
-    for entry in LogEntry.objects.filter(holds_text, room=participant.room_id).iterator():
-        events = orjson.loads(entry.events)
-        own = [
-            e for e in events if e[0] in kinds and e[1].get(kinds[e[0]].actor) == participant.seat
-        ]
-        for event in own:
-            event[1] = kinds[event[0]](**event[1]).erased().model_dump(mode="json")
-        if own:
-            entry.events = orjson.dumps(events).decode()
-            blanked.append(entry)
-    return blanked
+async def _erase_text(runtime: Runtime, participant: Participant) -> None:
+    if participant.room and participant.seat:
+        if participant.room.status != RoomStatus.FINISHED:
+            await dismiss(runtime, [participant], "withdrew")
+            await runtime.room(participant.room.pk).intervene(Erase(seat=participant.seat))
+        redact = partial(redaction.without_text, participant.design.rules, seat=participant.seat)
+        await _redact_log(runtime, participant.room.pk, redact)
+    await runtime.database.commit(partial(_erase_rows, participant))
 
 
-def _erase(participant: Participant, blanked: list[LogEntry]) -> None:
-    for entry in blanked:
-        entry.save(update_fields=["events"])
+def _erase_rows(participant: Participant) -> None:
     Participant.objects.filter(pk=participant.pk).update(
         identity=identities.sealed(participant.identity),
         recruiter_id="",
         team_code="",
         wrong_checks=[],
         awaits_erasure=False,
+        awaits_log_erasure=participant.room_id is not None,
     )
     participant.responses.all().delete()
     running.discard_results(participant.study)
+
+
+async def _erase_moves(runtime: Runtime, participant: Participant) -> None:
+    """While a room runs, the teammates' scores and pay may rest on these moves."""
+    assert participant.room_id and participant.seat
+    redact = partial(redaction.without_moves, participant.design.rules, seats=[participant.seat])
+    await _redact_log(runtime, participant.room_id, redact)
+    done = Participant.objects.filter(pk=participant.pk)
+    await runtime.database.commit(partial(done.update, awaits_log_erasure=False))
+
+
+async def _redact_log(runtime: Runtime, room_id: int, redact: Redact) -> None:
+    """An entry is replaced only as it was read, or two erasures could undo one another."""
+
+    def changes() -> list[tuple[Entry, Entry]]:
+        stored, source = tee(log.entries(room_id))
+        return [pair for pair in zip(stored, redact(source), strict=True) if pair[0] != pair[1]]
+
+    def rewrite(pairs: list[tuple[Entry, Entry]]) -> bool:
+        entries = LogEntry.objects.filter(room=room_id)
+        return all(
+            entries.filter(seq=old.seq, events=old.events).update(events=new.events)
+            for old, new in pairs
+        )
+
+    is_done = False
+    while not is_done:
+        pairs = await runtime.database.read(changes)
+        is_done = await runtime.database.commit(partial(rewrite, pairs))
 
 
 def _flush_old_pages() -> None:

@@ -74,7 +74,7 @@ class Rehearsal:
         design = self.design.model_copy(update={"rehearsal": True})
         facts = {"version": 1, "sha256": design.digest(self.material)}
         logs = logs or (log for _, log in self.rooms())
-        editions = [Edition(design, self.material, facts)]
+        editions = [Edition(design, self.material, facts, design.as_data())]
         return StudyData(editions, logs, self.unseated(), self._places.assignments)
 
     def rooms(self) -> Iterator[tuple[Room, RoomLog]]:

@@ -72,3 +72,4 @@ class Audience:
                 for socket in sockets:
                     socket.show(view.step, regions)
                     socket.show_chat(view.chat)
+                    socket.erase_lines(view.erased_lines)

@@ -1,7 +1,6 @@
 """Reading and writing rooms' logs."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import takewhile
 from typing import Any, NamedTuple
 
 import orjson
@@ -117,11 +116,9 @@ def entries(room_id: int, after: int = 0) -> Iterator[Entry]:
         after += PAGE
 
 
-def load(room_id: int, until: int | None = None) -> engine.Room:
-    """The room as it stands, or as it stood after entry number `until`."""
+def load(room_id: int) -> engine.Room:
     game = Room.objects.values_list("game", flat=True).get(pk=room_id)
-    log = takewhile(lambda entry: until is None or entry.seq <= until, entries(room_id))
-    return engine.Room.replayed(plugins.game(game), log)
+    return engine.Room.replayed(plugins.game(game), entries(room_id))
 
 
 def latest_seq() -> Subquery:

@@ -57,6 +57,7 @@ class Socket:
         self._step: int | None = None
         self._chat: Sequence[Line | Note] = ()
         self._lines_sent = self._lines = lines_held
+        self._lines_erased = 0
         self._has_news = False
         self._sleep: asyncio.Future[None] | None = None
         """What the pump waits for. An Event would cost several times as much."""
@@ -90,6 +91,12 @@ class Socket:
             self._wake()
         elif self._lines < self._lines_sent:  # A backup was restored, so the page must start anew.
             self.post(status="restored")
+
+    def erase_lines(self, positions: Sequence[int]) -> None:
+        """A new connection is told of all, since its page may hold lines from before."""
+        if len(positions) > self._lines_erased:
+            self._lines_erased = len(positions)
+            self.post(erased=list(positions))
 
     def reply(
         self, command_id: str | None, refusal: str | None = None, is_late: bool = False

@@ -132,7 +132,11 @@ def find_design(game_or_file: str) -> tuple[Design, Material]:
 
 
 def study_file(design: Design, material: Material) -> str:
-    return tomli_w.dumps(design.as_data() | {"material": material}, multiline_strings=False)
+    return as_toml(design.as_data(), material)
+
+
+def as_toml(design: dict[str, Any], material: Material) -> str:
+    return tomli_w.dumps(design | {"material": material}, multiline_strings=False)
 
 
 def language_warning(design: Design, material: Material) -> str:

@@ -15,6 +15,7 @@ from swaylab.engine.settings import Material
 from swaylab.errors import UserError
 from swaylab.studies.design import Design
 from swaylab.studies.models import Phase, Status, Study, Version, VersionMaterial
+from swaylab.studies.recruitment import PROLIFIC_CURRENCIES
 
 CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # None that can be taken for another.
 
@@ -48,8 +49,9 @@ def save_study(
     if must_be_new and not is_new:
         raise UserError(f"The slug “{design.slug}” is taken. Choose another.")
     study = lock(found.pk)
-    if study.latest and study.latest.digest == digest:
+    if study.latest and _holds(study.latest, design, material):
         return study
+    _refuse_unpayable(study, design)
     version = _next_version(study, design, material, reason)
     version.design_json, version.digest = orjson.dumps(design.as_data()).decode(), digest
     version.author, version.saved_at = author, timezone.now()
@@ -60,6 +62,19 @@ def save_study(
     study.latest = version
     study.save()
     return study
+
+
+def _holds(version: Version, design: Design, material: Material) -> bool:
+    """Its own digest can't say: a later release spells out settings that it did not have."""
+    return version.design.digest(version.material.whole) == design.digest(material)
+
+
+def _refuse_unpayable(study: Study, design: Design) -> None:
+    """Prolific reads a bonus file's amounts as its workspace's currency."""
+    if design.recruitment.service != "prolific" or design.pay.currency in PROLIFIC_CURRENCIES:
+        return
+    if not (has_begun(study) and study.design.recruitment.service == "prolific"):
+        raise UserError(f"Prolific pays only in GBP or USD, and not in {design.pay.currency}.")
 
 
 def _next_version(study: Study, design: Design, material: Material, reason: str) -> Version:
@@ -74,7 +89,9 @@ def _next_version(study: Study, design: Design, material: Material, reason: str)
         version = Version(study=study, number=last.number + 1, reason=reason.strip())
         version.frozen_at, before = last.frozen_at and timezone.now(), last
     else:
-        last.participants.all().delete()  # Previews, of a design that is about to be gone.
+        # Only previews have seen it. They go on under the new design, if it still has their part.
+        same_game = design.cells if design.game == last.design.game else ()
+        last.participants.exclude(track__in=[cell.name for cell in same_game]).delete()
         version, before = last, study.versions.filter(number=last.number - 1).first() or last
     if before is not version:
         old = before.design.as_data() | {"material": before.material.whole}
@@ -109,12 +126,18 @@ def set_status(study: Study, status: Status) -> Study:
     study = lock(study.pk)
     if study.version.frozen_at and status in (Status.DRAFT, Status.PILOT):
         raise UserError(f"“{study}” has been live, so it cannot be a {status} again. Clone it.")
+    if status in (Status.PILOT, Status.LIVE):
+        _refuse_unpayable(study, study.design)
     if status == Status.LIVE and not study.version.frozen_at:
         study.version.frozen_at = timezone.now()
         study.version.save(update_fields=["frozen_at"])
     study.status = status
     study.save(update_fields=["status"])
     return study
+
+
+def has_begun(study: Study) -> bool:
+    return study.participants.exclude(phase=Phase.PREVIEW).exists()
 
 
 def free_slug(wanted: str) -> str:

@@ -8,11 +8,12 @@ from typing import Self
 
 # Apostrophes before the sign count too, or a typed '=1 and an escaped =1 would look the same.
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
+SIGNED_NUMBER = re.compile(r"[+-][0-9]+([.,][0-9]+)?")
 
 
 def escape(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    return "'" + text if FORMULA.match(text) else text
+    return "'" + text if FORMULA.match(text) and not SIGNED_NUMBER.fullmatch(text) else text
 
 
 def unescape(text: str) -> str:
@@ -21,10 +22,14 @@ def unescape(text: str) -> str:
 
 
 class CsvWriter:
-    """Streams rows to a UTF-8 file. `rows` counts them, without the header."""
+    """Streams rows to a UTF-8 file. `rows` counts them, without the header.
 
-    def __init__(self, path: Path, columns: Sequence[str]) -> None:
+    An `exact` file is for programs: its text is not escaped.
+    """
+
+    def __init__(self, path: Path, columns: Sequence[str], exact: bool = False) -> None:
         self.path = path
+        self._cell = _exact_cell if exact else _cell
         self.columns = tuple(columns)
         self.rows = 0
 
@@ -42,7 +47,7 @@ class CsvWriter:
             raise ValueError(
                 f"{self.path.name} has {len(self.columns)} columns, but a row has {len(row)} values"
             )
-        self._writer.writerow(map(_cell, row))
+        self._writer.writerow(map(self._cell, row))
         self.rows += 1
 
 
@@ -52,6 +57,10 @@ def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object
         for row in rows:
             writer.write(row)
     return writer.rows
+
+
+def _exact_cell(value: object) -> str | int:
+    return value if isinstance(value, str) else _cell(value)
 
 
 def _cell(value: object) -> str | int:

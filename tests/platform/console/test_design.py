@@ -4,7 +4,7 @@ from html import unescape
 import pytest
 
 from swaylab import plugins
-from tests.support.people import to_discussion
+from tests.support.people import form_values, to_discussion
 
 BANK = "question;a;b;c;d;answer\n" + "".join(f"Is it {n}?;w;x;y;z;B\n" for n in range(3))
 
@@ -43,6 +43,9 @@ async def test_a_mistake_is_shown_beside_its_field_and_nothing_is_saved(sqlite_s
         ("recruitment", {"links.finished": "ftp://x"}, 'id="id_links.finished_error"'),
         ("factors", {"factor1": "rounds", "levels1": "1\nmany"}, 'id="id_levels1_error"'),
         ("factors", {"factor1": "rounds", "levels1": "1"}, "at least 2"),
+        ("factors", {"factor1": "advisers", "levels1": "0.5\nx"}, "“x” can&#x27;t be a level"),
+        ("factors", {"factor1": "seats", "levels1": "2\n2.5"}, "Use a whole number from"),
+        ("factors", {"levels2": "1\n2"}, "Choose the setting that these are levels of"),
         ("conditions/new", {"name": "a", "set-chips": 1}, 'id="id_set-chips_error"'),
     ]:
         assert words in (await staff.edit(slug, part, **changes)).text, changes
@@ -62,7 +65,7 @@ async def test_conditions_and_questionnaires_are_built_without_code(sqlite_site)
         "advisers": [[], [0.5, 0.9]],
         "shuffle_options": [True, False],
     }
-    await staff.edit(slug, "factors", factor1="", factor2="")
+    await staff.edit(slug, "factors", factor1="", levels1="", factor2="", levels2="")
     await staff.edit(
         slug, "conditions/new", name="alone", **{"set-advisers": "none", "set-draw_questions": "no"}
     )
@@ -130,9 +133,12 @@ async def test_a_preview_plays_a_chosen_condition_and_leaves_no_trace(sqlite_sit
     )
     staff, person = await sqlite_site.staff(), sqlite_site.person(slug)
     page = await staff.post(f"/console/{slug}/design/", {"preview": "points_right=9"})
-    assert "scores +9" in page.text
+    assert "Would you like to take part?" in page.text
     person.path = page.url.path
     await person.page()
+    assert "scores +9" in (await person.post(person.path, {"consent": "yes"})).text
+    await staff.edit(slug, "texts", instructions="A new draft")
+    assert "A new draft" in await person.page()
     await person.check()
     await person.connect()
     await person.enter_room()
@@ -149,4 +155,69 @@ async def test_a_clone_is_a_draft_with_the_same_design_and_new_codes(sqlite_site
     assert "This is a draft" in (await staff.post(f"/console/{slug}/clone/")).text
     original, copy = await design_of(staff, slug), await design_of(staff, f"{slug}-2")
     original["recruitment"]["codes"] = {}
-    assert copy == original | {"slug": f"{slug}-2"}
+    assert copy == original | {"slug": f"{slug}-2", "title": "A study (copy)"}
+
+
+async def test_a_stale_tab_shows_the_conflict_and_loses_neither_change(sqlite_site):
+    slug, staff = sqlite_site.study(status="draft"), await sqlite_site.staff()
+    path = f"/console/{slug}/design/texts/"
+    stale = form_values(await staff.read(path))
+    await staff.edit(slug, "texts", consent="New\r\nconsent", contact="Theirs", disclose="")
+    page = (await staff.post(path, stale | {"debrief": "My debrief", "contact": "Mine"})).text
+    assert "Nothing was saved" in page
+    assert ">Theirs</pre>" in page
+    assert (await design_of(staff, slug))["debrief"] == ""
+    await staff.post(path, form_values(page))
+    design = await design_of(staff, slug)
+    kept = [design[key] for key in ("consent", "debrief", "contact", "disclose")]
+    assert kept == ["New\nconsent", "My debrief", "Mine", False]
+
+
+async def test_a_stale_tab_deletes_the_entry_that_it_names_or_nothing(sqlite_site):
+    questions = [{"name": name, "kind": "text", "text": f"{name}?"} for name in "abcd"]
+    questionnaire = {"name": "exit", "title": "Exit", "questions": questions}
+    slug = sqlite_site.study(status="draft", questionnaires=[questionnaire])
+    staff, paths = await sqlite_site.staff(), [f"questionnaires/0/questions/{n}" for n in range(4)]
+    paths = [f"/console/{slug}/design/{path}/" for path in (*paths, "questionnaires/0")]
+    tabs = [form_values(await staff.read(path)) for path in paths]
+
+    async def delete(tab):
+        page = await staff.post(paths[tab], tabs[tab] | {"action": "delete"})
+        left = (await design_of(staff, slug))["questionnaires"][0]["questions"]
+        return page.text, "".join(question["name"] for question in left)
+
+    assert (await delete(0))[1] == "bcd"
+    assert (await delete(2))[1] == "bd"
+    page, left = await delete(0)
+    assert (left, "has been deleted or renamed" in page) == ("bd", True)
+    page, left = await delete(4)
+    assert (left, "Nothing was saved or deleted" in page) == ("bd", True)
+
+
+async def test_a_file_whose_slug_is_taken_is_kept_and_a_draft_can_be_deleted(site):
+    taken, staff = site.study(), await site.staff()
+    file = site.write_study(slug=taken, title="From the file", game="forum")
+    files = {"file": (file.name, file.read_bytes())}
+    page = await staff.post("/new/", form_values(await staff.read("/new/")), files=files)
+    assert "is taken" in page.text
+    slug = f"{taken}-b"
+    await staff.post("/new/", form_values(page.text) | {"slug": slug})
+    design = await design_of(staff, slug)
+    assert (design["game"], design["title"]) == ("forum", "From the file")
+    viewer = site.person(slug)
+    viewer.path = (await staff.post(f"/console/{slug}/design/", {"preview": "default"})).url.path
+    await viewer.page()
+    await viewer.post(viewer.path, {"consent": "yes"})
+    await viewer.check()
+    await viewer.connect()
+    await viewer.enter_room()
+    await site.person(taken).consent()
+    for name, status in ((slug, 404), (taken, 200)):
+        await staff.post(f"/console/{name}/delete/")
+        assert (await staff.http.get(f"/console/{name}/")).status_code == status
+
+
+async def test_a_lab_study_offers_no_study_link_and_a_plan_names_its_version(sqlite_site):
+    slug, staff = sqlite_site.study(recruitment={"service": "lab"}), await sqlite_site.staff()
+    assert f"/s/{slug}/" not in await staff.read(f"/console/{slug}/")
+    assert "· version 1" in await staff.run_job(f"/console/{slug}/plan/?tool=packet-")

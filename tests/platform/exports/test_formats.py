@@ -15,6 +15,7 @@ from swaylab.exports.folder import write_export
 from swaylab.rehearsals.playing import Rehearsal
 from swaylab.studies.files import default_study, read_study
 from swaylab.tables.writing import unescape
+from swaylab_analysis.exports import read_export
 from tests.support.people import to_discussion
 from tests.support.site import read_tables
 
@@ -29,6 +30,10 @@ TYPED = [
     "007",
     "12345678901234567890",
     "NA",
+    "-2",
+    "+1",
+    "'-2",
+    "@Blue ok",
 ]
 
 
@@ -51,6 +56,14 @@ async def test_what_people_typed_comes_back_in_every_format_and_none_of_it_is_a_
     in_csv = [row["text"] for row in read_tables(tmp_path / "csv")["messages"]]
     assert [unescape(text) for text in in_csv] == TYPED
     assert not any(text.startswith(("=", "@")) for text in in_csv)
+    assert {"-2", "+1"} <= set(in_csv)
+    exact = read_export(tmp_path / "csv")
+    assert list(exact["messages"].text) == TYPED
+    assert [str(kind) for kind in exact["answers"][["seat", "correct", "status"]].dtypes] == [
+        "Int64",
+        "boolean",
+        "category",
+    ]
     book = tmp_path / "xlsx" / "tables.xlsx"
     header, *rows = (
         CalamineWorkbook.from_path(book)
@@ -75,7 +88,7 @@ async def test_the_api_gives_pandas_the_current_tables_for_a_token_and_nobody_el
     analyst = await site.colleague(slug, "analyst")
     page = (await analyst.post(f"/console/{slug}/data/", {"token": "new"})).text
     header = {"Authorization": "Bearer " + re.search(r"again:\n([\w-]+)", page)[1]}
-    for said in (["one"], ["one", "two"]):
+    for said in (["=one"], ["=one", "@two"]):
         await team[0].do("say", text=said[-1])
         url = f"{site.url}/api/{slug}/messages.csv"
         assert (

@@ -79,3 +79,31 @@ def test_an_archive_stays_in_its_folder_and_within_its_limit(tmp_path, monkeypat
         (folder / "b.zip").write_bytes(data)
         with pytest.raises(UserError, match=words):
             uploads.unpack(folder)
+
+
+async def test_an_erasure_takes_uploads_of_our_exports_and_leaves_outside_data(
+    sqlite_site, tmp_path
+):
+    slug, staff = sqlite_site.study({"seats": 2}), await sqlite_site.staff()
+    leaver, _ = await sqlite_site.team(slug, 2)
+    await sqlite_site.export(slug)
+    ours = {
+        path.name: path.read_bytes() for path in (sqlite_site.folder / f"{slug}-export").iterdir()
+    }
+    write_export(tmp_path, Rehearsal(*default_study("trivia"), 8).data())
+    outside = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
+    bare = {name: data for name, data in ours.items() if name != "manifest.json"}
+    on_study, on_its_own = (
+        f"/console/{slug}/data/?tool=analyses-validity",
+        "/analyses/?tool=analyses-validity",
+    )
+    reports = []
+    for panel, files in ((on_its_own, ours), (on_its_own, bare), (on_study, outside)):
+        runs = await staff.run_job(panel, files={"data": ("data.zip", zipped(files))})
+        reports.append(re.search(r'href="([^"]+)">Open the report', runs)[1])
+    await leaver.withdraw()
+    assert [(await staff.http.get(path)).status_code for path in reports] == [404, 404, 200]
+    job = reports[2].split("/")[2]
+    await staff.post(f"/jobs/{job}/delete/")
+    assert (await staff.http.get(reports[2])).status_code == 404
+    assert not (sqlite_site.folder / "data" / "jobs" / job).exists()

@@ -23,7 +23,7 @@ async def test_when_the_lobby_expires_with_one_still_reading_everyone_gets_a_wor
         assert "could not find you a place" in await person.page()
     staff = await sqlite_site.staff()
     await staff.post(f"/console/{slug}/pay/")
-    lines = (await staff.http.get(f"/console/{slug}/pay/1/")).text.splitlines()
+    lines = (await staff.http.get(f"/console/{slug}/pay/2/")).text.splitlines()
     assert sorted(lines) == [f"p{n},0.75" for n in range(4)]
 
 

@@ -27,7 +27,7 @@ async def test_a_double_click_on_consent_or_one_id_in_two_browsers_makes_one_par
     twins = [site.person(slug, f"?PROLIFIC_PID={pid}") for pid in ("5f3a", "5F3A")]
     await asyncio.gather(*(twin.http.get(twin.link) for twin in twins))
     await asyncio.gather(*(twin.consent() for twin in twins))
-    assert twins[0].path == twins[1].path
+    assert sorted(twin.path[:3] for twin in twins) == ["/p/", "/s/"]
     tables = await site.export(slug)
     assert len(tables["participants"]) == 2
     assert "5f3a" not in str(tables)

@@ -1,17 +1,11 @@
 import asyncio
 from collections import Counter
 
+from tests.support.paying import finish
 from tests.support.people import until
 
 PROLIFIC = {"service": "prolific", "codes": {"no_consent": "NO", "screened_out": "OUT"}}
 ONE_STEP = {"rounds": 1, "pattern": "NM"}
-
-
-async def finish(person):
-    await person.reach_room()
-    await person.do("choose", position=1)
-    await person.do("ready", step=2)
-    await until(lambda: person.status == "finished")
 
 
 async def test_one_id_in_two_browsers_at_once_is_paid_once(site):
@@ -44,7 +38,8 @@ async def test_a_lab_link_admits_one_person_and_a_made_up_one_nobody(sqlite_site
     link = (await staff.http.get(f"/console/{slug}/recruit/links/")).text.split()[1].split(",")[0]
     first, second = (sqlite_site.person(slug, "?" + link.split("?")[1]) for _ in "12")
     await first.consent()
-    assert (await second.http.get(second.link)).url.path == first.path
+    assert "used in another browser" in (await second.http.get(second.link)).text
+    assert (await first.http.get(first.link)).url.path == first.path
     assert (await second.http.get(f"/s/{slug}/?ticket=GUESS")).status_code == 400
     listed = (await staff.http.get(f"/console/{slug}/recruit/links/")).text.split()
     assert [line[-1] for line in listed[1:]] == ["1", "0"]

@@ -62,6 +62,7 @@ async def test_withdrawing_erases_a_marker_everywhere_and_keeps_teammates_and_pa
         path for path in files if MARKER.encode() in path.read_bytes() or path.suffix == ".zip"
     ]
 
+    await until(lambda: stayer.messages == ["…", "kept"])
     await stayer.connect()
     await until(lambda: stayer.messages == ["…", "kept"])
     assert "withdrew" in (await staff.http.get(f"/console/{slug}/rooms/1/?seat={leaver.seat}")).text

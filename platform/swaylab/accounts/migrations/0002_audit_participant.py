@@ -1,0 +1,25 @@
+from django.apps.registry import Apps
+from django.db import migrations, models
+
+
+def revoke_orphaned_tokens(apps: Apps, schema_editor: object) -> None:
+    """Removing a colleague left their tokens, which a new invitation would have revived."""
+    tokens = apps.get_model("accounts", "Token").objects.filter(user__is_superuser=False)
+    for token in tokens.select_related("study"):
+        if not token.study.memberships.filter(user=token.user_id).exists():
+            token.delete()
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("accounts", "0001_initial"),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name="auditentry",
+            name="participant",
+            field=models.BigIntegerField(db_index=True, help_text="Whom it concerns.", null=True),
+        ),
+        migrations.RunPython(revoke_orphaned_tokens),
+    ]

@@ -1,0 +1,37 @@
+import re
+
+from tests.support.paying import cents, shown_total
+from tests.support.people import everyone, until
+
+PAY = {"base_cents": 200, "waiting_cents": 150}
+
+
+async def test_waiting_pay_is_for_waiting(sqlite_site):
+    slug = sqlite_site.study(pay=PAY, dropouts={"lobby_seconds": 8})
+    absent, patient = sqlite_site.person(slug), sqlite_site.person(slug)
+    await absent.reach_lobby()
+    await absent.disconnect()
+    await patient.reach_lobby()
+    await until(lambda: patient.status == "unmatched", 30)
+    page = await absent.page()
+    assert shown_total(page) < 30
+    assert "had the page open" in page
+    before = await patient.page()
+    after = (await patient.withdraw()).text
+    assert shown_total(before) == shown_total(after) == 150
+    assert re.search('id="code">(\\w+)', before)[1] == re.search('id="code">(\\w+)', after)[1]
+
+
+async def test_the_consent_gives_the_rule_and_withdrawing_the_true_amount_first(sqlite_site):
+    slug = sqlite_site.study({"seats": 2, "rounds": 3}, game="publicgoods", pay=PAY)
+    reader = sqlite_site.person(slug)
+    assert "$0.15 a minute up to your last move" in (await reader.http.get(reader.link)).text
+    leaver, _ = team = await sqlite_site.team(slug, 2)
+    await everyone(team, "give", cents=0)
+    assert "If you finish" in leaver.regions["pay"]
+    assert cents(leaver.regions["pay"]) == 220
+    path = f"{leaver.path}withdraw/"
+    promised = cents(re.search("you get ([^<]+)", (await leaver.http.get(path)).text)[1])
+    assert 20 < promised < 50
+    assert "not withdrawn yet" in (await leaver.post(path, {"cents": promised + 1})).text
+    assert shown_total((await leaver.post(path, {"cents": promised})).text) == promised
