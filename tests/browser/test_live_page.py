@@ -7,7 +7,16 @@ import time
 import pytest
 from playwright.async_api import expect
 
-from tests.support.browsing import answer, enter, press, say, seat_of, seconds_shown, with_teammate
+from tests.support.browsing import (
+    answer,
+    audit,
+    enter,
+    press,
+    say,
+    seat_of,
+    seconds_shown,
+    with_teammate,
+)
 from tests.support.people import reach, sleep_until, until
 
 
@@ -226,3 +235,38 @@ async def test_a_script_that_does_not_arrive_leaves_a_way_on(sqlite_site, new_pa
     await link.click()
     await expect(page.locator("main")).to_contain_text("You are the first of 4")
     await expect(link).to_be_hidden()
+
+
+async def test_an_idle_player_is_asked_and_a_tap_is_a_reply(sqlite_site, new_page):
+    page = await new_page()
+    times = {"idle_seconds": 2, "absent_seconds": 1, "private_seconds": 110}
+    _, teammate = await with_teammate(sqlite_site, page, **times)
+    await teammate.do("answer", choice="A")
+    await until(lambda: "is not responding" in teammate.regions.get("away", ""))
+    await expect(page.get_by_text("going on without you")).to_be_visible()
+    await audit(page, "still-there")
+    await press(page, "I am here")
+    await until(lambda: not teammate.regions["away"])
+
+
+async def test_someone_who_is_using_the_page_is_not_asked(sqlite_site, new_page):
+    page, sent = await new_page(), []
+    page.on("websocket", lambda socket: socket.on("framesent", sent.append))
+    _, teammate = await with_teammate(sqlite_site, page, idle_seconds=4, private_seconds=110)
+    await teammate.do("answer", choice="A")
+    await asyncio.sleep(1)
+    await page.click("#question")
+    await until(lambda: any("swaylab:here" in frame for frame in sent))
+    await expect(page.get_by_text("Are you still there?")).to_be_hidden()
+
+
+async def test_time_asleep_counts_as_hidden(sqlite_site, new_page):
+    page, sent = await new_page(), []
+    page.on("websocket", lambda socket: socket.on("framesent", sent.append))
+    await with_teammate(sqlite_site, page)
+    await page.evaluate("() => { const now = Date.now; Date.now = () => now() + 600_000 }")
+
+    def hidden_seconds():
+        return sum(int(frame[5:]) for frame in sent if frame.startswith("pong ")) / 1000
+
+    assert await until(hidden_seconds) == pytest.approx(600, abs=1)

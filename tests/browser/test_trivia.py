@@ -9,7 +9,7 @@ from playwright.async_api import expect
 
 from swaylab_experiments.trivia.bank import DEFAULT_BANK, read_bank
 from tests.support.browsing import answer, audit, enter, press, record_frames, say, seat_of
-from tests.support.people import reach
+from tests.support.people import RIGHT_CHECKS, reach
 from tests.support.site import rows
 
 REAL_BANK = Path(os.environ.get("SWAYLAB_DATASETS", "/"), "question-banks", "open-trivia-qa.csv")
@@ -197,3 +197,50 @@ async def test_the_whole_way_works_by_keyboard_alone(sqlite_site, new_page):
     tables = await sqlite_site.export(slug)
     assert sorted(row["chips"] for row in tables["influence"]) == ["40", "50", "50", "60"]
     assert sorted(row["choice"] for row in tables["answers"]) == ["B", "C"]
+
+
+async def test_a_german_phone_shows_whole_words_and_covers_no_button(sqlite_site, new_page):
+    bank = sqlite_site.folder / "german.csv"
+    bank.write_text(
+        "question,a,b,c,d,answer\n"
+        "Welches dieser Organe entscheidet in Deutschland über das Verbot einer Partei?,"
+        "Bundesverfassungsgericht,Bundesversammlung,Vermittlungsausschuss,Bundesrechnungshof,A\n",
+        encoding="utf-8",
+    )
+    settings = {"seats": 2, "questions_per_round": 1, "shuffle_options": False}
+    slug = sqlite_site.study(settings, language="de", material={"questions": str(bank)})
+    page, teammate = await new_page(), sqlite_site.person(slug)
+    await page.goto(f"{sqlite_site.url}/s/{slug}/")
+    await page.click("[value=yes]")
+    for name, value in RIGHT_CHECKS.items():
+        await page.check(f"[name={name}][value='{value}']")
+    await press(page, "Weiter")
+    await teammate.reach_room()
+    await teammate.do("ready")
+    await page.click("#ready")
+    await page.click("label:has(#choice-B)")
+    await page.click("#answer")
+    await teammate.do("answer", step=2, choice="B")
+
+    async def assert_uncovered(selector):
+        await page.wait_for_function(
+            """selector => [...document.querySelectorAll(selector)].every((button) => {
+                const { left, top, width, height } = button.getBoundingClientRect();
+                const at = (y) => document.elementFromPoint(left + width / 2, y);
+                return button.contains(at(top + 2)) && button.contains(at(top + height - 2));
+            })""",
+            arg=selector,
+        )
+
+    async def assert_one_line_each():
+        words = await page.locator(".option [dir]:visible").all()
+        assert {(await word.bounding_box())["height"] < 30 for word in words} == {True}
+
+    await page.wait_for_selector("#submit")
+    await assert_uncovered(".option, #submit")
+    await assert_one_line_each()
+    await page.click("#advisers")
+    await assert_uncovered("[name=adviser], #submit")
+    await page.click("#submit")
+    await page.wait_for_selector(".verdict")
+    await assert_one_line_each()
