@@ -12,11 +12,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 from scipy.special import stdtr, stdtrit
 
 from swaylab_analysis.arrays import Floats, Integers, Mask, divide
-from swaylab_analysis.diffusion.histories import NOT_AT_RISK, Histories, distinct_rows
+from swaylab_analysis.diffusion.histories import NOT_AT_RISK, Histories, distinct_rows, tally
 from swaylab_analysis.diffusion.network import Adjacency, Network
 from swaylab_analysis.resampling import LEVEL, MIN_ROOMS, NEGLIGIBLE
 
@@ -107,7 +106,7 @@ def _rates(population: _Population, outcomes: Integers, exposed: Mask) -> Floats
         np.bincount(group.ravel(), (population.size[:, None] * rows).ravel())
         for rows in (outcomes == 1, outcomes != NOT_AT_RISK)
     )
-    return divide(adopted, at_risk, 0)[group]
+    return np.asarray(divide(adopted, at_risk, 0)[group])
 
 
 def _withstood(rates: Floats) -> Floats:
@@ -123,7 +122,8 @@ def _population(histories: Histories, network: Network | None) -> _Population:
     cascades, people = histories.paths.shape
     if network is None:
         group = histories.strata[histories.paths]
-        friends = csr_array((people, people), dtype=np.int32)
+        nobody = np.zeros(0, np.int64)
+        friends = tally(nobody, nobody, (people, people)).astype(np.int32)
     else:
         band = np.round(2 * np.log2(1 + network.followee_counts)).astype(np.int64)
         group = np.arange(cascades)[:, None] * (band.max() + 1) + band
@@ -206,4 +206,4 @@ class _RiskSets:
         return coefficients
 
     def _total(self, values: Floats) -> Floats:
-        return np.bincount(self.risk_set, values)[self.risk_set]
+        return np.asarray(np.bincount(self.risk_set, values)[self.risk_set], np.float64)

@@ -75,7 +75,8 @@ class Likelihood:
         self.people = np.bincount(profile[evidence.profile]).astype(np.float64)
         self.by_row = self.steps.T
         self.by_path = self.paths.T
-        self.stayed, self.adopted = np.split(self.by_row @ (self.by_path @ self.people), 2)
+        totals = np.asarray(self.by_row @ (self.by_path @ self.people))
+        self.stayed, self.adopted = np.split(totals, 2)
         self.regression.hold_slope_unless_it_varies(self.stayed + self.adopted)
 
     def fit(self, classes: int, starts: int, rng: np.random.Generator) -> Fit:
@@ -161,7 +162,8 @@ class Likelihood:
         pressure = self.regression.pressure
         typical = (self.adopted @ pressure + 1) / (self.adopted.sum() + 1)
         slope_spread = pressure.any() * (abs(pooled[2, 0]) + 0.5 / typical) / 2
-        return pooled + np.array([[0.7], [2], [slope_spread]]) * rng.standard_normal((3, classes))
+        spread = np.array([[0.7], [2], [slope_spread]])
+        return np.asarray(pooled + spread * rng.standard_normal((3, classes)))
 
     def _split(self, parameters: Floats) -> tuple[Floats, Floats]:
         """The (3, classes) log shares, intercepts and slopes, and what the classes share."""

@@ -91,7 +91,7 @@ class Mixture:
         pressure = self.model.pressure(at.exposures, at.previous)
         baseline = self.baselines[at.stratum, np.minimum(at.step, self.baselines.shape[1]) - 1]
         own = self.intercepts + pressure[..., None] * self.slopes
-        return own + baseline + self.model.terms(at) @ self.weights
+        return np.asarray(own + baseline + self.model.terms(at) @ self.weights)
 
 
 def log_chances(logits: Floats) -> Floats:

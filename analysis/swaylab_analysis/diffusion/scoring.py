@@ -17,7 +17,7 @@ from swaylab_analysis.resampling import ratio_of_sums
 SCORE = "log_likelihood_per_adoption"
 MOST_EXPOSURES = 10
 _EXPOSURE_LEVELS = MOST_EXPOSURES + 1
-_MOST_RESAMPLED = 2000
+_MOST_UNITS = 100
 _SUMS = ["opportunities", "predicted", "observed", "hits"]
 
 
@@ -98,8 +98,8 @@ def _describe(candidates: Sequence[Candidate], split: Split) -> pd.DataFrame:
 def _per_adoption(scores: Sequence[Floats], split: Split) -> Floats:
     """Rows of an estimate and its bounds."""
     units = pd.DataFrame(np.column_stack([split.adoptions, *scores]))
-    # Sums of independent units are independent too, and far quicker to resample.
-    sums = units.groupby(units.index % _MOST_RESAMPLED).sum().to_numpy()
+    # Sums of independent units are independent too, and few of them lack an adoption.
+    sums = units.groupby(units.index % _MOST_UNITS).sum().to_numpy()
     ratio = ratio_of_sums(sums[:, 1:], sums[:, :1])
     return np.column_stack([ratio.estimate, ratio.low, ratio.high])
 
@@ -110,8 +110,10 @@ def _steps(fold: Fold, mixture: Mixture) -> Iterator[Floats]:
     cells, cell = histories.cells
     logits = mixture.logits(cells)
     belief = fold.training.log_memberships(mixture)[fold.profiles]
-    paths, repeats = fold.paths, fold.by_unit.sum(axis=0)
+    paths = fold.paths
+    repeats = np.asarray(fold.by_unit.sum(axis=0))
     if len(mixture.shares) == 1:
+        # With one class, all who share a path share its forecasts.
         paths, which = np.unique(paths, return_inverse=True)
         repeats = np.bincount(which, repeats)
         belief = np.zeros((len(paths), 1))

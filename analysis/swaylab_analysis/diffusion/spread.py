@@ -124,13 +124,17 @@ class _Lasting:
         self.gained = np.zeros(runs * self.users, np.int32)
         self.classes = np.full(runs * self.users, -1, np.int16)
         self.due = np.full(runs * self.users, steps + 1, np.int16)
+        # Every slot that is due within the steps, among others that were once.
+        self.pending = np.zeros(0, np.int64)
 
     def run(self) -> tuple[Integers, Integers]:
         self._start()
         counts = np.zeros((self.runs, self.steps + 1), np.int64)
         totals = np.zeros(self.users, np.int64)
         for step in range(1, self.steps + 1):
-            run, user = np.divmod(np.flatnonzero(self.due == step), self.users)
+            due = self.due[self.pending]
+            run, user = np.divmod(_distinct(self.pending[due == step]), self.users)
+            self.pending = self.pending[due > step]
             counts[:, step] = np.bincount(run, minlength=self.runs)
             np.add.at(totals, user, 1)
             if len(run) and step < self.steps:
@@ -142,10 +146,19 @@ class _Lasting:
         world = self.world
         kind, table = self._table(self.initial, world.exposures(world.earlier), world.sources, 0)
         highest = (table[kind, :, -1] * (world.memberships > 0)).max(axis=1)
-        draws = self.rng.random((self.runs, self.users))
-        slots = np.flatnonzero(draws < highest)
-        self._schedule(slots, kind[slots % self.users], table, draws.ravel()[slots], 0)
+        highest[highest > 0.5] = 1
+        slots = self._draw_slots(highest)
+        user = slots % self.users
+        self._schedule(slots, kind[user], table, highest[user] * self.rng.random(len(slots)), 0)
         self.due.reshape(self.runs, self.users)[:, world.adopters] = 0
+
+    def _draw_slots(self, chances: Floats) -> Integers:
+        """Each slot with its user's chance. Scattering Poisson points saves a draw for each."""
+        certain = np.flatnonzero(chances == 1)
+        points = self.rng.poisson(-self.runs * np.log1p(-chances * (chances < 1)))
+        user = np.repeat(np.arange(self.users), points)
+        hit = self.rng.integers(self.runs, size=len(user)) * self.users + user
+        return np.append(_distinct(hit), np.arange(self.runs)[:, None] * self.users + certain)
 
     def _expose(self, adopters: Integers, by_run: Integers, step: int) -> None:
         offsets = np.concatenate([[0], by_run.cumsum()]).astype(np.int32)
@@ -187,6 +200,13 @@ class _Lasting:
         ladder = (rows + np.arange(len(rows))[:, None]).ravel()
         wait = np.searchsorted(ladder, row + draws, side="right") - row * rows.shape[1]
         self.due[slots] = now + 1 + np.minimum(wait, rows.shape[1])
+        self.pending = np.append(self.pending, slots[wait < rows.shape[1]])
+
+
+def _distinct(values: Integers) -> Integers:
+    """In order. np.unique hashes first, which is several times slower here."""
+    ordered = np.sort(values)
+    return ordered[np.diff(ordered, prepend=-1) > 0]
 
 
 def _repeated(

@@ -111,7 +111,7 @@ def _by_outcome(
 
 def _t_test(values: Floats, condition: Integers, version: Integers) -> tuple[float, ...]:
     test, (difference, error) = _fit(values, condition, version)
-    margin = stdtrit(test.df_within, 1 - LEVEL / 2) * error
+    margin = float(stdtrit(test.df_within, 1 - LEVEL / 2)) * error
     bounds = (difference - margin, difference + margin)
     return difference, *bounds, difference / error, test.df_within, test.p_value
 

@@ -20,7 +20,7 @@ _ARM = ["version", "condition"]
 
 def read_setups(folder: Path) -> Setups:
     """From an export's designs. Outside data has none."""
-    setups = {}
+    setups: dict[tuple[str, str], str] = {}
     for path in folder.glob(DESIGNS):
         version = path.stem.removeprefix("design-")
         try:

@@ -47,7 +47,10 @@ class Cells:
         )
         person = pd.factorize(rows.participant)[0]
         return cls(
-            table.reset_index(), grouped.ngroup().to_numpy(), person, rows.adopted.to_numpy()
+            table.reset_index(),
+            np.asarray(grouped.ngroup(), np.int64),
+            person,
+            rows.adopted.to_numpy(),
         )
 
     def levels(self, *names: str) -> Floats:

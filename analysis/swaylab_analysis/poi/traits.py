@@ -38,7 +38,7 @@ def correlations(traits: pd.DataFrame | None, attacks: pd.DataFrame) -> pd.DataF
     scales = [] if traits is None else list(traits.columns)
     people = pd.DataFrame(traits).reindex(attacks.participant)
     people[ATTACKS] = attacks.value.to_numpy()
-    group = attacks.groupby(["version", "condition"]).ngroup().to_numpy()
+    group = np.asarray(attacks.groupby(["version", "condition"]).ngroup(), np.int64)
     pairs = [*((scale, ATTACKS) for scale in scales), *combinations(scales, 2)]
     rows = [(*pair, *_partial(people[list(pair)].to_numpy(float), group)) for pair in pairs]
     table = pd.DataFrame(rows, columns=_COLUMNS)

@@ -71,15 +71,16 @@ def findings(result: DiffusionResult) -> Iterator[Finding]:
         )
         return
     yield from effect_findings(result.effects, result.data)
-    ratio, low = result.effects.set_index("effect").loc["exposure"][["ratio", "low"]]
+    exposure = result.effects[result.effects.effect == "exposure"]
+    spreads = exposure.low.item() > 1
     # Comparing forecasts or simulations presupposes an effect of exposure.
-    if low > 1:
+    if spreads:
         yield _forecasts(result)
         yield from _beyond_the_paper(result)
         yield from _replays(result)
-    if not math.isnan(ratio):
+    if not math.isnan(exposure.ratio.item()):
         yield _classes(result, _best(result, result.mixtures))
-    yield _scenario(result, result.scenario, _best(result, MODELS), low > 1)
+    yield _scenario(result, result.scenario, _best(result, MODELS), spreads)
 
 
 def effect_findings(effects: pd.DataFrame, data: Cascades | Games) -> Iterator[Finding]:
@@ -128,20 +129,24 @@ def _held(result: DiffusionResult) -> str:
 def _effect(row: Mapping[Hashable, Any], data: Cascades | Games) -> Finding:
     name = row["effect"]
     above, below, unclear, unknown = _HEADLINES[name]
-    alike = ["the same step"]
+    alike = "people in the same step"
+    shared = []
     if isinstance(data, Cascades):
-        alike = ["the same step of one cascade", "about as many followees"]
+        alike += " of one cascade"
+        shared.append("about as many followees")
     if name in ("rise", "source"):
-        alike.append("as many adopting peers")
+        shared.append("as many adopting peers")
+    if shared:
+        alike += f" with {listing(shared)}"
     if math.isnan(row["ratio"]):
         return Finding(
             unknown,
-            f"There is too little data to say. People with {listing(alike)} hardly differed in "
-            "this, or too few of them adopted.",
+            f"There is too little data to say. Either {alike} hardly differed in this, or too few "
+            "of them adopted.",
         )
     return Finding(
         above if row["low"] > 1 else below if row["high"] < 1 else unclear,
-        f"Among people with {listing(alike)}, the chance of adopting was multiplied by "
+        f"Among {alike}, the chance of adopting was multiplied by "
         f"{row['ratio']:.2f}{interval(row['low'], row['high'], '.2f')} for {EFFECTS[name]}.",
     )
 
