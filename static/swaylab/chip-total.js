@@ -42,6 +42,7 @@ class ChipTotal extends HTMLElement {
     output.className = fault || left < 0 ? "bad" : left === 0 ? "good" : "";
     const isSkipped = this.hasAttribute("optional") && left === Number(this.getAttribute("total"));
     this.toggleAttribute("unfinished", Boolean(fault) || (left !== 0 && !isSkipped));
+    if (!this.form.dataset.command) return; // A long page's button is too far from the reason.
     this.form.querySelector("button:not([type=button])").disabled = !!this.form.querySelector("[unfinished]");
   }
 }

@@ -3,6 +3,7 @@
 from playwright.async_api import expect
 
 from tests.support.browsing import enter, press, shows
+from tests.support.people import until
 
 LACKS = {
     "an old browser": "delete SubmitEvent.prototype.submitter",
@@ -28,6 +29,15 @@ navigator.wakeLock.request = async () => {
   locks.push({ released: false });
   return locks.at(-1);
 };
+"""
+SLEEPER = """
+window.sockets = [];
+window.WebSocket = class extends WebSocket {
+  constructor(url) { super(url); sockets.push(this); }
+};
+window.slept = 0;
+const now = Date.now;
+Date.now = () => now() + slept;
 """
 
 
@@ -65,3 +75,17 @@ async def test_the_lobby_keeps_the_screen_on_again_after_it_was_hidden(sqlite_si
         "locks[0].released = true; document.dispatchEvent(new Event('visibilitychange'))"
     )
     assert await page.evaluate("locks.length") == 2
+
+
+async def test_a_phone_that_slept_in_the_lobby_is_matched_once_it_wakes(sqlite_site, new_page):
+    """Its socket has died without closing, and only the wall clock shows the sleep."""
+    slug, page = sqlite_site.study({"seats": 2}), await new_page()
+    await page.add_init_script(SLEEPER)
+    await enter(page, f"{sqlite_site.url}/s/{slug}/")
+    await shows(page, "first of 2")
+    await page.evaluate("sockets[0].send = () => {}")
+    teammate = sqlite_site.person(slug)
+    await teammate.reach_lobby()
+    await until(lambda: "first of 2" in teammate.regions.get("team", ""))
+    await page.evaluate("slept = 5000")
+    await expect(page.locator("#ready")).to_be_visible()

@@ -12,6 +12,8 @@ from tests.support.people import RIGHT_CHECKS, reach, until
 from tests.support.site import rows
 
 CHECK = {"check0": 1}
+# Selenium's WebKit driver makes this call itself.
+pytestmark = pytest.mark.filterwarnings("ignore:setting remote_server_addr")
 
 
 @pytest.fixture(scope="module", params=["firefox", "webkit"])

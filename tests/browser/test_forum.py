@@ -57,7 +57,11 @@ async def test_new_replies_and_ones_own_are_marked_and_brought_into_view(sqlite_
     await expect(page.locator(".highlighted")).to_have_count(3)
     await audit(page, "forum-new-replies")
 
+    await (await other_reader(sqlite_site, slug)).do("reply", parent=1, text="More news")
+    await expect(page.locator("#new")).to_be_visible()
     await page.click("#answer-1")
+    await page.set_viewport_size({"width": 360, "height": 340})  # As a keyboard leaves it.
+    await expect(page.locator("#new")).to_be_hidden()
     await page.fill("#text-1", "My own")
     await page.locator("details[open] button").click()
     await expect(page.locator(".highlighted").get_by_text("My own")).to_be_in_viewport(ratio=1)

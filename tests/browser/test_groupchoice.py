@@ -98,4 +98,4 @@ async def test_a_member_who_has_gone_does_not_block_the_agreement(sqlite_site, n
     await stayer.do("agree", revision=1)
     await shows(page, "Thank you for taking part")
     tables = await sqlite_site.export(slug)
-    assert rows(tables["group_ratings"], "rating", "absent") == [("5", str(leaver.seat))]
+    assert rows(tables["group_ratings"], "rating", "absent_seats") == [("5", str(leaver.seat))]

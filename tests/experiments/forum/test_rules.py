@@ -6,8 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from swaylab.engine.commands import Refusal
-from swaylab.engine.interventions import Erase, Join
+from swaylab.engine.interventions import Erase, Join, Leave
 from swaylab.engine.room import EVERYONE, Room
+from swaylab.engine.settings import Pay
 from swaylab.errors import UserError
 from swaylab_experiments.forum.commands import Moderate
 from swaylab_experiments.forum.game import Forum
@@ -211,6 +212,24 @@ def test_finishing_needs_every_revote_and_whoever_has_not_finished_at_the_close_
         (seat, "finished"),
         (other, "dropped"),
     ]
+
+
+@pytest.mark.parametrize("way_out", ["dropped", "withdrew", "the forum closes"])
+def test_whoever_gave_every_final_vote_has_finished_without_pressing_finish(way_out):
+    board = Board()
+    board.state.pay = Pay(base_cents=150)
+    seat = board.enter(1)
+    for root in (1, 11, 21):
+        board.act(seat, "open", thread=root)
+        board.act(seat, "vote", post=root, vote=1)
+        board.act(seat, "open", thread=root, revote=True)
+        board.act(seat, "vote", post=root, vote=-1)
+    if way_out == "the forum closes":
+        board.expire()
+    else:
+        board.intervene(Leave(seat=seat, outcome=way_out, remedy="short_handed"))
+    (left,) = board.events("SeatLeft")
+    assert (left["outcome"], left["base_cents"]) == ("finished", 150)
 
 
 posts = st.integers(1, 10) | st.integers(31, 33)
