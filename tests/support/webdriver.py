@@ -37,7 +37,7 @@ QUIET_FIREFOX = {
     "toolkit.telemetry.enabled": False,
 }
 ANSWER_SECONDS = 8
-"""WebKit's driver may never answer what it is asked just as a page is left, so it is asked again."""
+"""WebKit's driver may never answer a request made as a page is left, so it is asked again."""
 # What comes of a page being drawn anew, or left.
 PASSING = (
     ReadTimeoutError,
