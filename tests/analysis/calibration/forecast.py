@@ -1,4 +1,4 @@
-"""A sound study: the lobby fills for 98 in 100 people, and about one team in six loses a member."""
+"""A sound study: the lobby nearly always fills, and about one team in six loses a member."""
 
 from swaylab_analysis.forecast import ForecastOptions, find_problems, forecast
 from swaylab_analysis.forecast.findings import findings

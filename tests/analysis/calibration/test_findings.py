@@ -1,5 +1,6 @@
 import pytest
 
+from swaylab import plugins
 from swaylab_analysis.report import Finding
 from tests.analysis.calibration.harness import (
     ANALYSES,
@@ -32,6 +33,11 @@ def test_every_claim_is_tried_on_studies_without_its_effect(analysis):
         effect for scenario in module.SCENARIOS if scenario.quick for effect in scenario.absent
     }
     assert tried == set(module.CLAIMS)
+
+
+@pytest.mark.parametrize("group", ["analyses", "plans", "simulations"])
+def test_every_report_lists_its_headlines(group):
+    assert set(plugins.registered(group).names) <= set(ANALYSES)
 
 
 def test_a_headline_that_is_not_listed_fails():

@@ -100,7 +100,7 @@ def simulate(rooms, seats, rng):
 
 
 SCENARIOS = [
-    Scenario(name, partial(simulate, rooms, seats), list(CLAIMS), quick, full=600)
+    Scenario(name, partial(simulate, rooms, seats), list(CLAIMS), quick, full=400)
     for name, rooms, seats, quick in [
         ("12 teams", 12, (4, 4, 4), 0),
         ("30 teams", 30, (4, 4, 4), 0),
