@@ -54,7 +54,7 @@ class Forum(Game[ForumState]):
         usual_effect=0.4,
         function="swaylab_analysis.power.outcomes.changed_votes:sample",
         tables=("posts", "votes", "voters"),
-        participants=360,
+        participants=1400,
         arm=lambda settings: settings.ranking,
     )
     fewest = 1
