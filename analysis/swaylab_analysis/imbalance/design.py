@@ -19,7 +19,8 @@ def strata_by(table: pd.DataFrame, names: Sequence[str]) -> Integers:
     present = [name for name in names if name in table]
     if not present:
         return np.zeros(len(table), dtype=np.int64)
-    return table.groupby(present, dropna=False, observed=True).ngroup().to_numpy(np.int64)
+    groups = table.groupby(present, dropna=False, observed=True)
+    return np.asarray(groups.ngroup(), dtype=np.int64)
 
 
 def voter_strata(voters: pd.DataFrame) -> Strata:

@@ -105,4 +105,4 @@ def _difference(
     people = placings.loc[scores.index]
     is_first = np.arange(len(scores)) < len(one)
     design = np.column_stack([is_first, indicators(people.stratum)])
-    return clustered_effects(design, scores.to_numpy(), people.group)[0]
+    return clustered_effects(design, np.asarray(scores, dtype=np.float64), people.group)[0]

@@ -30,12 +30,12 @@ def _unless_nobody(study: Study, wanted: Mask, otherwise: Mask | bool) -> Mask:
 def rotated(study: Study, followers: Mask, steps: int) -> Mask:
     """As many followers in each group, with the role passed on among the members who count."""
     rows = np.flatnonzero(heard(study))
-    _, starts, group, sizes = np.unique(
-        study.group[rows], return_index=True, return_inverse=True, return_counts=True
-    )
-    place = np.arange(len(rows)) - starts[group]
+    groups = study.group[rows]
+    first = np.searchsorted(groups, groups)
+    sizes = np.searchsorted(groups, groups, side="right") - first
+    place = np.arange(len(rows)) - first
     passed = followers.copy()
-    passed[rows] = followers[rows[starts[group] + (place + steps) % sizes[group]]]
+    passed[rows] = followers[rows[first + (place + steps) % sizes]]
     return passed
 
 
@@ -57,7 +57,7 @@ def absolute_errors(
         "least_misery": np.minimum.reduceat(misses, starts),
         "most_pleasure": np.maximum.reduceat(misses, starts),
     }
-    return np.abs(np.column_stack([errors[name] for name in STRATEGIES]))
+    return np.column_stack([np.abs(errors[name]) for name in STRATEGIES])
 
 
 def top_items(study: Study, predictions: Floats, options: RolesOptions) -> pd.DataFrame:

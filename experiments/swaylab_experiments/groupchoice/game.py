@@ -44,7 +44,7 @@ class GroupChoice(Game[GroupState]):
         usual_effect=0.3,
         function="swaylab_analysis.power.outcomes.leadership:sample",
         tables=("ratings", "group_ratings", "members"),
-        participants=240,
+        participants=450,
     )
     materials = {
         "items": MaterialKind(

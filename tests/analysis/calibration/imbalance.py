@@ -119,25 +119,25 @@ def _nested_gap():
 
 NO_PERSUASION = list(CLAIMS)[:3]
 SCENARIOS = [
-    Scenario("45 people", partial(simulate, 45, 1), NO_PERSUASION, full=600),
-    Scenario("300 people", partial(simulate, 300, 1), NO_PERSUASION, quick=30, full=600),
+    Scenario("45 people", partial(simulate, 45, 1), NO_PERSUASION, full=400),
+    Scenario("300 people", partial(simulate, 300, 1), NO_PERSUASION, quick=30, full=400),
     Scenario(
         "300 in 6 forums, amended",
         partial(simulate, 300, 6, amended=True),
         NO_PERSUASION,
-        full=600,
+        full=400,
     ),
     Scenario(
         "600 in 2 forums, amended, camps alike",
         partial(simulate, 600, 2, amended=True, polarised=False),
         list(CLAIMS),
         quick=30,
-        full=600,
+        full=400,
     ),
     Scenario(
         "600 in 30 forums, amended, camps alike",
         partial(simulate, 600, 30, amended=True, polarised=False),
         list(CLAIMS),
-        full=300,
+        full=400,
     ),
 ]

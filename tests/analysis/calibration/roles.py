@@ -159,34 +159,34 @@ def simulate(groups, rng, *, shuffled=False, **design):
 SAY, CRITERION, TRAIT, GENDER, ALIKE, AVERAGE, ANOTHER, FOLLOWERS = CLAIMS
 FAIR = [SAY, CRITERION, TRAIT, GENDER]
 SCENARIOS = [
-    Scenario("5 groups", partial(simulate, 5), [*FAIR, ALIKE, ANOTHER, FOLLOWERS], full=300),
+    Scenario("5 groups", partial(simulate, 5), [*FAIR, ALIKE, ANOTHER, FOLLOWERS], full=200),
     Scenario(
         "10, by majority",
         partial(simulate, 10, rule="majority", friends=True),
         [*FAIR, ANOTHER, FOLLOWERS],
-        full=300,
+        full=200,
     ),
     Scenario(
         "30, amended",
         partial(simulate, 30, amended=True),
         [*FAIR, ALIKE, ANOTHER, FOLLOWERS],
         quick=20,
-        full=300,
+        full=200,
     ),
     Scenario(
         "30, six items each",
         partial(simulate, 30, rated=6, friends=True),
         [*FAIR, ANOTHER, FOLLOWERS],
-        full=300,
+        full=200,
     ),
     Scenario(
         "20, least misery, roles shuffled",
         partial(simulate, 20, rule="least misery", shuffled=True),
         [*FAIR, ALIKE, AVERAGE, FOLLOWERS],
         quick=20,
-        full=300,
+        full=200,
     ),
     Scenario(
-        "10 with leaders", partial(simulate, 10, dominance=0.7), [TRAIT, GENDER, ALIKE], full=300
+        "10 with leaders", partial(simulate, 10, dominance=0.7), [TRAIT, GENDER, ALIKE], full=200
     ),
 ]

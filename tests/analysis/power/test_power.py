@@ -10,7 +10,7 @@ from swaylab.errors import UserError
 from swaylab.exports.folder import write_export
 from swaylab.forms import SchemaForm
 from swaylab.rehearsals.playing import Rehearsal
-from swaylab_analysis import imbalance, influence, poi
+from swaylab_analysis import imbalance, influence, poi, roles
 from swaylab_analysis.catalog.influence import InfluenceOptions
 from swaylab_analysis.catalog.power import ANALYSIS
 from swaylab_analysis.power import PowerOptions, estimate_power
@@ -45,6 +45,11 @@ def influence_p(folder):
             "forum",
             RANKINGS,
             lambda out: imbalance.analyze(imbalance.load(out)).primary_test.p_value,
+        ),
+        (
+            "groupchoice",
+            {"factors": {"show_ratings": [False, True]}},
+            lambda out: roles.analyze(roles.load(out)).primary_test.p_value,
         ),
     ],
 )
