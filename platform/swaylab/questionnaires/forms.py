@@ -21,7 +21,7 @@ def wording(text: str) -> str:
 class NumberField(forms.FloatField):
     """Takes a decimal comma or point. The study's language settles the likes of 1,500."""
 
-    def to_python(self, value: Any) -> float | None:
+    def to_python(self, value: Any) -> float | None:  # type: ignore[override]
         text = str(value or "").strip()
         if not text:
             return None
