@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+import orjson
+from swaylab.engine.events import RoomOpened
+from functools import cached_property, lru_cache
 from random import SystemRandom
 
 from django.db.models import Max
@@ -58,6 +60,13 @@ def teams(live: Sequence[Participant], size: int) -> Iterator[list[Participant]]
         if len(team) == size:
             yield team
             team = []
+
+
+@lru_cache(maxsize=256)
+def _key_now(room: Room) -> str:
+    """A room's key as this release works it out, which an earlier one may have stored otherwise."""
+    first = next(log.entries(room.pk))
+    return room.version.design.key_of(RoomOpened(**orjson.loads(first.events)[0][1]))
 
 
 class Queue:
@@ -127,8 +136,11 @@ class Queue:
             else design.room_key(cell, self.version.material.selected[cell.name])
         )
         margin = min(CLOSING_SECONDS, design.rules.longest(cell.settings) / 2)
-        rooms = log.unfinished().filter(study_id=self.version.study_id, phase=self.phase, key=key)
-        if key and (room := rooms.filter(deadline__gt=self.now + margin).order_by("pk").last()):
+        rooms = log.unfinished().filter(
+            study_id=self.version.study_id, phase=self.phase, deadline__gt=self.now + margin
+        )
+        alike = (room for room in rooms.exclude(key="").order_by("-pk") if _key_now(room) == key)
+        if room := next(alike, None):
             last = room.participants.aggregate(last=Max("seat"))["last"] or room.simulated_seats
             if last < cell.settings.seats:
                 return room, last + 1

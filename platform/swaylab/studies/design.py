@@ -188,7 +188,12 @@ class Design(Record):
 
     def room_key(self, cell: Cell, selected: Material) -> str:
         """Equal for conditions, and versions, whose people can share a drop-in room."""
-        return _hash(self.opening(cell, selected).model_dump(mode="json"))
+        return self.key_of(self.opening(cell, selected))
+
+    def key_of(self, opening: RoomOpened) -> str:
+        """Settings that an earlier release did not store count at their defaults."""
+        settings = self.rules.settings(**opening.settings).model_dump(mode="json")
+        return _hash(opening.model_dump(mode="json") | {"settings": settings})
 
     def seats_at_timeout(self, cell: Cell, people: int) -> int:
         """The seats of the room that so many people get when the lobby times out; 0 for none."""

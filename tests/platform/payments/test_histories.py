@@ -63,11 +63,8 @@ class History:
             if fate == "withdraw":
                 await self.withdraw(name)
         await self.staff.command(self.slug, room, "resume")
-        for person, fate in zip(team, fates, strict=True):
-            if fate in ("stay", "withdraw after"):
-                await person.attempt("give", cents=10)
+        await asyncio.gather(*map(self.reach_end, team))
         for name, person, fate in zip(names, team, fates, strict=True):
-            await self.reach_end(person)
             self.promised.setdefault(name, shown_total(await person.page()))
             if fate == "withdraw after":
                 await self.withdraw(name)
@@ -75,6 +72,9 @@ class History:
     async def reach_end(self, person):
         async with asyncio.timeout(60):
             while 'id="code"' not in await person.page():
+                if person.socket:
+                    await person.send("give", cents=10)
+                    await person.send("ready")
                 await asyncio.sleep(0.5)
 
     async def withdraw(self, name):
