@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-import orjson
-from swaylab.engine.events import RoomOpened
 from functools import cached_property, lru_cache
 from random import SystemRandom
 
+import orjson
 from django.db.models import Max
 
 from swaylab.engine import room as engine
+from swaylab.engine.events import RoomOpened
 from swaylab.participants import briefing
 from swaylab.participants.models import Participant, Status
 from swaylab.participants.places import Places

@@ -68,8 +68,9 @@ async def test_withdrawing_erases_a_marker_everywhere_and_keeps_teammates_and_pa
     assert "withdrew" in (await staff.http.get(f"/console/{slug}/rooms/1/?seat={leaver.seat}")).text
     await staff.post(f"/console/{slug}/pay/")
     assert (await staff.http.get(f"/console/{slug}/pay/1/")).text.startswith(f"{RECRUITER_ID},0.")
+    assert "You have withdrawn" in (await leaver.http.get(leaver.link)).text
     again = own_site.person(slug, f"?participant={RECRUITER_ID}")
-    assert "You have withdrawn" in (await again.http.get(again.link)).text
+    assert "used in another browser" in (await again.http.get(again.link)).text
 
 
 async def test_withdrawing_after_the_debrief_keeps_the_pay_and_the_code_and_the_threads_shape(
