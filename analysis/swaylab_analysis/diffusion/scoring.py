@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from swaylab.analyses import Progress
-from swaylab_analysis.arrays import Floats, divide
+from swaylab_analysis.arrays import Floats, Integers, divide
 from swaylab_analysis.diffusion.histories import NOT_AT_RISK
 from swaylab_analysis.diffusion.models import SOURCE_RECENCY, Mixture, log_chances, posterior
 from swaylab_analysis.diffusion.selection import Candidate, Fold, Split
@@ -111,7 +111,7 @@ def _steps(fold: Fold, mixture: Mixture) -> Iterator[Floats]:
     logits = mixture.logits(cells)
     belief = fold.training.log_memberships(mixture)[fold.profiles]
     paths = fold.paths
-    repeats = np.asarray(fold.by_unit.sum(axis=0))
+    repeats: Integers = fold.by_unit.sum(axis=0)
     if len(mixture.shares) == 1:
         # With one class, all who share a path share its forecasts.
         paths, which = np.unique(paths, return_inverse=True)

@@ -30,6 +30,9 @@ def test_two_proportions_agree_with_the_closed_form():
     alone, gap = 1 / 6, 0.3 * 5 / 6
     # Three standard errors of a share among 6,000 people.
     assert list(result.measures.estimate) == pytest.approx([alone, alone + gap], abs=0.019)
+    # Smaller studies are drawn from these people, so it is their shares that set the power.
+    alone, with_peers = result.measures.estimate
+    gap = with_peers - alone
     curve = result.curve[result.curve.participants >= 40]
     exact = power_proportions_2indep(gap, alone, curve.participants.to_numpy() / 2).power
     assert list(curve.power) == pytest.approx(list(exact), abs=0.05)
