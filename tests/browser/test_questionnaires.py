@@ -31,6 +31,7 @@ async def test_a_draft_outlives_its_tab_is_shown_to_nobody_else_and_then_goes(
     await page.fill("[name=why]", "My secret")
     own, context = page.url, page.context
     await page.close()
+    await context.clear_cookies()  # Or this study would turn a second person away.
     page = await context.new_page()
     await consent(page, link + "b" * 24)
     await expect(page.locator("[name=why]")).to_have_value("")
