@@ -60,9 +60,11 @@ def show_up(state: State, seat: int) -> list[Event]:
     return []
 
 
-def first_question_at(state: State) -> float:
-    """A time before which nobody is asked, whomever the stage may be waiting for."""
-    return min(state.heard_at.values(), default=math.inf) + state.settings.idle_seconds
+def no_timer_before(state: State) -> float:
+    """A bound on `timers` that is cheap enough to take after every command."""
+    if state.doubted_at or not state.heard_at:
+        return -math.inf
+    return min(state.heard_at.values()) + state.settings.idle_seconds
 
 
 def timers(state: State, awaited: Collection[int]) -> dict[int, float]:

@@ -119,7 +119,8 @@ class Room:
             return self._record(restored, max(now, outages[-1][1]))
         if now >= state.deadline:
             return self._record(self.game.advance(state, now, rng), now)
-        if seats := sorted(seat for seat, at in self._timers(now).items() if at <= now):
+        if self.due(now) <= now:
+            seats = [seat for seat, at in sorted(self._timers().items()) if at <= now]
             now = max(now, state.time)
             return self._record(self._time_out(seats, now, rng), now)
         return None
@@ -127,11 +128,12 @@ class Room:
     def due(self, now: float) -> float:
         """When to `tick` next, unless something else happens first. It may be early, never late."""
         state = self.state
-        due = min([state.deadline, *self._timers(now).values()])
         if self.game.drop_in:
-            return due
-        first_question = presence.first_question_at(state)
-        return min(due, first_question) if first_question > now else due
+            return state.deadline
+        timer = presence.no_timer_before(state)
+        if timer <= now:
+            timer = min(self._timers().values(), default=state.deadline)
+        return min(timer, state.deadline)
 
     def view(self, seat: int) -> View:
         return self.game.view(self.state, seat)
@@ -147,11 +149,9 @@ class Room:
         yield from first
         yield from events
 
-    def _timers(self, now: float) -> dict[int, float]:
-        state = self.state
-        if not self.game.drop_in and now >= presence.first_question_at(state):
-            return presence.timers(state, self.game.stage_named[state.stage].awaited(state))
-        return presence.timers(state, ()) if state.doubted_at else {}
+    def _timers(self) -> dict[int, float]:
+        stage = self.game.stage_named[self.state.stage]
+        return presence.timers(self.state, stage.awaited(self.state))
 
     def _time_out(self, seats: list[int], now: float, rng: Random) -> Iterator[Event]:
         for seat in seats:
