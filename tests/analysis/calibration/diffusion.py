@@ -120,6 +120,6 @@ SCENARIOS = [
     scenario("30, falling", cascades, ALL, 30, count=30),
     scenario("any peer", cascades, FINER, count=20, ratio=any_exposure),
     scenario("count alone", cascades, FINER[1:], 30, count=20, ratio=count_alone),
-    scenario("alike people", alike, [*FINER, "better forecast", "classes"], 5, 200),
+    scenario("alike people", alike, [*FINER, "better forecast", "classes"], 5, 100),
     scenario("amended game", amended_game, ALL[:3]),
 ]

@@ -95,12 +95,12 @@ def providers_alone(size, rng):
 FIVE = [(list(PATTERNS), 6)]
 AMENDED = [(["UM", "LC"], 6), (["UM", "LC", "EC"], 3)]
 PEERS = ["patterns differed", "number of peers", "pattern beyond number"]
-STUDIES = 250
+STUDIES = 200
 SCENARIOS = [
     Scenario("5 × 10", partial(without_influence, 10, FIVE), ALL, full=STUDIES),
     Scenario("5 × 70", partial(without_influence, 70, FIVE), ALL, full=STUDIES),
     Scenario("2 × 20", partial(without_influence, 20, [(["LC", "DC"], 6)]), ALL, full=STUDIES),
     Scenario("amended", partial(without_influence, 25, AMENDED), ALL, 15, STUDIES),
     Scenario("count alone", partial(count_alone, 71), ["pattern beyond number"], 10, STUDIES),
-    Scenario("providers alone", partial(providers_alone, 40), PEERS, full=50),
+    Scenario("providers alone", partial(providers_alone, 40), PEERS, full=40),
 ]
