@@ -6,7 +6,8 @@ import pytest
 
 from swaylab.cli import run as swaylab
 from swaylab.errors import UserError
-from swaylab_analysis.roles import load
+from swaylab.forms import SchemaForm
+from swaylab_analysis.roles import RolesOptions, load
 from swaylab_analysis.roles.study import arrange
 from tests.analysis.datasets import dataset
 from tests.analysis.folders import write
@@ -41,6 +42,12 @@ def test_the_command_takes_thresholds(tmp_path):
     swaylab(["analyze", "roles", str(tmp_path), f"--out={tmp_path}", "--liked-above=4"])
     assert list(pd.read_csv(tmp_path / "roles.csv").raw_conflicts) == [0, 1]
     assert "one side rates above 4" in words(tmp_path / "report.html")
+
+
+def test_the_consoles_form_offers_the_thresholds():
+    form = SchemaForm(RolesOptions)
+    names = ["follower_quantile", "dominator_quantile", "conflict_split", "liked_above"]
+    assert [form[name].initial for name in names] == [0.25, 0.75, "mean", 3]
 
 
 def test_itm_recs_layout_is_read_and_repeats_are_averaged(tmp_path):

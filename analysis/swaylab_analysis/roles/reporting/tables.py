@@ -97,7 +97,7 @@ def _strategies(result: RolesResult) -> Table:
             Column("change", "Change", "+.3f"),
             Column("change_low", "95% from", "+.3f"),
             Column("change_high", "to", "+.3f"),
-            Column("versus_lot", "From by lot", "+.3f"),
+            Column("versus_lot", "Against lot", "+.3f"),
             Column("p_holm", "p (Holm)", ".2g"),
         ],
     )
