@@ -16,11 +16,11 @@ pages = get_asgi_application()
 from swaylab.commands.bootstrap import prepare_to_serve  # noqa: E402
 from swaylab.errors import UserError  # noqa: E402
 from swaylab.jobs import running  # noqa: E402
+from swaylab.lobby.waiting import Lobbies  # noqa: E402
 from swaylab.operations import checks  # noqa: E402
 from swaylab.participants import handler  # noqa: E402
 from swaylab.participants.attendance import Attendance  # noqa: E402
 from swaylab.participants.consumers import participant_socket, refuse  # noqa: E402
-from swaylab.participants.waiting import Lobbies  # noqa: E402
 from swaylab.payments import ledger  # noqa: E402
 from swaylab.privacy import erasure  # noqa: E402
 from swaylab.rooms.runtime import Runtime  # noqa: E402
@@ -33,7 +33,7 @@ checks.refuse_unsafe()
 participant_pages = handler.ParticipantPages()
 runtime = Runtime(on_departure=ledger.settle)
 attendance = Attendance(runtime)
-lobbies = Lobbies(runtime, on_release=ledger.pay_unseated)
+lobbies = Lobbies(runtime)
 
 
 def start() -> None:

@@ -9,6 +9,7 @@ from swaylab.engine.players import Look, Player, Script
 from swaylab.engine.rounds import Form, RoundGame, RoundSettings, RoundState
 from swaylab.engine.settings import Check
 from swaylab.engine.text import gettext_noop
+from swaylab.engine.upgrades import RenameEvent, RenameField, RenameSetting
 
 __all__ = [
     "Check",
@@ -20,6 +21,9 @@ __all__ = [
     "Player",
     "Ready",
     "Refusal",
+    "RenameEvent",
+    "RenameField",
+    "RenameSetting",
     "RoundGame",
     "RoundSettings",
     "RoundState",

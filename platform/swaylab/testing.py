@@ -2,20 +2,25 @@
 
 import os
 from collections.abc import Sequence
+from numbers import Integral
 from typing import Any
 
 import django
 import orjson
 from django.template.loader import render_to_string
 
+from swaylab.engine.codec import Entry
 from swaylab.engine.commands import Command
 from swaylab.engine.interventions import Erase, Join, Leave
+from swaylab.engine.pay import MOST_BONUS_CENTS
 from swaylab.engine.rehearsal import play
-from swaylab.engine.room import Entry, Room
+from swaylab.engine.room import Room
 from swaylab.engine.settings import Material
+from swaylab.engine.upgrades import RenameSetting
 from swaylab.exports import codebook
 from swaylab.exports.records import ROWS, Context, RoomLog
 from swaylab.exports.rows import RoomRows
+from swaylab.lobby.instructions import instruction_groups
 from swaylab.rooms.stills import still
 from swaylab.studies.conditions import Cell
 from swaylab.studies.design import Design
@@ -32,10 +37,20 @@ def check_game(name: str, seeds: int = 2, **settings: Any) -> None:
     design, material = default_study(name)
     design = Design.model_validate(design.as_data() | {"settings": design.settings | settings})
     _check_declarations(design)
+    try:
+        _check_conditions(design, material, seeds)
+    except AssertionError:
+        raise
+    except Exception as error:
+        raise AssertionError(f"The game raised {error!r}.") from error
+
+
+def _check_conditions(design: Design, material: Material, seeds: int) -> None:
     for cell in design.cells:
         for template in ("instructions", "debrief"):
             context = {"design": design, "settings": cell.settings}
             render_to_string(f"{design.game}/{template}.html", context)
+        _check_texts(design, cell)
         for seed in range(seeds):
             _check_play(design, cell, design.rules.select(cell.settings, material), str(seed))
 
@@ -51,11 +66,29 @@ def _check_declarations(design: Design) -> None:
         _require(field.description, f"The setting {name} has no description.")
     names = [row.table for row in ROWS] + [e.table for e in game.event_named.values() if e.table]
     _require(len(set(names)) == len(names), "Two tables have the same name.")
+    for upgrade in game.upgrades:
+        is_reused = isinstance(upgrade, RenameSetting) and upgrade.old in game.settings.model_fields
+        _require(not is_reused, f"The old name {upgrade.old} is a setting again.")
     for event in game.events:
         taken = event.model_fields.keys() & Context.model_fields.keys() if event.table else ()
         _require(not taken, f"The export adds {sorted(taken)} to {event.table} itself.")
     for table, column, _, description in codebook.definitions(codebook.tables([design])):
         _require(description, f"The column {column} of {table} has no description.")
+
+
+def _check_texts(design: Design, cell: Cell) -> None:
+    instruction_groups(design)
+    for check in design.rules.checks(cell.settings):
+        _require(0 <= check.answer < len(check.options), f"“{check.text}” has no such answer.")
+    for text in design.rules.disclosures(cell.settings):
+        _require(isinstance(text, str), "A disclosure is not a text.")
+
+
+def _check_pay(room: Room) -> None:
+    for seat in room.state.playing:
+        bonus = room.game.bonus_cents(room.state, seat)
+        is_payable = isinstance(bonus, Integral) and 0 <= int(bonus) <= MOST_BONUS_CENTS
+        _require(is_payable, f"A bonus is {bonus!r}, and not a whole number of cents from 0.")
 
 
 def _check_play(design: Design, cell: Cell, selected: Material, seed: str) -> None:
@@ -88,7 +121,10 @@ def _check_log(design: Design, live: Room, log: list[Entry]) -> None:
     room, every = Room(design.rules), max(1, len(log) // MOMENTS_RENDERED)
     for entry in log:
         room.replay([entry])
+        _check_pay(room)
         if entry.seq % every == 0 and room.state.playing:
+            room.game.staff_view(room.state, 1)
+            room.game.staff_alerts(room.state)
             still(room, min(room.state.playing), design, entry.time)
     _require(room.state == live.state, "Replay differs from play: only `evolve` may change state.")
     tables = codebook.tables([design])

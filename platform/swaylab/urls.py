@@ -17,6 +17,7 @@ urlpatterns = [
     path("demo/<slug:game>/", demo.play, name="demo-play"),
     path("s/<slug:slug>/", joining.join, name="join"),
     path("p/<slug:token>/", participants.page, name="participant"),
+    path("p/<slug:token>/team/", participants.team, name="team"),
     path("p/<slug:token>/withdraw/", privacy.withdraw, name="withdraw"),
     path("p/<slug:token>/stop-waiting/", privacy.stop_waiting, name="stop-waiting"),
     path("signin/", accounts.sign_in, name="sign-in"),

@@ -28,10 +28,9 @@ class ChatBox extends HTMLElement {
     this.#follow();
   }
 
-  // Their author has withdrawn.
-  erase(positions) {
-    const lines = this.querySelector("ol").children;
-    for (const position of positions) lines[position]?.querySelector("span").replaceChildren("…");
+  // The later lines have changed, as after a withdrawal, and will come again.
+  keepFirst(count) {
+    for (const line of [...this.querySelector("ol").children].slice(count)) line.remove();
   }
 
   showPending(texts) {

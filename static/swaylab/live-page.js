@@ -184,8 +184,8 @@ class LivePage extends HTMLElement {
       this.connection.close();
       this.#moveOn(frame.status === "playing" && this.dataset.starting);
     } else {
+      if ("lines_from" in frame) this.chat.keepFirst(frame.lines_from);
       if (frame.lines) this.chat.add(frame.lines);
-      if (frame.erased) this.chat.erase(frame.erased);
       if (frame.regions) {
         this.#regions.receive(frame);
         this.#draw();

@@ -53,7 +53,9 @@ async def build(page):
     await audit(page, "console-design")
     async with page.context.expect_page() as opened:
         await press(page, "Preview endowment=10, multiplier=2")
-    await shows(preview := await opened.value, "you get 10 cents")
+    preview = await opened.value
+    await press(preview, "I agree to take part")
+    await shows(preview, "you get 10 cents")
     await preview.close()
     await follow(page, "Recruit")
     await follow(page, "Change how you recruit")

@@ -109,6 +109,7 @@ async def test_a_report_from_the_studys_page_says_that_it_is_simulated(page, kin
 async def test_a_room_is_replayed_as_each_seat_saw_it(page):
     await page.goto("/console/rehearsed-trivia/monitor/?finished")
     await follow(page, "Room 1")
+    await follow(page, "Replay from the start")
     caption, still = page.locator("#caption"), page.locator(".still")
     first = await caption.text_content()
     await press(page, "Forward")
@@ -118,5 +119,6 @@ async def test_a_room_is_replayed_as_each_seat_saw_it(page):
     await expect(still.locator("[role=log] [dir]").first).to_be_attached()
     await expect(still.locator(".me .seat")).to_have_attribute("data-seat", "1")
     await audit(page, "console-replay")
-    await follow(page, "See their page")
+    await press(page, "See their page")
     await expect(still.locator(".me .seat")).to_have_attribute("data-seat", "2")
+    await expect(page.get_by_role("slider")).to_have_value("150")

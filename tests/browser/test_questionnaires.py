@@ -92,6 +92,7 @@ async def test_a_refusal_is_in_view_and_a_failed_check_keeps_what_was_right(sqli
     await page.fill("[name=count]", "10")
     await press(page, "Continue")
     await page.fill("[name=team_code]", "owls")
+    await press(page, "Continue")
     await pass_check(page, {"check0": 1, "check1": 2, "check2": 1})
     await expect(page.get_by_text("Wrong last time")).to_be_in_viewport(ratio=1)
     await expect(page.locator(":checked")).to_have_count(2)

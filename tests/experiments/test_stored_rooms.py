@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from swaylab import plugins
-from swaylab.engine.room import Entry, Room
+from swaylab.engine.codec import Entry
+from swaylab.engine.room import Room
 from swaylab.exports.records import RoomLog
 from swaylab.exports.rows import RoomRows
 from swaylab.rooms.stills import still

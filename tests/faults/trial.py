@@ -9,7 +9,8 @@ from contextlib import asynccontextmanager
 from random import Random
 
 from swaylab import plugins
-from swaylab.engine.room import Entry, Room
+from swaylab.engine.codec import Entry
+from swaylab.engine.room import Room
 from tests.faults import audit
 from tests.faults.cluster import cluster
 from tests.faults.faults import LONGEST_QUICK_STAGE

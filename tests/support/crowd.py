@@ -12,13 +12,23 @@ from random import Random
 from subprocess import PIPE
 
 TABS = ("", "design/", "design/settings/", "design/factors/", "material/questions/", "plan/")
-MORE = ("recruit/", "monitor/", "monitor/?finished", "pay/", "pay/1/", "data/", "people/")
+MORE = (
+    "recruit/",
+    "monitor/",
+    "monitor/?finished",
+    "pay/",
+    "pay/1/",
+    "data/",
+    "people/",
+    "participants/",
+)
 PAGES = (*TABS, *MORE, "data/?tool=export-", "rooms/1/?at=20")
 
 
 def fill(site, people):
     """Makes the study crowd-PEOPLE, in which one in five is still playing. Gives the queries."""
-    site.environment["PYTHONPATH"] = str(Path(__file__).parents[2])
+    paths = [str(Path(__file__).parents[2]), site.environment.get("PYTHONPATH")]
+    site.environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
     return json.loads(site.spawn(__name__, people, stdout=PIPE).communicate()[0])
 
 
@@ -27,7 +37,7 @@ def _store(people):
 
     from swaylab.demo.loading import store_rehearsal
     from swaylab.engine.room import Room
-    from swaylab.participants.models import Participant
+    from swaylab.participants.models import Participant, Seating
     from swaylab.payments.batches import export_owed
     from swaylab.rooms.log import create_room
     from swaylab.studies.design import Design
@@ -53,10 +63,14 @@ def _store(people):
         played, fields = Room(design.rules), {"phase": "live", "condition": cell.name}
         first = played.open(opening, time.time(), Random(number))
         room = create_room(study.version, played.state, [first], **fields)
-        fields |= {"study": study, "version": study.version, "room": room, "consented_at": 0}
-        Participant.objects.bulk_create(
-            Participant(identity=f"{number}:{seat}", seat=seat, status="playing", **fields)
-            for seat in range(1, 5)
+        fields |= {"study": study, "version": study.version, "consented_at": 0}
+        team = Participant.objects.bulk_create(
+            Participant(identity=f"{number}:{seat}", status="playing", **fields)
+            for seat in range(4)
+        )
+        Seating.objects.bulk_create(
+            Seating(participant=person, version=study.version, room=room, seat=seat)
+            for seat, person in enumerate(team, start=1)
         )
     return study
 

@@ -120,6 +120,9 @@ class Person(Visitor):
     async def check(self, attempt=1, **changes):
         return await self.post(self.path, RIGHT_CHECKS | {"attempt": attempt} | changes)
 
+    async def enter_code(self, code):
+        return await self.post(f"{self.path}team/", {"team_code": code})
+
     async def answer(self, **answers):
         """Send the questionnaire that is due."""
         return await self.post(self.path, form_values(await self.page()) | answers)
@@ -171,12 +174,7 @@ class Person(Visitor):
                 frame = json.loads(text)
                 self.frames.append(frame)
                 self.regions |= frame.get("regions", {})
-                self.lines += frame.get("lines", [])
-                for position in frame.get("erased", ()):
-                    if position < len(self.lines):
-                        self.lines[position] = re.sub(
-                            '(?<=auto">).*(?=</span>)', "…", self.lines[position]
-                        )
+                self.lines = self.lines[: frame.get("lines_from")] + frame.get("lines", [])
                 self.replies |= {reply["id"]: reply for reply in frame.get("replies", [])}
                 self.status = frame.get("status", self.status)
                 self.step = frame.get("step", self.step)

@@ -76,13 +76,14 @@ class Site:
                 process.kill()
 
     @asynccontextmanager
-    async def visit(self, errors_expected=False):
+    async def visit(self, errors_expected=False, tracebacks_expected=False):
         """One test's use of the site. Its people leave afterwards, and no error may be logged."""
         before = len(self.logged())
         async with AsyncExitStack() as self.visitors:
             yield
         logged = self.logged()[before:]
-        assert "Traceback" not in logged if errors_expected else not logged, logged
+        assert errors_expected or not logged, logged
+        assert tracebacks_expected or "Traceback" not in logged, logged
 
     def logged(self):
         return "".join(server.log.read_text() for server in self.servers)

@@ -8,7 +8,7 @@ from swaylab.engine.events import Event
 from swaylab.engine.game import Game
 from swaylab.engine.settings import Check, Material, MaterialKind, PrimaryOutcome
 from swaylab.engine.stages import Stage
-from swaylab.engine.state import View
+from swaylab.engine.state import Region
 from swaylab.engine.text import gettext_noop
 from swaylab.errors import UserError
 from swaylab_experiments.trivia import views
@@ -147,7 +147,5 @@ class Trivia(Game[TriviaState]):
     def evolve(self, state: TriviaState, event: Event) -> None:
         evolve(state, event)
 
-    def view(self, state: TriviaState, seat: int) -> View:
-        view = super().view(state, seat)
-        view.regions["progress"] = views.progress(state)
-        return view
+    def regions(self, state: TriviaState, seat: int) -> dict[str, Region]:
+        return {"progress": views.progress(state)}

@@ -9,7 +9,7 @@ from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django_htmx.http import HttpResponseClientRefresh
 
@@ -73,6 +73,9 @@ def study_view(least: Role) -> Callable[[View], View]:
                 raise Http404
             if role < least:
                 raise PermissionDenied
+            if study.problem:
+                context = {"heading": study.slug, "text": study.problem}
+                return render(request, "notice.html", context, status=409)
             vars(request).update(
                 role=role, can_run=role >= Role.EXPERIMENTER, owns=role == Role.OWNER
             )

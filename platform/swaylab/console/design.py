@@ -17,7 +17,8 @@ from swaylab.console.studies import check_exclusions
 from swaylab.engine.settings import Material
 from swaylab.errors import UserError, explain
 from swaylab.forms import SchemaForm
-from swaylab.participants import briefing, enrolment
+from swaylab.lobby.stored import groups_of
+from swaylab.participants import enrolment
 from swaylab.questionnaires.builtin import BUILTIN
 from swaylab.studies import saving
 from swaylab.studies.design import Design
@@ -49,7 +50,7 @@ def design(request: HttpRequest, study: Study) -> HttpResponse:
             )
             for cell in design.cells
         ],
-        "lobbies": len(briefing.tracks(study.version)),
+        "lobbies": len(groups_of(study.version)),
         "materials": [(name, len(material[name])) for name in design.rules.materials],
         "builtins": [n for n in BUILTIN if n not in (q.name for q in design.questionnaires)],
     }

@@ -1,6 +1,5 @@
 """The monitor. It reads rooms' summaries, in the same few queries for any number of them."""
 
-import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -15,15 +14,19 @@ from django.shortcuts import render
 from swaylab.accounts.access import study_view
 from swaylab.accounts.models import Role
 from swaylab.engine import room as engine
-from swaylab.participants.lobby import SILENT_AFTER
+from swaylab.engine.commands import Late
+from swaylab.lobby.stored import filled
+from swaylab.participants.leaving import SILENT_AFTER
 from swaylab.participants.models import AWAY_AFTER, Status
-from swaylab.participants.places import HOLDS_A_PLACE
+from swaylab.rooms import clock
 from swaylab.rooms.models import Status as RoomStatus
 from swaylab.rooms.runtime import Runtime
-from swaylab.rooms.stills import clock
+from swaylab.rooms.stills import duration_text
 from swaylab.studies.models import Phase, Study
 
 ROOMS_PER_PAGE = 50
+CODES_SHOWN = 200
+FAULTS_SHOWN = 10
 IDLE_AFTER_STAGES = 2
 LOST = (Status.BROKE_UP, Status.DROPPED, Status.REMOVED, Status.WITHDREW)
 
@@ -32,11 +35,11 @@ def fill(study: Study) -> dict[str, Any]:
     """Counts by status and by condition: of the pilot until the study has gone live."""
     people = study.participants.filter(phase=study.phase).values_list("condition", "status")
     statuses, by_condition = Counter[str](), defaultdict[str, Counter[str]](Counter)
-    for condition, status, count, held in people.annotate(
-        Count("pk"), held=Count("pk", filter=HOLDS_A_PLACE)
-    ):
+    for condition, status, count in people.annotate(Count("pk")):
         statuses[status] += count
-        by_condition[condition].update({status: count, "assigned": count, "held": held})
+        by_condition[condition].update({status: count, "assigned": count})
+    for condition, count in filled(study.version, study.phase).items():
+        by_condition[condition]["held"] = count
     targets = {cell.name: cell.target for cell in study.design.cells}
     conditions = []
     for name in dict.fromkeys([*targets, *filter(None, by_condition)]):
@@ -58,10 +61,10 @@ def fill(study: Study) -> dict[str, Any]:
 
 @study_view(Role.ANALYST)
 def monitor(request: ASGIRequest, study: Study) -> HttpResponse:
-    now, is_past = time.time(), "finished" in request.GET
+    now, is_past = clock.now(), "finished" in request.GET
     away = study.participants.filter(status=Status.PLAYING, away_since__lt=now - AWAY_AFTER)
     disconnected = defaultdict(list)
-    for room_id, seat in away.values_list("room", "seat"):
+    for room_id, seat in away.values_list("seatings__room", "seatings__seat"):
         disconnected[room_id].append(seat)
     rooms, finished = study.rooms.exclude(phase=Phase.PREVIEW), Q(status=RoomStatus.FINISHED)
     troubled_first = Case(When(pk__in=list(disconnected), then=0), default=1)
@@ -78,10 +81,11 @@ def monitor(request: ASGIRequest, study: Study) -> HttpResponse:
             finished=Count("pk", filter=finished), running=Count("pk", filter=~finished)
         ),
         "lobby": _lobby(study, now),
+        "faults": study.rooms.exclude(error="").order_by("-number")[:FAULTS_SHOWN],
         "rooms": [
             {
                 "room": room,
-                "left": clock(room.deadline - now),
+                "left": duration_text(room.deadline - now),
                 "alerts": alerts.get(room.pk),
                 "disconnected": disconnected[room.pk],
                 "idle": [
@@ -103,11 +107,21 @@ async def _alerts(runtime: Runtime, room_ids: list[int]) -> dict[int, Sequence[s
     def look(played: engine.Room) -> Sequence[str]:
         return played.game.staff_alerts(played.state)
 
-    return {room_id: await runtime.room(room_id).look(look) for room_id in room_ids}
+    alerts = {}
+    for room_id in room_ids:
+        try:
+            alerts[room_id] = await runtime.room(room_id).look(look)
+        except Late:
+            continue
+    return alerts
 
 
 def _lobby(study: Study, now: float) -> dict[str, Any]:
     waiting = study.participants.filter(status=Status.WAITING).exclude(phase=Phase.PREVIEW)
     here = Count("pk", filter=Q(seen_at__gt=now - SILENT_AFTER))
     facts = waiting.aggregate(people=Count("pk"), here=here, since=Min("waiting_since"))
-    return facts | {"longest": clock(now - (facts["since"] or now))}
+    teams = waiting.exclude(team_code="").order_by("team_code", "pk").values_list("team_code", "pk")
+    return facts | {
+        "longest": duration_text(now - (facts["since"] or now)),
+        "codes": teams[:CODES_SHOWN],
+    }

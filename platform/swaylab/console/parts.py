@@ -124,8 +124,11 @@ class FactorsPart(Part):
 def _levels(design: Design, name: str, texts: Sequence[str]) -> list[Any]:
     """One level alone may not suit the other settings, so only its own type and range count."""
     info = design.rules.settings.model_fields[name]
-    field, adapter = form_field(name, info, optional=True), TypeAdapter[Any](info.annotation)
-    is_texts, levels = isinstance(field, ListField) and field.of_text, []
+    kind: Any = info.annotation
+    adapter = TypeAdapter[Any](kind)
+    field = form_field(name, info, optional=True)
+    is_texts = isinstance(field, ListField) and field.of_text
+    levels = []
     for text in texts:
         try:
             level = adapter.validate_python(
@@ -173,7 +176,9 @@ def find_part(design: Design, data: Data, path: str) -> Part:
     if path == "settings":
         return Part(design, title, game.settings, data[path], (path,), game.setting_names)
     if path == "factors":
-        return FactorsPart(design, "Factors and sample size", Design, data, only=("target", "seed"))
+        return FactorsPart(
+            design, "Factors and sample size", Design, data, only=("target", "target_unit", "seed")
+        )
     steps, target, place = path.split("/"), data, list[str | int]()
     if tuple(steps[::2]) not in LISTS or len(steps) % 2 or NEW in steps[:-1]:
         raise Http404

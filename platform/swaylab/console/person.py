@@ -17,7 +17,8 @@ from swaylab.accounts.models import Role
 from swaylab.console.participants import real_people
 from swaylab.console.studies import address
 from swaylab.errors import UserError
-from swaylab.participants import admission
+from swaylab.participants import admission, enrolment
+from swaylab.participants.forms import TeamForm
 from swaylab.participants.models import Flag, Participant, Status
 from swaylab.payments import accounts, batches, ledger
 from swaylab.payments.models import Kind, Payment
@@ -37,7 +38,7 @@ TOTAL = forms.DecimalField(
 
 @study_view(Role.ANALYST)
 def person(request: ASGIRequest, study: Study, number: int) -> HttpResponse:
-    participant = get_object_or_404(real_people(study).select_related("version", "room"), pk=number)
+    participant = get_object_or_404(real_people(study).select_related("version"), pk=number)
     if request.method == "POST":
         _act(request, study, participant)
         return redirect("person", study.slug, number)
@@ -67,8 +68,9 @@ def _timeline(study: Study, participant: Participant) -> Iterator[tuple[float, s
     yield participant.consented_at, f"Consented to {participant.version}"
     if participant.waiting_since:
         yield participant.waiting_since, "Passed the check and entered the lobby"
-    if participant.room and participant.waiting_until:
-        yield participant.waiting_until, f"Got seat {participant.seat} in {participant.room}"
+    seating = participant.seating
+    if seating and participant.waiting_until:
+        yield participant.waiting_until, f"Got seat {seating.seat} in {seating.room}"
     if participant.away_since:
         yield participant.away_since, "Lost their connection"
     if participant.ended_at:
@@ -125,6 +127,15 @@ def _let_in(request: ASGIRequest, participant: Participant) -> None:
 
 
 @transaction.atomic
+def _change_team_code(request: ASGIRequest, participant: Participant) -> None:
+    form = TeamForm(request.POST)
+    if not form.is_valid() or not participant.team_code or participant.seating:
+        raise UserError("A code has 3 to 20 characters, and can change until its team has a room.")
+    enrolment.set_team_code(participant, form.cleaned_data["team_code"])
+    _record(request, participant, f"Changed the team code of {participant}")
+
+
+@transaction.atomic
 def _correct(request: ASGIRequest, participant: Participant) -> None:
     total, reason = int(_field(request, "total", TOTAL) * 100), _field(request, "reason", REASON)
     amount = money(total, participant.design.pay.currency)
@@ -177,6 +188,7 @@ def _erase(request: ASGIRequest, participant: Participant) -> None:
 
 ACTIONS: dict[str, Callable[[ASGIRequest, Participant], None]] = {
     "let_in": _let_in,
+    "team_code": _change_team_code,
     "correct": _correct,
     "withhold": _withhold,
     "release_pay": _release_pay,

@@ -1,6 +1,5 @@
 """One room's page: watching it, replaying it, and stepping in."""
 
-import time
 import zlib
 from collections.abc import Callable
 from typing import Any
@@ -18,11 +17,12 @@ from swaylab.accounts.access import audit, study_view
 from swaylab.accounts.models import Role
 from swaylab.documents import replay
 from swaylab.engine import room as engine
-from swaylab.engine.commands import Command, Refusal
+from swaylab.engine.commands import Command, Late, Refusal
 from swaylab.engine.interventions import STAFF_COMMANDS
 from swaylab.errors import UserError, explain
 from swaylab.participants import attendance
 from swaylab.participants import models as participants
+from swaylab.rooms import clock
 from swaylab.rooms.models import Room, Status
 from swaylab.rooms.runtime import Runtime
 from swaylab.studies.models import Study
@@ -46,15 +46,14 @@ def room(request: ASGIRequest, study: Study, number: int) -> HttpResponseBase:
         return _changed_staff_view(request, room)
     if request.headers.get("Room-Status", room.status) != room.status:
         return HttpResponseClientRefresh()  # It has finished or paused since it was drawn.
-    people = Paginator(room.participants.order_by("seat"), SEATS_PER_PAGE).get_page(
-        request.GET.get("page")
-    )
-    seat = _number(request, "seat", next((person.seat or 1 for person in people), 1))
+    seatings = room.seatings.select_related("participant").order_by("seat")
+    people = Paginator(seatings, SEATS_PER_PAGE).get_page(request.GET.get("page"))
+    seat = _number(request, "seat", next((seating.seat for seating in people), 1))
     context: dict[str, Any] = {"study": study, "room": room, "seat": seat, "page": people}
     context["is_live"] = room.status != Status.FINISHED and "at" not in request.GET
     if context["is_live"]:
         context["frame"] = async_to_sync(_look)(
-            request, room, lambda played: replay.frame(room, played, seat, time.time())
+            request, room, lambda played: replay.frame(room, played, seat, clock.now())
         )
     else:
         context |= _look_back(room, seat, _number(request, "at", LAST))
@@ -68,7 +67,10 @@ def room(request: ASGIRequest, study: Study, number: int) -> HttpResponseBase:
 
 async def _look(request: ASGIRequest, room: Room, look: Callable[[engine.Room], Any]) -> Any:
     """Runs on the server's event loop, where rooms live."""
-    return await request.scope["runtime"].room(room.pk).look(look)
+    try:
+        return await request.scope["runtime"].room(room.pk).look(look)
+    except Late:
+        raise UserError(f"The game in {room} has failed.") from None
 
 
 def _staff_view(request: ASGIRequest, room: Room) -> dict[str, str]:
@@ -116,12 +118,11 @@ def act(request: ASGIRequest, study: Study, room: Room) -> HttpResponse:
     }
     runtime = request.scope["runtime"]
     if name == "remove":
-        playing = room.participants.filter(status=participants.Status.PLAYING).select_related(
-            "version"
-        )
-        if not (person := next((p for p in playing if str(p.seat) == fields.get("seat")), None)):
+        playing = room.seatings.filter(participant__status=participants.Status.PLAYING)
+        by_seat = {str(s.seat): s for s in playing.select_related("participant", "version")}
+        if fields.get("seat") not in by_seat:
             raise UserError("Nobody is playing in that seat.")
-        async_to_sync(attendance.dismiss)(runtime, [person], "removed")
+        async_to_sync(attendance.dismiss)(runtime, by_seat[str(fields["seat"])], "removed")
     elif name in known:
         try:
             command = known[name].model_validate(fields)

@@ -8,7 +8,7 @@ from django.db import transaction
 from swaylab import plugins
 from swaylab.engine.settings import Material
 from swaylab.exports.records import Person
-from swaylab.participants.models import Participant, Response, Status
+from swaylab.participants.models import Participant, Response, Seating, Status
 from swaylab.payments import ledger
 from swaylab.rehearsals.playing import Rehearsal
 from swaylab.rooms import log
@@ -53,6 +53,12 @@ def store_rehearsal(study: Study, material: Material, count: int) -> None:
         people = Participant.objects.bulk_create(
             _participant(room, p, start) for p in rehearsed.people
         )
+        Seating.objects.bulk_create(
+            Seating(
+                participant=participant, version=room.version, room=room, seat=person.row.seat or 0
+            )
+            for participant, person in zip(people, rehearsed.people, strict=True)
+        )
         Response.objects.bulk_create(
             Response(
                 participant=participant,
@@ -77,6 +83,4 @@ def _participant(room: Room, person: Person, start: float) -> Participant:
         simulated=True,
         condition=person.row.condition,
         consented_at=start,
-        room=room,
-        seat=person.row.seat,
     )

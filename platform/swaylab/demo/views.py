@@ -1,5 +1,3 @@
-import time
-
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -9,6 +7,7 @@ from django.views.decorators.http import require_POST
 from swaylab.participants import enrolment
 from swaylab.participants.admission import Arrival
 from swaylab.participants.models import Participant, Status, new_token
+from swaylab.rooms import clock
 from swaylab.rooms.database import database
 from swaylab.studies.models import Study
 
@@ -30,7 +29,7 @@ def play(request: HttpRequest, game: str) -> HttpResponse:
     def admit() -> Participant:
         visitor = enrolment.admit(study.pk, Arrival(cookie=new_token())).participant
         assert visitor
-        visitor.status, visitor.waiting_since = Status.WAITING, time.time()
+        visitor.status, visitor.waiting_since = Status.WAITING, clock.now()
         visitor.save()
         return visitor
 

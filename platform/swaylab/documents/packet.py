@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +20,9 @@ from swaylab.engine.settings import Material, Record
 from swaylab.exports import codebook
 from swaylab.jobs.models import Job
 from swaylab.jobs.tools import Tool
-from swaylab.participants import briefing
-from swaylab.participants.enrolment import CHECK_ATTEMPTS, asks
-from swaylab.participants.forms import CheckForm
+from swaylab.lobby.instructions import InstructionGroups, instruction_groups
+from swaylab.participants.enrolment import CHECK_ATTEMPTS
+from swaylab.participants.forms import CheckForm, TeamForm
 from swaylab.participants.joining import consent_context
 from swaylab.participants.models import Participant
 from swaylab.participants.views import disclosures, ending_context
@@ -30,6 +31,7 @@ from swaylab.payments.models import Payment
 from swaylab.questionnaires.forms import QuestionnaireForm
 from swaylab.rooms.rendering import freeze, render_region
 from swaylab.rooms.stills import FRAGMENT, still
+from swaylab.studies import flow
 from swaylab.studies.conditions import Cell
 from swaylab.studies.design import Design
 from swaylab.studies.models import Study, Version
@@ -68,9 +70,9 @@ def write_packet(
     design: Design, material: Material, versions: Sequence[Version], out: Path, progress: Progress
 ) -> Path:
     selected, rules = design.select(material), design.rules
-    tracks = briefing.tracks_of(design)
+    groups = instruction_groups(design)
     with translation.override(design.language):
-        screens = list(_screens(design, selected, tracks, progress))
+        screens = list(_screens(design, selected, groups, progress))
     settings = [cell.settings.model_dump(mode="json") for cell in design.cells]
     varied = [name for name in settings[0] if any(s[name] != settings[0][name] for s in settings)]
     context = {
@@ -83,7 +85,7 @@ def write_packet(
             (cell, {name: values[name] for name in varied}, rules.longest(cell.settings))
             for cell, values in zip(design.cells, settings, strict=True)
         ],
-        "tracks": list(tracks.values()),
+        "groups": len(groups),
         "settings": [
             (name, "by condition" if name in varied else settings[0][name], field.description)
             for name, field in rules.settings.model_fields.items()
@@ -108,44 +110,56 @@ def _materials(design: Design, selected: Mapping[str, Material]) -> list[tuple[s
     return materials
 
 
+def _page(design: Design, caption: str, name: str, /, **context: Any) -> Frame:
+    context |= {"frame": FRAGMENT, "design": design, "participant": Participant(pk=1, token="x")}
+    return Frame(caption, render_to_string(f"participants/{name}.html", context))
+
+
 def _screens(
-    design: Design, selected: Mapping[str, Material], tracks: briefing.Tracks, progress: Progress
+    design: Design, selected: Mapping[str, Material], groups: InstructionGroups, progress: Progress
 ) -> Iterator[Frame]:
-    def page(caption: str, name: str, **context: Any) -> Frame:
-        context |= {
-            "frame": FRAGMENT,
-            "design": design,
-            "participant": Participant(pk=1, token="x"),
-        }
-        return Frame(caption, render_to_string(f"participants/{name}.html", context))
-
-    def questionnaires(when: str) -> Iterator[Frame]:
-        for asked in asks(design, when):
-            form = QuestionnaireForm(asked, "packet")
-            yield page(
-                f"Questionnaire: {asked.name}", "questionnaire", questionnaire=asked, form=form
-            )
-
+    page = partial(_page, design)
     yield page("Consent", "consent", **consent_context(design))
-    yield from questionnaires("before")
-    for cells in tracks.values():
-        caption = "Rules" + f" for {'; '.join(cell.name for cell in cells)}" * (len(tracks) > 1)
-        settings, form = cells[0].settings, CheckForm(design, cells[0].settings)
-        yield page(caption, "instructions", settings=settings, form=form, attempts=CHECK_ATTEMPTS)
-    if any(design.team_size(cell) > 1 for cell in design.cells):
-        yield page("Lobby", "lobby")
-    shown: set[str] = set()
-    for cell in design.cells:
-        progress(f"Playing the condition {cell.name}")
-        for screen in _game_screens(design, cell, selected[cell.name]):
-            if (html := CLOCK.sub("", screen.html)) not in shown:
-                shown.add(html)
-                yield screen
-    yield from questionnaires("after")
+    for step in flow.steps(design):
+        if step.questionnaire:
+            form = QuestionnaireForm(step.questionnaire, "packet")
+            caption = f"Questionnaire: {step.name}"
+            yield page(caption, "questionnaire", questionnaire=step.questionnaire, form=form)
+        elif step == flow.TEAM:
+            yield page("Team code", "team", form=TeamForm())
+        elif step == flow.INSTRUCTIONS:
+            yield from _instructions(design, groups)
+        else:
+            yield from _game(design, selected, progress)
     for ending in (*AFTER_A_GAME, *BEFORE_A_GAME):
         yield page(f"Last page: {ending.replace('_', ' ')}", "ending", **_ending(design, ending))
     leaving = earnings(design.pay, Conduct("withdrew", EXAMPLE_SECONDS))
     yield page("Withdrawing", "withdraw", cents=leaving.total)
+
+
+def _instructions(design: Design, groups: InstructionGroups) -> Iterator[Frame]:
+    for group in groups.values():
+        caption = "Rules"
+        if len(groups) > 1:
+            caption += f" for {'; '.join(cell.name for cell in group.conditions)}"
+        settings = group.conditions[0].settings
+        form = CheckForm(design, settings)
+        yield _page(
+            design, caption, "instructions", settings=settings, form=form, attempts=CHECK_ATTEMPTS
+        )
+
+
+def _game(design: Design, selected: Mapping[str, Material], progress: Progress) -> Iterator[Frame]:
+    if any(design.team_size(cell) > 1 for cell in design.cells):
+        yield _page(design, "Lobby", "lobby")
+    shown: set[str] = set()
+    for cell in design.cells:
+        progress(f"Playing the condition {cell.name}")
+        for screen in _game_screens(design, cell, selected[cell.name]):
+            html = CLOCK.sub("", screen.html)
+            if html not in shown:
+                shown.add(html)
+                yield screen
 
 
 def _ending(design: Design, ending: Ending) -> dict[str, Any]:

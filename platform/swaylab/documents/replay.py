@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from swaylab.documents.standalone import write_page
 from swaylab.engine import room as engine
+from swaylab.engine.codec import Entry
 from swaylab.engine.events import SeatLeft, StageClosed
 from swaylab.engine.redaction import without_moves
 from swaylab.errors import UserError
 from swaylab.participants.models import Status
 from swaylab.rooms import log
 from swaylab.rooms.models import Room
-from swaylab.rooms.stills import clock, still
+from swaylab.rooms.stills import duration_text, still
 
 
 class Frame(NamedTuple):
@@ -23,11 +24,11 @@ class Frame(NamedTuple):
 
 
 def withdrawn_seats(room: Room) -> set[int]:
-    seats = room.participants.filter(status=Status.WITHDREW).values_list("seat", flat=True)
-    return set(filter(None, seats))
+    withdrawn = room.seatings.filter(participant__status=Status.WITHDREW)
+    return set(withdrawn.values_list("seat", flat=True))
 
 
-def _entries(room: Room) -> Iterator[engine.Entry]:
+def _entries(room: Room) -> Iterator[Entry]:
     return without_moves(room.version.design.rules, log.entries(room.pk), withdrawn_seats(room))
 
 
@@ -37,6 +38,8 @@ def _despite_erasure(room: Room) -> Iterator[None]:
     try:
         yield
     except Exception:
+        if room.has_failed:
+            raise UserError("This can't be replayed, since the game failed.") from None
         if not withdrawn_seats(room):
             raise
         raise UserError("This can't be replayed without a participant who withdrew.") from None
@@ -62,7 +65,7 @@ def frame(room: Room, played: engine.Room, seat: int, now: float | None = None) 
     if seat not in state.joined_at:
         return Frame(f"Nobody has taken seat {seat}.", "")
     now = state.paused_at or now or state.time
-    caption = f"{clock(now - state.joined_at[seat])} in: {state.stage}, round {state.round}"
+    caption = f"{duration_text(now - state.joined_at[seat])} in: {state.stage}, round {state.round}"
     return Frame(caption, still(played, seat, room.version.design, now))
 
 
@@ -79,14 +82,16 @@ def write_replay(room: Room, seat: int, out: Path) -> Path:
 def _storyboard(room: Room, seat: int) -> Iterator[Frame]:
     """The page as each stage ended or, in a drop-in room, before each of the seat's moves."""
     played = engine.Room(room.version.design.rules)
-    endings = [f'["{kind.__name__}",' for kind in (StageClosed, SeatLeft)]
 
     def is_seated() -> bool:
         return bool(played.seq) and seat in played.state.playing
 
     for entry in _entries(room):
-        drop_in = played.game.drop_in
-        is_turn = entry.seat == seat if drop_in else any(name in entry.events for name in endings)
+        if played.game.drop_in:
+            is_turn = entry.seat == seat
+        else:
+            events = played.game.codec.decode(entry.events)
+            is_turn = any(isinstance(event, StageClosed | SeatLeft) for event in events)
         if is_turn and is_seated():
             yield frame(room, played, seat, entry.time)
         played.replay([entry])

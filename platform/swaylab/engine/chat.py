@@ -48,7 +48,9 @@ def evolve(state: State, event: Said) -> None:
 
 
 def forget(state: State, event: SeatErased) -> None:
-    for index, line in enumerate(state.chat):
-        if isinstance(line, Line) and line.seat == event.seat:
-            state.chat[index] = Line(event.seat, "")
-            state.erased_lines.append(index)
+    """Pages notice a change to earlier lines by the list's being a new one."""
+    state.chat = [
+        Line(line.seat, "") if isinstance(line, Line) and line.seat == event.seat else line
+        for line in state.chat
+    ]
+    state.has_erased_lines = True

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal, Self
 
+from swaylab.engine.pay import Earnings
 from swaylab.engine.settings import Pay, Record
 
 
@@ -20,7 +21,7 @@ Remedy = Literal["short_handed", "simulate", "end"]
 
 
 class Event(Record):
-    """Something that happened. It is stored under its class's name, so that name must last."""
+    """Something that happened. It is stored under its class's name, so a new name is an upgrade."""
 
     table: ClassVar[str | None] = None
     """The export table in which each such event is one row."""
@@ -193,6 +194,16 @@ class SeatLeft(Milestone):
     partial_cents: int
     bonus_cents: int
 
+    @classmethod
+    def earning(cls, earned: Earnings, seat: int, outcome: Outcome) -> Self:
+        return cls(
+            seat=seat,
+            outcome=outcome,
+            base_cents=earned.base_cents,
+            partial_cents=earned.partial_cents,
+            bonus_cents=earned.bonus_cents,
+        )
+
 
 class LineupChanged(Milestone):
     table = "dropouts"
@@ -212,6 +223,12 @@ class SeatErased(Event):
     """Tells rooms in memory to forget the seat's text, which is blanked in the stored log."""
 
     seat: int
+
+
+class RoomFailed(Milestone):
+    """The game's code has raised an error, so the room ends without it."""
+
+    error: str
 
 
 class RoomFinished(Milestone):
@@ -236,5 +253,6 @@ CORE_EVENTS: tuple[type[Event], ...] = (
     SeatLeft,
     LineupChanged,
     SeatErased,
+    RoomFailed,
     RoomFinished,
 )

@@ -13,6 +13,7 @@ from swaylab.engine.events import (
     LineupChanged,
     PresenceChanged,
     Remedy,
+    RoomFailed,
     RoomFinished,
     RoomOpened,
     Said,
@@ -36,7 +37,18 @@ LINEUPS: dict[Remedy, Lineup] = {
 }
 
 
-def take_seat(state: State, seat: int) -> None:
+def apply(state: State, event: Event, time: float) -> None:
+    state.time = time
+    if change := CHANGES.get(type(event)):
+        change(state, event)
+
+
+def seat_everyone(state: State, is_drop_in: bool) -> None:
+    for seat in () if is_drop_in else range(1, state.settings.seats + 1):
+        _take_seat(state, seat)
+
+
+def _take_seat(state: State, seat: int) -> None:
     state.seats.append(seat)
     state.playing.add(seat)
     state.joined_at[seat] = state.acted_at[seat] = state.heard_at[seat] = state.time
@@ -92,8 +104,8 @@ def _intervened(state: State, event: Intervened) -> None:
 
 def _seat_left(state: State, event: SeatLeft) -> None:
     state.departures[event.seat] = event
+    state.left_at[event.seat] = state.time
     state.playing.discard(event.seat)
-    del state.missed[event.seat]
     state.drafts.pop(event.seat, None)
     presence.forget(state, event.seat)
 
@@ -106,8 +118,14 @@ def _seat_erased(state: State, event: SeatErased) -> None:
 def _lineup_changed(state: State, event: LineupChanged) -> None:
     state.lineup = LINEUPS[event.remedy]
     if event.remedy == "simulate":
+        del state.missed[event.vacated]
         state.playing.add(event.vacated)
         state.simulated.add(event.vacated)
+
+
+def _room_failed(state: State, event: RoomFailed) -> None:
+    state.error = event.error
+    state.lineup = "broke_up"
 
 
 def _room_finished(state: State, event: RoomFinished) -> None:
@@ -117,7 +135,7 @@ def _room_finished(state: State, event: RoomFinished) -> None:
 CHANGES: dict[type[Event], Callable[[State, Any], None]] = {
     RoomOpened: _room_opened,
     StageOpened: _stage_opened,
-    SeatTaken: lambda state, event: take_seat(state, event.seat),
+    SeatTaken: lambda state, event: _take_seat(state, event.seat),
     SeatDone: _seat_done,
     DraftHeld: drafts.evolve_held,
     DraftSent: drafts.evolve_sent,
@@ -132,5 +150,6 @@ CHANGES: dict[type[Event], Callable[[State, Any], None]] = {
     SeatLeft: _seat_left,
     LineupChanged: _lineup_changed,
     SeatErased: _seat_erased,
+    RoomFailed: _room_failed,
     RoomFinished: _room_finished,
 }

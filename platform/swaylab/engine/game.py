@@ -6,6 +6,7 @@ from random import Random
 from typing import Any, ClassVar, Generic
 
 from swaylab.engine import chat, drafts, presence
+from swaylab.engine.codec import Codec
 from swaylab.engine.commands import Command, Refusal
 from swaylab.engine.events import (
     CORE_EVENTS,
@@ -17,12 +18,13 @@ from swaylab.engine.events import (
     StageClosed,
     StageOpened,
 )
-from swaylab.engine.pay import Conduct, Earnings, earnings
+from swaylab.engine.pay import Conduct, Earnings, earnings, payable
 from swaylab.engine.players import Player
 from swaylab.engine.settings import Check, Material, MaterialKind, PrimaryOutcome, Settings
 from swaylab.engine.stages import S, Stage
-from swaylab.engine.state import Region, View, region
+from swaylab.engine.state import Line, Note, Region, View, region
 from swaylab.engine.text import gettext_noop
+from swaylab.engine.upgrades import Upgrade
 
 
 class Game(ABC, Generic[S]):
@@ -50,12 +52,15 @@ class Game(ABC, Generic[S]):
     """Keys of a study file, such as `questionnaires`, for a study that leaves them out."""
     example: ClassVar[Mapping[str, Any]] = {}
     """More of them, such as `conditions`, for a new study that is made from the game."""
+    upgrades: ClassVar[Sequence[Upgrade]] = ()
+    """What has been renamed or removed since data was first stored, oldest first."""
     state: type[S]
     stages: Sequence[Stage[S]]
 
     def __init__(self) -> None:
         self.stage_named = {stage.name: stage for stage in self.stages}
         self.event_named = {event.__name__: event for event in (*CORE_EVENTS, *self.events)}
+        self.codec = Codec(self.event_named, self.upgrades)
         self.command_named: dict[str, type[Command]] = {chat.Say.name: chat.Say}
         self.command_named |= {kind.name: kind for stage in self.stages for kind in stage.commands}
         self.has_chat = any(stage.chat for stage in self.stages)
@@ -89,8 +94,16 @@ class Game(ABC, Generic[S]):
         """The stage after the one that just closed, with its round; None ends the game."""
 
     def bonus_cents(self, state: S, seat: int) -> int:
-        """What the seat has earned so far. The seat sees it at all times."""
+        """What the seat has earned so far, from 0. The seat sees it at all times."""
         return 0
+
+    def regions(self, state: S, seat: int) -> dict[str, Region]:
+        """What the seat sees in every stage, besides the stage's own view."""
+        return {}
+
+    def hears(self, state: S, seat: int) -> Sequence[Line | Note]:
+        """The lines of the chat that the seat may read."""
+        return state.chat
 
     def welcome(self, state: S, seat: int) -> Iterable[Event]:
         """Answer someone's arrival in a drop-in room."""
@@ -179,19 +192,13 @@ class Game(ABC, Generic[S]):
         conduct = Conduct(
             ending=self._outcome(state, seat, outcome),
             seconds_played=state.acted_at[seat] - state.joined_at[seat],
-            bonus_cents=self.bonus_cents(state, seat),
+            bonus_cents=payable(self.bonus_cents(state, seat)),
         )
         return earnings(state.pay, conduct)
 
     def release(self, state: S, seat: int, outcome: Outcome) -> SeatLeft:
         earned = self.earned(state, seat, outcome)
-        return SeatLeft(
-            seat=seat,
-            outcome=self._outcome(state, seat, outcome),
-            base_cents=earned.base_cents,
-            partial_cents=earned.partial_cents,
-            bonus_cents=earned.bonus_cents,
-        )
+        return SeatLeft.earning(earned, seat, self._outcome(state, seat, outcome))
 
     def _outcome(self, state: S, seat: int, outcome: Outcome) -> Outcome:
         if outcome == "finished" or self.has_done_its_part(state, seat):
@@ -201,6 +208,7 @@ class Game(ABC, Generic[S]):
     def view(self, state: S, seat: int) -> View:
         stage = self.stage_named[state.stage]
         regions = stage.view(state, seat)
+        regions |= self.regions(state, seat)
         regions["clock"] = region(
             "rooms/clock.html",
             title=stage.title,
@@ -228,4 +236,10 @@ class Game(ABC, Generic[S]):
                 announcement=state.announcement,
                 left=sorted(state.departures.keys() - state.playing) if not self.drop_in else [],
             )
-        return View(state.step, state.stage, regions, state.chat, state.erased_lines)
+        return View(state.step, state.stage, regions, self.hears(state, seat))
+
+    def view_chat(self, state: S, seat: int) -> Sequence[Line | Note]:
+        """The chat of `view`, without working out the rest where it can make no difference."""
+        if type(self).view is Game.view:
+            return self.hears(state, seat)
+        return self.view(state, seat).chat

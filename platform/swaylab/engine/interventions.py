@@ -20,6 +20,8 @@ from swaylab.engine.events import (
 from swaylab.engine.game import Game
 from swaylab.engine.state import State
 
+Departure = Literal["dropped", "removed", "withdrew"]
+
 
 class Join(Command):
     seat: int
@@ -28,7 +30,7 @@ class Join(Command):
 
 class Leave(Command):
     seat: int
-    outcome: Literal["dropped", "removed", "withdrew"]
+    outcome: Departure
     remedy: Remedy
     companions: tuple[int, ...] = ()
     """Seats that leave in the same way at the same moment, so none outlasts the others."""

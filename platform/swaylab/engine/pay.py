@@ -15,6 +15,7 @@ Ending = Literal[
     "removed",
     "withdrew",
 ]
+MOST_BONUS_CENTS = 1_000_000
 WAIT_IN_FULL = 0.5
 """The share of a vain wait for which someone must be there to get all of its pay."""
 
@@ -39,6 +40,13 @@ class Earnings(NamedTuple):
     @property
     def total(self) -> int:
         return sum(self)
+
+
+def payable(bonus_cents: int) -> int:
+    """Nobody can owe money. A game that gives anything but a number of cents has failed."""
+    if bonus_cents != int(bonus_cents) or bonus_cents > MOST_BONUS_CENTS:
+        raise ValueError("A bonus must be a whole number of cents, and at most a million.")
+    return max(0, int(bonus_cents))
 
 
 def earnings(pay: Pay, conduct: Conduct) -> Earnings:

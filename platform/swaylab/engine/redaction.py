@@ -3,11 +3,9 @@
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
-import orjson
-
-from swaylab.engine.events import CORE_EVENTS, Event, FreeText, LineupChanged
+from swaylab.engine.codec import Entry
+from swaylab.engine.events import CORE_EVENTS, LineupChanged
 from swaylab.engine.game import Game
-from swaylab.engine.room import Entry
 
 
 def without_text(game: Game[Any], entries: Iterable[Entry], seat: int) -> Iterator[Entry]:
@@ -29,18 +27,12 @@ def _redacted(
         if not seats:
             yield entry
             continue
-        stored, kept = orjson.loads(entry.events), []
-        for name, fields in stored:
-            kind = game.event_named[name]
-            if kind is LineupChanged and fields["remedy"] == "simulate":
-                seats.discard(fields["vacated"])  # From here on, the moves are a program's.
-            if fields.get(kind.actor) not in seats:
-                kept.append([name, fields])
-            elif keep_moves or kind.shared or kind in CORE_EVENTS:
-                kept.append([name, _blanked(kind, fields)])
-        yield entry if kept == stored else entry._replace(events=orjson.dumps(kept).decode())
-
-
-def _blanked(kind: type[Event], fields: dict[str, Any]) -> dict[str, Any]:
-    typed = (name for name, field in kind.model_fields.items() if FreeText in field.metadata)
-    return fields | {name: type(fields[name])() for name in typed if name in fields}
+        events, kept = game.codec.decode(entry.events), []
+        for event in events:
+            if type(event) is LineupChanged and event.remedy == "simulate":
+                seats.discard(event.vacated)  # From here on, the moves are a program's.
+            if getattr(event, event.actor, None) not in seats:
+                kept.append(event)
+            elif keep_moves or event.shared or type(event) in CORE_EVENTS:
+                kept.append(event.erased())
+        yield entry if kept == events else entry._replace(events=game.codec.encode(kept))

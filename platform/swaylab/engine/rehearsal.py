@@ -2,22 +2,40 @@
 
 import math
 from collections import deque
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from heapq import heappop, heappush
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
+from swaylab.engine.codec import Entry
 from swaylab.engine.commands import Command, Refusal
 from swaylab.engine.events import RoomOpened
 from swaylab.engine.game import Game
 from swaylab.engine.players import Player, Script
-from swaylab.engine.presence import Here
-from swaylab.engine.room import Entry, Room
+from swaylab.engine.presence import Disconnect, Here
+from swaylab.engine.room import Room
 
+MOMENT = 0.001
 Plan = Iterable[tuple[float, Command]]
 """Interventions, such as arrivals and dropouts, each with its seconds from the room's start."""
+
+
+def _nobody(room: Room, away_since: Mapping[int, float], now: float) -> None:
+    return None
+
+
+class Absences(NamedTuple):
+    """Players who walk away for good. Their seats stay silent, as real ones would."""
+
+    since: Mapping[int, float] = {}
+    away_seconds: float = math.inf
+    dismissal: Callable[[Room, Mapping[int, float], float], Command | None] = _nobody
+    """Asked after each stage, and `away_seconds` into each absence, who is to be taken out."""
+
+
+NO_ABSENCES = Absences()
 
 
 def play(
@@ -27,9 +45,10 @@ def play(
     seed: str,
     plan: Plan = (),
     silent: Collection[int] = (),
+    absences: Absences = NO_ABSENCES,
 ) -> tuple[Room, list[Entry]]:
     """Play to the end and give the room with its log."""
-    rehearsal = _Rehearsal(game, opening, start, seed, plan, silent)
+    rehearsal = _Rehearsal(game, opening, start, seed, plan, silent, absences)
     while not rehearsal.room.state.finished:
         rehearsal.play_stage()
     return rehearsal.room, rehearsal.log
@@ -49,11 +68,20 @@ class _Rehearsal:
         seed: str,
         plan: Plan,
         silent: Collection[int],
+        absences: Absences,
     ) -> None:
-        self.rng, self.room, self.seed, self.silent = Random(seed), Room(game), seed, silent
+        self.rng = Random(seed)
+        self.room = Room(game)
+        self.seed = seed
+        self.silent = silent
+        self.absences = absences
         self.log = [self.room.open(opening, start, self.rng)]
         self.now = start
-        timed = ((start + seconds, command) for seconds, command in plan)
+        timed: list[tuple[float, Command | None]] = [(start + at, command) for at, command in plan]
+        for seat, since in absences.since.items():
+            timed.append((since + absences.away_seconds + MOMENT, None))
+            if not game.drop_in:
+                timed.append((since, Disconnect(seat=seat, since=since)))
         self.plan = deque(sorted(timed, key=lambda planned: planned[0]))
         self.players: dict[int, Player] = {}
         self.scripts: dict[int, Script] = {}
@@ -61,7 +89,9 @@ class _Rehearsal:
 
     def play_stage(self) -> None:
         state, step = self.room.state, self.room.state.step
-        self.scripts, self.waking = {}, []
+        self.scripts = {}
+        self.waking = []
+        self._dismiss()
         self._start_scripts()
         while state.step == step and not state.finished:
             planned = self.plan[0][0] if self.plan else math.inf
@@ -72,10 +102,23 @@ class _Rehearsal:
                 self._keep(self.room.tick(due, self.rng))
                 self._reply_if_asked()
             elif planned <= woken:
-                self._keep(self.room.intervene(self.plan.popleft()[1], planned, self.rng))
+                _, command = self.plan.popleft()
+                if command:
+                    self._keep(self.room.intervene(command, planned, self.rng))
+                else:
+                    self._dismiss()
                 self._start_scripts()
             else:
                 self._run(*heappop(self.waking))
+
+    def _dismiss(self) -> None:
+        away = {seat: since for seat, since in self.absences.since.items() if since <= self.now}
+        if command := self.absences.dismissal(self.room, away, self.now):
+            self._keep(self.room.intervene(command, self.now, self.rng))
+
+    def _is_away(self, seat: int) -> bool:
+        since = self.absences.since.get(seat, math.inf)
+        return since <= self.now and seat not in self.room.state.simulated
 
     def _reply_if_asked(self) -> None:
         """A player who takes long over a move is still there."""
@@ -87,6 +130,8 @@ class _Rehearsal:
     def _start_scripts(self) -> None:
         room = self.room
         for seat in sorted(room.state.playing.difference(self.scripts, self.silent)):
+            if self._is_away(seat):
+                continue
             if seat not in self.players:
                 self.players[seat] = seat_player(room, seat, self.seed)
             self.scripts[seat] = self.players[seat].play(partial(room.view, seat))
@@ -95,6 +140,9 @@ class _Rehearsal:
     def _run(self, now: float, seat: int) -> None:
         """Follow a seat's script up to its next wait."""
         room, step = self.room, self.room.state.step
+        if self._is_away(seat):
+            del self.scripts[seat]  # A program that takes the seat over starts the stage anew.
+            return
         while seat in room.state.playing and room.state.step == step and not room.state.finished:
             move = next(self.scripts[seat], None)
             if not isinstance(move, Command):

@@ -3,35 +3,19 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from random import Random
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
-import orjson
-
-from swaylab.engine import drafts, interventions, presence
+from swaylab.engine import drafts, evolution, interventions, presence
+from swaylab.engine.codec import Entry
 from swaylab.engine.commands import Command, Refusal
 from swaylab.engine.events import Event, Milestone, RoomOpened, TimeRestored
-from swaylab.engine.evolution import CHANGES, take_seat
 from swaylab.engine.game import Game
-from swaylab.engine.settings import Record
 from swaylab.engine.state import State, View
 from swaylab.engine.text import gettext_noop
 
 Outage = tuple[float, float]
 """When no server was running: its start and end."""
 EVERYONE = 0
-
-
-class Entry(NamedTuple):
-    """One row of a room's log, with all the events of one command or one deadline."""
-
-    seq: int
-    time: float
-    seat: int
-    """Who sent the command; 0 for the server's own entries."""
-    command: str
-    """The id that the sender gave the command."""
-    events: str
-    """JSON: a list of [the event's name, its fields]."""
 
 
 class Room:
@@ -57,8 +41,8 @@ class Room:
     def replay(self, entries: Iterable[Entry]) -> None:
         for entry in entries:
             self._note(entry.seat, entry.command, entry.time)
-            for name, fields in orjson.loads(entry.events):
-                self._apply(self.game.event_named[name](**fields), entry.time)
+            for event in self.game.codec.decode(entry.events):
+                self._apply(event, entry.time)
 
     def open(self, opening: RoomOpened, now: float, rng: Random) -> Entry:
         def events() -> Iterator[Event]:
@@ -183,23 +167,19 @@ class Room:
         try:
             for event in chain([first], events) if first is not None else ():
                 self._apply(event, now)
-                applied.append((type(event).__name__, event))
+                applied.append(event)
                 if Milestone in type(event).__bases__:
                     self.milestones.append(event)
         except Refusal as refusal:
             raise RuntimeError("A game must refuse before its first event.") from refusal
-        text = orjson.dumps(applied, default=_fields, option=orjson.OPT_NON_STR_KEYS).decode()
-        return Entry(self.seq, now, seat, command_id, text)
+        return Entry(self.seq, now, seat, command_id, self.game.codec.encode(applied))
 
     def _apply(self, event: Event, time: float) -> None:
         if type(event) is RoomOpened:
             settings = self.game.settings(**event.settings)
             self.state = self.game.state(settings, event.material, event.pay, time=time)
-            for seat in () if self.game.drop_in else range(1, settings.seats + 1):
-                take_seat(self.state, seat)
-        self.state.time = time
-        if change := CHANGES.get(type(event)):
-            change(self.state, event)
+            evolution.seat_everyone(self.state, self.game.drop_in)
+        evolution.apply(self.state, event, time)
         self.game.evolve(self.state, event)
         if event.seen_by != "nobody":
             self.changed.add(EVERYONE if event.seen_by == "all" else getattr(event, event.actor))
@@ -209,7 +189,3 @@ class Room:
         if seat:
             self._commands.add(f"{seat} {command_id}")
             self.state.note_move(seat, time)
-
-
-def _fields(record: Record) -> dict[str, Any]:
-    return record.__dict__

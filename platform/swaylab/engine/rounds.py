@@ -4,19 +4,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from random import Random
 from types import NoneType
-from typing import Annotated, Any, ClassVar, TypeVar, cast, get_args
+from typing import Annotated, Any, ClassVar, TypeVar, get_args
 
 from pydantic import Field
 
 from swaylab.engine.commands import Command, Ready
 from swaylab.engine.events import Event, FreeText, SeatErased, SeatLeft, StageOpened
 from swaylab.engine.game import Game
+from swaylab.engine.history import History
 from swaylab.engine.settings import Seconds, Settings
 from swaylab.engine.stages import FormStage, Stage
 from swaylab.engine.state import Region, State, region, waiting
 
 E = TypeVar("E", bound=Event)
-History = dict[type[Event], list[Event]]
 
 
 class RoundSettings(Settings):
@@ -36,14 +36,13 @@ class RoundState(State):
     settings: Any
     forms: dict[int, dict[str, Any]] = field(default_factory=dict)
     """What seats have submitted in the running stage."""
-    history: History = field(default_factory=dict)
+    history: History = field(default_factory=History)
     shown_history: History | None = None
     """Once someone has withdrawn, what pages may know. Scores and pay still rest on `history`."""
 
     def rows(self, kind: type[E], **fields: object) -> list[E]:
         """The game's events of one kind so far, or only those whose fields have these values."""
-        events = cast(list[E], self.history.get(kind, []))
-        return [e for e in events if all(getattr(e, k) == v for k, v in fields.items())]
+        return self.history.find(kind, fields)
 
 
 class Form(FormStage[RoundState]):
@@ -124,16 +123,15 @@ class RoundGame(Game[RoundState]):
             state.forms.pop(event.seat, None)
         elif type(event) is SeatErased:
             state.forms.pop(event.seat, None)
-            for events in state.history.values():
-                events[:] = [e.erased() if e.is_move_of(event.seat) else e for e in events]
             shown = state.history if state.shown_history is None else state.shown_history
-            state.shown_history = {
-                kind: list(_as_if_silent(events, event.seat)) for kind, events in shown.items()
-            }
+            state.shown_history = History(_as_if_silent(shown, event.seat))
+            state.history = History(
+                row.erased() if row.is_move_of(event.seat) else row for row in state.history
+            )
         elif type(event) in self.events:
-            state.history.setdefault(type(event), []).append(event)
+            state.history.add(event)
             if state.shown_history is not None:
-                state.shown_history.setdefault(type(event), []).append(event)
+                state.shown_history.add(event)
 
 
 def _as_if_silent(events: Iterable[Event], seat: int) -> Iterator[Event]:

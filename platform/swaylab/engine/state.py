@@ -73,11 +73,13 @@ class State:
     returned_at: dict[int, float] = field(default_factory=dict)
     joined_at: dict[int, float] = field(default_factory=dict)
     acted_at: dict[int, float] = field(default_factory=dict)
+    left_at: dict[int, float] = field(default_factory=dict)
     chat: list[Line | Note] = field(default_factory=list)
-    erased_lines: list[int] = field(default_factory=list)
-    """Positions in the chat that have been blanked, which open pages must blank too."""
+    has_erased_lines: bool = False
     spoke_at: dict[int, list[float]] = field(default_factory=dict)
     finished: bool = False
+    error: str = ""
+    """Where the game's code failed, if it did."""
 
     @property
     def present(self) -> set[int]:
@@ -119,5 +121,3 @@ class View(NamedTuple):
     stage: str
     regions: dict[str, Region]
     chat: Sequence[Line | Note]
-    """Only ever appended to, or blanked at `erased_lines`."""
-    erased_lines: Sequence[int] = ()

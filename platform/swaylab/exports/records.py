@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
+from swaylab.engine.codec import Entry
 from swaylab.engine.events import FreeText, Lineup
-from swaylab.engine.room import Entry
 from swaylab.engine.settings import Material, Record
 from swaylab.questionnaires.schema import Filled
 from swaylab.studies.design import Design
@@ -73,6 +73,8 @@ class RoomRow(Row):
     """Seconds from then to its latest event."""
     outage_seconds: float
     """Seconds lost to outages and given back, as in outages.csv."""
+    error: str = ""
+    """Where the game's code failed, if that ended the room."""
 
 
 class SeatRow(Row):

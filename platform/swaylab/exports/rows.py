@@ -7,12 +7,20 @@ from typing import Any
 
 import orjson
 
-from swaylab.engine import events
-from swaylab.engine.evolution import LINEUPS
+from swaylab.engine.events import DraftSent, Event, StageClosed, TimeRestored
 from swaylab.engine.game import Game
+from swaylab.engine.outline import Outline
 from swaylab.engine.text import SEAT_NAMES
 from swaylab.exports.codebook import TRAITS
-from swaylab.exports.records import Person, RoomLog, RoomRow, SeatRow, StudyData, timestamp
+from swaylab.exports.records import (
+    ParticipantRow,
+    Person,
+    RoomLog,
+    RoomRow,
+    SeatRow,
+    StudyData,
+    timestamp,
+)
 from swaylab.questionnaires.schema import Filled
 
 Rows = Iterator[tuple[str, Mapping[str, Any]]]
@@ -61,130 +69,101 @@ def _answers(filled: Filled) -> Iterator[dict[str, Any]]:
 
 
 class RoomRows:
-    """Follows one log just far enough to know who is in each seat, and how the team stands."""
-
     def __init__(self, game: Game[Any], room: RoomLog) -> None:
-        self.game, self.room = game, room
+        self.game = game
+        self.room = room
+        self.outline = Outline(game)
         self.people = {person.row.seat: person.row for person in room.people}
-        self.withdrawn = {seat for seat, row in self.people.items() if row.status == "withdrew"}
         self.shared: dict[str, Any] = {
             "room": room.number,
             "condition": room.condition,
             "version": room.version,
             "pilot": room.pilot,
         }
-        self.actors: dict[int | None, dict[str, Any]] = {}
-        self.outcomes: dict[int, str] = {}
         self.commands: Counter[int] = Counter()
-        self.active: set[int] = set()
-        self.missed: Counter[int] = Counter()
-        self.lineup: events.Lineup = "complete"
-        self.away: set[int] = set()
-        self.absent_seats = ""
-        self.sent_drafts: set[int] = set()
-        self.start = self.seconds = self.lost = 0.0
-        self.finished = False
+        self.start = 0.0
+        self.seconds = 0.0
+        self.lost = 0.0
 
     def rows(self) -> Rows:
-        kinds = self.game.event_named
         for entry in self.room.entries:
-            self.start = entry.time if entry.seq == 1 else self.start
+            if entry.seq == 1:
+                self.start = entry.time
             self.seconds = round(entry.time - self.start, 3)
             self.commands[entry.seat] += 1
-            self.active.add(entry.seat)
-            self.missed.pop(entry.seat, None)
-            for name, fields in orjson.loads(entry.events):
-                kind = kinds[name]
-                if kind.__module__ == events.__name__ and kind is not events.Said:
-                    self._follow(kind, fields)
-                if kind.table and (row := self._row(kind, fields)):
-                    yield kind.table, row
+            sent_by_deadline = set[int]()
+            for event in self.outline.follow(entry):
+                if type(event) is DraftSent:
+                    sent_by_deadline.add(event.seat)
+                elif type(event) is StageClosed:
+                    sent_by_deadline.clear()
+                elif type(event) is TimeRestored:
+                    self.lost += event.lost
+                if event.table and (row := self._row(event, sent_by_deadline)):
+                    yield event.table, row
         yield from self._summary()
 
-    def _follow(self, kind: type[events.Event], fields: dict[str, Any]) -> None:
-        if kind is events.RoomOpened:
-            self.lineup = fields["lineup"]
-            for seat in () if self.game.drop_in else range(1, fields["settings"]["seats"] + 1):
-                self._seat(seat)
-        elif kind is events.SeatTaken:
-            self._seat(fields["seat"])
-        elif kind is events.StageClosed:
-            if fields["ended_by"] == "deadline":
-                idle = self.actors.keys() - self.active - self.outcomes.keys()
-                self.missed.update(filter(None, idle))
+    def _person_in(self, seat: int) -> ParticipantRow | None:
+        """None while a program plays the seat."""
+        return None if seat in self.outline.state.simulated else self.people.get(seat)
+
+    def _actor(self, seat: int) -> dict[str, Any]:
+        person = self._person_in(seat)
+        if person is None:
+            return {"participant": -(100 * self.room.number + seat), "simulated": True}
+        actor = {"participant": person.participant, "simulated": person.simulated}
+        if self.game.drop_in:  # People of several conditions and versions share the room.
+            return actor | {"condition": person.condition, "version": person.version}
+        return actor
+
+    def _row(self, event: Event, sent_by_deadline: set[int]) -> dict[str, Any] | None:
+        state, row = self.outline.state, self.shared | vars(event)
+        seat = row.get(event.actor)
+        if seat is not None:
+            person = self._person_in(seat)
+            if person is None or person.status != "withdrew":
+                row = self.shared | self._actor(seat) | vars(event)
+            elif event.shared:
+                seat = None
+                row |= vars(event.erased()) | {event.actor: None}
             else:
-                self.missed.update(self.away - self.active)
-            self.active = set()
-            self.sent_drafts = set()
-        elif kind is events.SeatLeft:
-            self.outcomes[fields["seat"]] = fields["outcome"]
-            self._note_presence(fields["seat"], is_away=False)
-        elif kind is events.PresenceChanged:
-            self._note_presence(fields["seat"], is_away=fields["presence"] != "present")
-        elif kind is events.DraftSent:
-            self.sent_drafts.add(fields["seat"])
-        elif kind is events.DraftHeld:
-            self.active.add(fields["seat"])
-            self.missed.pop(fields["seat"], None)
-        elif kind is events.LineupChanged:
-            self.lineup = LINEUPS[fields["remedy"]]
-            if fields["remedy"] == "simulate":
-                self.actors[fields["vacated"]] = self._program(fields["vacated"])
-                self.withdrawn.discard(fields["vacated"])
-        elif kind is events.TimeRestored:
-            self.lost += fields["lost"]
-        elif kind is events.RoomFinished:
-            self.finished = True
-
-    def _note_presence(self, seat: int, is_away: bool) -> None:
-        self.away = self.away | {seat} if is_away else self.away - {seat}
-        self.absent_seats = " ".join(map(str, sorted(self.away)))
-
-    def _seat(self, seat: int) -> None:
-        row, own = self.people.get(seat), {"participant", "simulated", "condition", "version"}
-        self.actors[seat] = row.model_dump(include=own) if row else self._program(seat)
-
-    def _program(self, seat: int) -> dict[str, Any]:
-        return {"participant": -(100 * self.room.number + seat), "simulated": True}
-
-    def _row(self, kind: type[events.Event], fields: dict[str, Any]) -> dict[str, Any] | None:
-        seat = fields.get(kind.actor)
-        if seat in self.withdrawn:
-            if not kind.shared:
                 return None
-            seat, fields = None, vars(kind(**fields).erased()) | {kind.actor: None}
-        row = {**self.shared, **self.actors.get(seat, {}), **fields}
-        row["seconds"], row["lineup"] = self.seconds, self.lineup
-        row["absent_seats"] = self.absent_seats
-        row["sent_by_deadline"] = seat in self.sent_drafts
-        for alias, column in kind.aliases.items():
+        row["seconds"] = self.seconds
+        row["lineup"] = state.lineup
+        row["absent_seats"] = " ".join(map(str, sorted(state.away))) if state.away else ""
+        row["sent_by_deadline"] = seat in sent_by_deadline
+        for alias, column in event.aliases.items():
             row[alias] = row.get(column)
         return row
 
     def _summary(self) -> Rows:
+        state = self.outline.state
+        actors = {seat: self._actor(seat) for seat in sorted(state.seats)}
         summary = RoomRow(
             **self.shared,
-            status="finished" if self.finished else "running",
-            lineup=self.lineup,
-            seats=len(self.actors),
-            simulated_seats=sum(actor["simulated"] for actor in self.actors.values()),
+            status="finished" if state.finished else "running",
+            lineup=state.lineup,
+            seats=len(actors),
+            simulated_seats=sum(actor["simulated"] for actor in actors.values()),
             started_at=timestamp(self.start),
             duration=self.seconds,
             outage_seconds=round(self.lost, 3),
+            error=state.error,
         )
         yield summary.table, vars(summary)
-        for seat in sorted(filter(None, self.actors)):
-            first, actor = self.people.get(seat), self.actors[seat]
-            withdrew = first is not None and first.status == "withdrew"
-            stayed = not withdrew and self.outcomes.get(seat, "finished") == "finished"
+        for seat, actor in actors.items():
+            first = self.people.get(seat)
+            outcome = state.departures[seat].outcome if seat in state.departures else ""
+            if first and first.status == "withdrew":
+                outcome = "withdrew"
             row = SeatRow(
                 room=self.room.number,
                 seat=seat,
                 name=f"Member {seat}" if self.game.drop_in else SEAT_NAMES[seat - 1],
                 participant=first.participant if first else actor["participant"],
                 simulated=actor["simulated"],
-                outcome="withdrew" if withdrew else self.outcomes.get(seat, ""),
-                commands=None if withdrew else self.commands[seat],
-                missed_stages=self.missed[seat] if stayed else None,
+                outcome=outcome,
+                commands=None if outcome == "withdrew" else self.commands[seat],
+                missed_stages=state.missed[seat] if outcome in ("", "finished") else None,
             )
             yield row.table, vars(row)

@@ -21,11 +21,12 @@ from swaylab.exports.records import (
     StudyData,
     timestamp,
 )
-from swaylab.participants import briefing
+from swaylab.lobby.stored import group_of
 from swaylab.participants.models import Participant, Response, Status
 from swaylab.payments.models import Payment
 from swaylab.questionnaires.schema import Filled
 from swaylab.rooms import log
+from swaylab.studies import flow
 from swaylab.studies.models import Phase, Study, Version
 
 PAGE = 500
@@ -38,7 +39,9 @@ def export_study(
     # Read before the people, so that nobody in these logs can be missing among them.
     ends = dict(study.rooms.values_list("pk", log.latest_seq()))
     people = study.participants.exclude(phase=Phase.PREVIEW)
-    seats = list(people.order_by("room__number", "pk").values_list("pk", "room"))
+    seats = list(
+        people.order_by("seatings__room__number", "pk").values_list("pk", "seatings__room")
+    )
     unseated = [pk for pk, room in seats if room is None]
     data = StudyData(
         [_edition(version) for version in study.versions.order_by("number")],
@@ -79,14 +82,16 @@ def _edition(version: Version) -> Edition:
 
 
 def _people(people: QuerySet[Participant], ids: list[int]) -> Iterator[Participant]:
-    related = people.prefetch_related("version", "room__version", "payments", "responses")
+    related = people.prefetch_related(
+        "version", "seatings__version", "seatings__room__version", "payments", "responses"
+    )
     for start in range(0, len(ids), PAGE):
         page = related.in_bulk(ids[start : start + PAGE])
         yield from (page[pk] for pk in ids[start : start + PAGE])
 
 
 def _rooms(people: Iterator[Participant], ends: dict[int, int]) -> Iterator[RoomLog]:
-    for room, seated in groupby(people, lambda person: person.room):
+    for room, seated in groupby(people, lambda person: person.seating and person.seating.room):
         assert room
         entries = islice(log.entries(room.pk), ends.get(room.pk, 1))
         team, is_pilot = [_person(person) for person in seated], room.phase == Phase.PILOT
@@ -95,6 +100,7 @@ def _rooms(people: Iterator[Participant], ends: dict[int, int]) -> Iterator[Room
 
 def _person(person: Participant) -> Person:
     since, until, end = person.waiting_since, person.waiting_until, person.ended_at
+    seating = person.seating
     has_withdrawn = person.status == Status.WITHDREW
     pay: Counter[str] = Counter()
     for payment in person.payments.all():
@@ -103,14 +109,14 @@ def _person(person: Participant) -> Person:
         participant=person.pk,
         status=person.status,
         condition=person.condition,
-        waited_for="" if person.room else _waited_for(person),
+        waited_for="" if seating else _waited_for(person),
         version=person.version.number,
         pilot=person.phase == Phase.PILOT,
         simulated=person.simulated,
         excluded=person.excluded,
         flags=person.flags,
-        room=person.room.number if person.room else None,
-        seat=person.seat,
+        room=seating.room.number if seating else None,
+        seat=seating.seat if seating else None,
         consented_at=timestamp(person.consented_at),
         total_seconds=round(end - person.consented_at, 3)
         if end and person.status != Status.CLOSING
@@ -124,7 +130,8 @@ def _person(person: Participant) -> Person:
 
 
 def _waited_for(person: Participant) -> str:
-    cells = briefing.tracks(person.version).get(person.track, person.design.cells)
+    group = person.instruction_group
+    cells = group_of(person.version, group).conditions if group else person.design.cells
     return orjson.dumps([cell.name for cell in cells]).decode()
 
 
@@ -145,10 +152,9 @@ def _conduct(person: Participant) -> dict[str, float]:
 def _responses(person: Participant) -> Iterator[Filled]:
     sent = {response.questionnaire: dict(response.answers) for response in person.responses.all()}
     has_finished = person.status in (Status.CLOSING, Status.FINISHED)
-    for questionnaire in person.design.questionnaires:
-        if questionnaire.when == "before" or has_finished:
-            answers = sent.get(questionnaire.name)
-            yield Filled(questionnaire, answers, list(answers or ()), str(person.pk))
+    for questionnaire in flow.questionnaires_due(person.design, has_finished):
+        answers = sent.get(questionnaire.name)
+        yield Filled(questionnaire, answers, list(answers or ()), str(person.pk))
 
 
 def _assignments(study: Study) -> Iterator[AssignmentRow]:

@@ -14,6 +14,7 @@ from django.views.decorators.http import require_safe
 
 from swaylab.jobs import models as jobs
 from swaylab.participants import models as participants
+from swaylab.rooms import clock
 from swaylab.rooms import models as rooms
 from swaylab.rooms.runtime import Runtime
 
@@ -30,7 +31,7 @@ BY_STATUS: dict[str, tuple[Any, Any]] = {
 async def health(request: Any) -> HttpResponse:
     """A recent heartbeat shows that the event loop runs and that the database takes writes."""
     runtime: Runtime = request.scope["runtime"]
-    is_healthy = time.time() - runtime.pulse.time < UNHEALTHY_AFTER_SECONDS
+    is_healthy = clock.now() - runtime.pulse.time < UNHEALTHY_AFTER_SECONDS
     return JsonResponse({"healthy": is_healthy}, status=200 if is_healthy else 503)
 
 
@@ -52,7 +53,7 @@ def _of_this_server(runtime: Runtime) -> Iterator[str]:
     yield _metric("sockets", {"": len(runtime.sockets)})
     yield _metric("rooms_in_memory", {"": len(runtime.rooms)})
     yield _metric("rooms_with_sockets", {"": watched})
-    yield _metric("heartbeat_age_seconds", {"": time.time() - runtime.pulse.time})
+    yield _metric("heartbeat_age_seconds", {"": clock.now() - runtime.pulse.time})
     yield _metric("cpu_seconds_total", {"": time.process_time()})
     if runtime.hints:
         yield _metric("redis_connected", {"": int(runtime.hints.is_connected)})

@@ -4,7 +4,6 @@ An id in a link names a person and proves nothing. Their place is given back onl
 that consented, to one that brings the recruiter's proof, or after an experimenter's release.
 """
 
-import time
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
@@ -15,6 +14,7 @@ from django.db.models import Q
 
 from swaylab.participants import identities
 from swaylab.participants.models import Participant
+from swaylab.rooms import clock
 from swaylab.studies.models import Phase, Study
 
 RELEASE_SECONDS = 3600
@@ -91,7 +91,7 @@ def _claim(person: Participant, arrival: Arrival) -> Standing:
     has_proof = bool(arrival.proof) and arrival.proof == person.proof
     if not arrival.recruiter_id or arrival.browser == person.browser or has_proof:
         return Standing.RETURNING
-    if (person.released_until or 0) > time.time():
+    if (person.released_until or 0) > clock.now():
         return Standing.RELEASED
     return Standing.ID_IN_USE
 
@@ -104,5 +104,5 @@ def _shares_browsers(study: Study) -> bool:
 
 def release(participant: Participant) -> None:
     """Let the next browser that brings their id, within the hour, take over."""
-    participant.released_until = time.time() + RELEASE_SECONDS
+    participant.released_until = clock.now() + RELEASE_SECONDS
     participant.save(update_fields=["released_until"])

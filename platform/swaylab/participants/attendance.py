@@ -1,22 +1,22 @@
 """Who is connected to their room, how well, and who has been gone for too long."""
 
-import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 from itertools import groupby
 from operator import attrgetter
 
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Greatest
 
-from swaylab.engine import room as engine
-from swaylab.engine.commands import Command
-from swaylab.engine.interventions import Join, Leave, can_go_on
+from swaylab.engine.commands import Command, Late
+from swaylab.engine.interventions import Departure, Join, Leave
 from swaylab.engine.presence import Disconnect, Reconnect
+from swaylab.errors import UserError
 from swaylab.participants import leaving
-from swaylab.participants.models import Participant, Roster, Status, new_token
-from swaylab.rooms import log
+from swaylab.participants.models import Participant, Roster, Seating, Status, new_token
+from swaylab.rooms import clock, log
 from swaylab.rooms.live import LiveRoom
 from swaylab.rooms.models import Status as RoomStatus
 from swaylab.rooms.runtime import Runtime
@@ -31,54 +31,33 @@ QUALITIES_PER_ROUND = 10
 """Open connections are stored in turn, and each one when it closes."""
 
 
-async def take_seat(runtime: Runtime, participant: Participant) -> tuple[LiveRoom, int]:
-    """The participant's room and seat, which in a drop-in room they take now if they have not."""
-    assert participant.room_id and participant.seat
-    room, design = runtime.room(participant.room_id), participant.design
+async def take_seat(runtime: Runtime, seating: Seating) -> LiveRoom:
+    """Their room. In a drop-in room they take their seat now, if they have not."""
+    room, design = runtime.room(seating.room_id), seating.design
     if design.rules.drop_in:
-        settings = design.personal(design.cell(participant.condition))
-        await room.intervene(Join(seat=participant.seat, settings=settings))
-    return room, participant.seat
+        settings = design.personal(design.cell(seating.participant.condition))
+        await room.intervene(Join(seat=seating.seat, settings=settings))
+    return room
 
 
-async def dismiss(runtime: Runtime, people: Sequence[Participant], outcome: str) -> None:
-    """Take people out of their one room together. It then does what the study says."""
-    (room, seat), *others = [await take_seat(runtime, person) for person in people]
-    leave = {
-        "seat": seat,
-        "companions": [other for _, other in others],
-        "outcome": outcome,
-        "remedy": people[0].design.dropouts.remedy,
-    }
-    await room.intervene(Leave.model_validate(leave))
+async def dismiss(runtime: Runtime, seating: Seating, outcome: Departure) -> None:
+    """Take someone out of their room, which then does what the study says."""
+    room, remedy = await take_seat(runtime, seating), seating.design.dropouts.remedy
+    await room.intervene(Leave(seat=seating.seat, outcome=outcome, remedy=remedy))
 
 
-async def _dismiss_leavers(
-    runtime: Runtime, people: Sequence[Participant], restored_at: float
-) -> None:
-    """Time in an outage or a pause counts against nobody."""
-    rules = people[0].design.dropouts
-    by_seat = {person.seat or 0: person for person in people}
-
-    def leavers(room: engine.Room) -> set[int]:
-        state = room.state
-        if state.paused_at is not None:
-            return set()
-        away_since = {
-            seat: max(person.away_since, restored_at, state.resumed_at)
-            for seat, person in by_seat.items()
-            if person.away_since is not None
-        }
-        return leaving.leavers(
-            away_since,
-            [seat for seat in by_seat if state.missed[seat] >= rules.idle_stages],
-            time.time(),
-            rules.away_seconds,
-            lambda seats: room.game.drop_in or can_go_on(room.game, state, seats, rules.remedy),
-        )
-
-    if seats := await runtime.room(people[0].room_id or 0).look(leavers):
-        await dismiss(runtime, [by_seat[seat] for seat in sorted(seats)], "dropped")
+async def _dismiss_leavers(runtime: Runtime, team: Sequence[Seating], restored_at: float) -> None:
+    """Time in an outage counts against nobody."""
+    rules, room = team[0].design.dropouts, runtime.room(team[0].room_id)
+    away_since = {}
+    for seating in team:
+        if seating.participant.away_since is not None:
+            away_since[seating.seat] = max(seating.participant.away_since, restored_at)
+            await take_seat(runtime, seating)
+    if leave := await room.look(
+        lambda played: leaving.dismissal(played, rules, away_since, clock.now())
+    ):
+        await room.intervene(leave)
 
 
 class Attendance:
@@ -119,8 +98,9 @@ class Attendance:
             self._runtime.spawn(self._tell(room_id, command))
         outages = self._runtime.pulse.outages
         restored_at = outages[-1][1] if outages else 0
-        for people in await database.read(_rooms_with_leavers):
-            await _dismiss_leavers(self._runtime, people, restored_at)
+        for team in await database.read(_teams_with_leavers):
+            with suppress(Late, UserError):  # Its game has failed, or can't read its log.
+                await _dismiss_leavers(self._runtime, team, restored_at)
 
     def _take_connected(self) -> set[int]:
         silent = {socket for socket in self._probed if not socket.probe()}
@@ -142,14 +122,14 @@ class Attendance:
         return qualities
 
     def _changes(self, here: set[int]) -> tuple[list[int], list[int]]:
-        rosters = Roster.objects.filter(time__gt=time.time() - ROSTER_LIFE).exclude(pk=self._server)
+        rosters = Roster.objects.filter(time__gt=clock.now() - ROSTER_LIFE).exclude(pk=self._server)
         connected = here.union(*rosters.values_list("participants", flat=True))
         playing = Participant.objects.filter(status=Status.PLAYING).values_list("pk", "away_since")
         went = [pk for pk, since in playing if since is None and pk not in connected]
         return went, [pk for pk, since in playing if since is not None and pk in connected]
 
     def _store_roster(self, here: set[int], went: list[int], came: list[int]) -> None:
-        now = time.time()
+        now = clock.now()
         roster = {"time": now, "participants": list(here)}
         if not Roster.objects.filter(pk=self._server).update(**roster):
             Roster.objects.filter(time__lt=now - 3600).delete()
@@ -168,12 +148,12 @@ def _store(qualities: list[tuple[int, Quality]]) -> None:
 
 def _unlogged_changes() -> list[tuple[int, Command]]:
     """Commands for the rooms whose logs are behind on who is connected."""
-    gone = Q(away_since__lt=time.time() - DISCONNECTED_AFTER)
-    back = Q(away_since=None) & ~Q(room__disconnected=[])
-    people = Participant.objects.filter(gone | back, status=Status.PLAYING, room__key="")
+    gone = Q(participant__away_since__lt=clock.now() - DISCONNECTED_AFTER)
+    back = Q(participant__away_since=None) & ~Q(room__disconnected=[])
+    seatings = _in_play().filter(gone | back, room__key="")
     changes: list[tuple[int, Command]] = []
-    for room_id, seat, since, logged in people.values_list(
-        "room", "seat", "away_since", "room__disconnected"
+    for room_id, seat, since, logged in seatings.values_list(
+        "room", "seat", "participant__away_since", "room__disconnected"
     ):
         if since is None and seat in logged:
             changes.append((room_id, Reconnect(seat=seat)))
@@ -182,19 +162,27 @@ def _unlogged_changes() -> list[tuple[int, Command]]:
     return changes
 
 
-def _rooms_with_leavers() -> list[list[Participant]]:
+def _in_play() -> QuerySet[Seating]:
+    return Seating.objects.filter(participant__status=Status.PLAYING)
+
+
+def _teams_with_leavers() -> list[list[Seating]]:
     """The players of each room in which someone may have been away or idle for too long."""
-    now, room_ids = time.time(), set[int]()
-    playing = Participant.objects.filter(status=Status.PLAYING)
+    now, room_ids = clock.now(), set[int]()
     for version in Version.objects.filter(pk__in=log.unfinished().values("version")):
-        rules = version.design.dropouts
+        try:
+            rules = version.design.dropouts
+        except UserError:  # Its rooms wait until its game can read it again.
+            continue
         if rules.on_leaving == "wait":
             continue
         rooms = version.rooms.filter(status=RoomStatus.RUNNING)
-        away = playing.filter(room__in=rooms, away_since__lte=now - rules.away_seconds)
+        away = _in_play().filter(
+            room__in=rooms, participant__away_since__lte=now - rules.away_seconds
+        )
         room_ids.update(away.values_list("room", flat=True))
         for room_id, missed in rooms.exclude(missed={}).values_list("pk", "missed"):
             if max(missed.values()) >= rules.idle_stages:
                 room_ids.add(room_id)
-    people = playing.filter(room__in=room_ids).select_related("version").order_by("room")
-    return [list(team) for _, team in groupby(people, attrgetter("room_id"))]
+    seatings = _in_play().filter(room__in=room_ids).select_related("participant", "version")
+    return [list(team) for _, team in groupby(seatings.order_by("room"), attrgetter("room_id"))]

@@ -1,6 +1,5 @@
 """The participant's socket: who may open it, and whether it leads to the lobby or a room."""
 
-import time
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -11,10 +10,11 @@ from django.conf import settings
 from django.db import Error
 from django.http.request import split_domain_port, validate_host
 
+from swaylab.lobby.waiting import Lobbies
 from swaylab.participants import identities
 from swaylab.participants.attendance import Attendance, take_seat
 from swaylab.participants.models import Status, find_participant
-from swaylab.participants.waiting import Lobbies
+from swaylab.rooms import clock
 from swaylab.rooms.consumers import play
 from swaylab.rooms.runtime import Runtime, report
 from swaylab.rooms.socket import Receive, Send, Socket
@@ -48,7 +48,7 @@ async def participant_socket(
         return
     await send({"type": "websocket.accept"})
     if participant is None:  # A restore has lost them, and their page will say so.
-        gone = orjson.dumps({"status": "gone", "now": time.time()}).decode()
+        gone = orjson.dumps({"status": "gone", "now": clock.now()}).decode()
         await send({"type": "websocket.send", "text": gone})
         await send({"type": "websocket.close"})
         return
@@ -56,15 +56,16 @@ async def participant_socket(
     socket.post(status=participant.status)
     runtime.sockets.add(socket)
     pump = runtime.spawn(socket.pump())
+    seating = participant.seating
     try:
         if participant.status == Status.WAITING:
             await lobbies.wait(socket, participant)
-        elif participant.status == Status.PLAYING:
+        elif participant.status == Status.PLAYING and seating:
             attendance.arrive(socket, participant)
-            await play(socket, *await take_seat(runtime, participant))
-        elif participant.room_id and participant.seat and _has_pending_moves(scope):
+            await play(socket, await take_seat(runtime, seating), seating.seat)
+        elif seating and _has_pending_moves(scope):
             # Only the room can say which of them it had taken before the game ended for them.
-            await play(socket, runtime.room(participant.room_id), participant.seat)
+            await play(socket, runtime.room(seating.room_id), seating.seat)
     except Exception as error:
         report(error)  # Closing makes the browser reconnect and resend.
     finally:

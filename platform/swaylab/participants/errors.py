@@ -11,6 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import translation
 from django.views import csrf, defaults
 
+from swaylab.errors import UserError
 from swaylab.participants.models import Participant, find_participant
 from swaylab.studies.languages import LANGUAGES
 from swaylab.studies.models import Study
@@ -21,7 +22,7 @@ def _language(request: HttpRequest) -> str:
     if kind not in ("p", "s"):
         return "en"
     if not isinstance(sys.exception(), Error):  # Else asking would only wait for it again.
-        with suppress(Error, ValueError):
+        with suppress(Error, UserError, ValueError):
             if found := _named(kind, rest.partition("/")[0]):
                 return found.design.language
     wanted = translation.get_language_from_request(request)

@@ -9,7 +9,7 @@ from swaylab.studies.design import Design
 
 
 class CheckForm(forms.Form):
-    """The game's comprehension questions, and the team code where a study asks for one."""
+    """The game's comprehension questions."""
 
     attempt = forms.IntegerField(min_value=1, max_value=100, widget=forms.HiddenInput)
 
@@ -23,12 +23,9 @@ class CheckForm(forms.Form):
                 coerce=int,
                 widget=forms.RadioSelect,
             )
-        if design.team_codes:
-            self.fields["team_code"] = forms.CharField(min_length=3, max_length=20)
 
-    def start_from(self, wrong: Sequence[int], team_code: str) -> None:
+    def start_from(self, wrong: Sequence[int]) -> None:
         """Keep what was right in the try before."""
-        self.initial["team_code"] = team_code
         for position, check in enumerate(self.checks):
             if position not in wrong:
                 self.initial[f"check{position}"] = check.answer
@@ -43,5 +40,9 @@ class CheckForm(forms.Form):
             if self.cleaned_data[f"check{position}"] != check.answer
         ]
 
-    def code(self) -> str:
-        return "".join(self.cleaned_data.get("team_code", "").lower().split())
+
+class TeamForm(forms.Form):
+    team_code = forms.CharField(min_length=3, max_length=20)
+
+    def clean_team_code(self) -> str:
+        return "".join(self.cleaned_data["team_code"].lower().split())

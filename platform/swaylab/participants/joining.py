@@ -12,10 +12,10 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from swaylab.engine.pay import Ending
+from swaylab.lobby import stored
 from swaylab.participants import admission, enrolment, identities
 from swaylab.participants.admission import Arrival, Standing, Verdict
 from swaylab.participants.models import Flag, new_token
-from swaylab.participants.places import Places
 from swaylab.rooms.database import database
 from swaylab.studies.design import Design
 from swaylab.studies.models import Phase, Status, Study
@@ -111,7 +111,7 @@ def _is_full(study: Study) -> bool:
     return (
         bool(cells[0].target)
         and study.phase == Phase.LIVE
-        and not Places(study.version, study.phase).draw(cells)
+        and not stored.quotas(study.version, study.phase).next_condition(cells)
     )
 
 

@@ -1,9 +1,43 @@
-"""The rule for when players who are away or idle have left their room."""
+"""When someone who is away or idle has left. Live rooms and rehearsals both ask these rules."""
 
 from collections.abc import Callable, Collection, Mapping
 
+from swaylab.engine.interventions import Leave, can_go_on
+from swaylab.engine.room import Room
+from swaylab.studies.design import Dropouts
+
+SILENT_AFTER = 4.0
+"""Someone who has not answered the lobby's roll call for this long is not there."""
 TOGETHER_SECONDS = 5.0
 """Connections that are lost this close together were lost at once, as far as a server can tell."""
+
+
+def dismissal(
+    room: Room, rules: Dropouts, away_since: Mapping[int, float], now: float
+) -> Leave | None:
+    """The command that takes out those who have left, if any. A pause counts against nobody."""
+    game, state = room.game, room.state
+    if rules.on_leaving == "wait" or state.paused_at is not None or state.finished:
+        return None
+    seats = leavers(
+        {
+            seat: max(since, state.resumed_at)
+            for seat, since in away_since.items()
+            if seat not in state.departures
+        },
+        [
+            seat
+            for seat, stages in state.missed.items()
+            if stages >= rules.idle_stages and seat in state.playing and seat not in state.simulated
+        ],
+        now,
+        rules.away_seconds,
+        lambda gone: game.drop_in or can_go_on(game, state, gone, rules.remedy),
+    )
+    if not seats:
+        return None
+    first, *others = sorted(seats)
+    return Leave(seat=first, companions=tuple(others), outcome="dropped", remedy=rules.remedy)
 
 
 def leavers(

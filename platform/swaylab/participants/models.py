@@ -1,12 +1,14 @@
 import secrets
-import time
+from functools import cached_property
 from typing import cast
 
 from django.db import models
 from django.urls import reverse
 
 from swaylab.engine.pay import Ending
+from swaylab.rooms import clock
 from swaylab.rooms.models import Room
+from swaylab.studies import flow
 from swaylab.studies.design import Design
 from swaylab.studies.models import Phase, Study, Version
 
@@ -75,11 +77,9 @@ class Participant(models.Model):
     excluded = models.TextField(blank=True, help_text="Why analyses leave them out, if they do.")
     withheld = models.TextField(blank=True, help_text="Why their pay is held back, if it is.")
     simulated = models.BooleanField(default=False)
-    track = models.CharField(max_length=200, help_text="See briefing.py.")
+    instruction_group = models.CharField(max_length=200, help_text="Blank until it is drawn.")
     team_code = models.CharField(max_length=40, blank=True)
     condition = models.CharField(max_length=200, blank=True)
-    room = models.ForeignKey(Room, models.PROTECT, null=True, related_name="participants")
-    seat = models.PositiveIntegerField(null=True)
     check_attempts = models.PositiveSmallIntegerField(default=0)
     wrong_checks = models.JSONField(default=list, help_text="Positions missed in the last try.")
     failed_attention_checks = models.PositiveSmallIntegerField(default=0)
@@ -102,7 +102,6 @@ class Participant(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["study", "identity"], name="takes_part_once"),
-            models.UniqueConstraint(fields=["room", "seat"], name="one_to_a_seat"),
         ]
         indexes = [models.Index(fields=["study", "browser"], name="by_browser")]
 
@@ -117,6 +116,11 @@ class Participant(models.Model):
         """The version to which they consented, which stays theirs after an amendment."""
         return self.version.design
 
+    @cached_property
+    def seating(self) -> "Seating | None":
+        """Their latest."""
+        return max(self.seatings.all(), key=lambda seating: seating.pk, default=None)
+
     @property
     def ending(self) -> Ending | None:
         return ending_of(self.status, self.withdrew_after)
@@ -126,7 +130,16 @@ class Participant(models.Model):
 
     @property
     def is_away(self) -> bool:
-        return self.away_since is not None and self.away_since < time.time() - AWAY_AFTER
+        return self.away_since is not None and self.away_since < clock.now() - AWAY_AFTER
+
+
+def status_at(step: flow.Step | None) -> Status:
+    """The status of someone who has just reached this step."""
+    if step is None:
+        return Status.FINISHED
+    if step.questionnaire:
+        return Status.QUESTIONNAIRE if step.questionnaire.when == "before" else Status.CLOSING
+    return Status.WAITING if step == flow.GAME else Status.INSTRUCTIONS
 
 
 def ending_of(status: str, withdrew_after: str) -> Ending | None:
@@ -136,16 +149,62 @@ def ending_of(status: str, withdrew_after: str) -> Ending | None:
     return cast(Ending, "finished" if status == Status.CLOSING else withdrew_after or status)
 
 
+class Seating(models.Model):
+    """Where a participant plays one game step of their study."""
+
+    participant = models.ForeignKey(Participant, models.CASCADE, related_name="seatings")
+    step = models.CharField(max_length=50, default=flow.GAME.name)
+    version = models.ForeignKey(
+        Version,
+        models.PROTECT,
+        related_name="+",
+        help_text="What they play under. It tells the same as the one they consented to.",
+    )
+    room = models.ForeignKey(Room, models.PROTECT, related_name="seatings")
+    seat = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["participant", "step"], name="seated_once"),
+            models.UniqueConstraint(fields=["room", "seat"], name="one_to_each_seat"),
+        ]
+
+    def __str__(self) -> str:
+        return f"seat {self.seat}"
+
+    @property
+    def design(self) -> Design:
+        return self.version.design
+
+
 def find_participant(token: str) -> Participant | None:
     """Every page and socket starts here, and composing the query would double its cost."""
+    versions = Version._meta.db_table
     found = Participant.objects.raw(
-        f"SELECT p.*, v.design_json FROM {Participant._meta.db_table} p "
-        f"JOIN {Version._meta.db_table} v ON v.id = p.version_id WHERE p.token = %s",
+        "SELECT p.*, v.design_json, s.id AS s_id, s.room_id AS s_room, s.seat AS s_seat, "
+        "s.version_id AS s_version, w.design_json AS s_design_json "
+        f"FROM {Participant._meta.db_table} p JOIN {versions} v ON v.id = p.version_id "
+        f"LEFT JOIN {Seating._meta.db_table} s ON s.participant_id = p.id "
+        f"LEFT JOIN {versions} w ON w.id = s.version_id AND w.id <> v.id "
+        "WHERE p.token = %s ORDER BY s.id DESC",
         [token],
     )
+
+    def version(pk: int, design_json: str) -> Version:
+        return Version.from_db(found.db, ["id", "design_json"], [pk, design_json])
+
     for participant in found:
-        known = {"id": participant.version_id, "design_json": vars(participant)["design_json"]}
-        participant.version = Version.from_db(found.db, list(known), list(known.values()))
+        row = vars(participant)
+        participant.version = version(participant.version_id, row["design_json"])
+        participant.seating = None
+        if row["s_id"]:
+            participant.seating = Seating(
+                pk=row["s_id"],
+                participant=participant,
+                version=version(row["s_version"], row["s_design_json"] or row["design_json"]),
+                room_id=row["s_room"],
+                seat=row["s_seat"],
+            )
         return participant
     return None
 

@@ -12,11 +12,13 @@ from django.views.decorators.http import require_http_methods
 
 from swaylab.engine.pay import Ending
 from swaylab.participants import enrolment, identities, joining
-from swaylab.participants.forms import CheckForm
-from swaylab.participants.models import Participant, Status, find_participant
+from swaylab.participants.forms import CheckForm, TeamForm
+from swaylab.participants.models import Participant, Status, find_participant, status_at
 from swaylab.questionnaires.forms import QuestionnaireForm
+from swaylab.questionnaires.schema import Questionnaire
 from swaylab.rooms.database import database
 from swaylab.rooms.rendering import room_templates
+from swaylab.studies import flow
 from swaylab.studies.design import Design
 from swaylab.studies.models import Study
 
@@ -50,20 +52,19 @@ def _lost(request: HttpRequest, token: str) -> HttpResponse:
 @participant_view
 def page(request: HttpRequest, participant: Participant) -> HttpResponse:
     design = participant.design
-    context = {"participant": participant, "design": design}
+    context: dict[str, Any] = {"participant": participant, "design": design}
     if participant.consented_at == enrolment.NOT_YET and participant.ending is None:
         return _preview_consent(request, participant)
-    if participant.status in enrolment.WHEN:
-        return _questionnaire(request, participant, context)
-    if participant.status == Status.INSTRUCTIONS:
-        return _instructions(request, participant, context)
+    if participant.status in (Status.QUESTIONNAIRE, Status.INSTRUCTIONS, Status.CLOSING):
+        return _due_step(request, participant, context)
     if request.method == "POST":  # From a page that they have since left.
         return redirect(participant)
     if participant.status == Status.WAITING:
-        is_alone = design.team_size(design.cell(participant.track)) == 1
+        is_alone = design.team_size(design.cell(participant.instruction_group)) == 1
         return render(request, "participants/lobby.html", context | {"is_alone": is_alone})
-    if participant.status == Status.PLAYING:
-        return render(request, room_templates(design.game), context | {"seat": participant.seat})
+    if participant.status == Status.PLAYING and participant.seating:
+        context["seat"] = participant.seating.seat
+        return render(request, room_templates(design.game), context)
     return render(request, "participants/ending.html", context | _ending(participant))
 
 
@@ -76,12 +77,39 @@ def _preview_consent(request: HttpRequest, participant: Participant) -> HttpResp
     return render(request, "participants/consent.html", joining.consent_context(participant.design))
 
 
-def _questionnaire(
+def _due_step(
     request: HttpRequest, participant: Participant, context: dict[str, Any]
 ) -> HttpResponse:
-    if not (due := next(iter(enrolment.unanswered(participant)), None)):
-        database().write(partial(enrolment.pass_questionnaires, participant.pk)).result()
+    step = enrolment.due_step(participant)
+    if status_at(step) != participant.status or step is None:
+        # Another tab has just sent the last questionnaire, or a preview's draft has lost it.
+        database().write(partial(enrolment.move_on, participant.pk)).result()
         return redirect(participant)
+    if step.questionnaire:
+        return _questionnaire(request, participant, step.questionnaire, context)
+    if step == flow.TEAM:
+        return render(request, "participants/team.html", context | {"form": TeamForm()})
+    return _instructions(request, participant, context)
+
+
+@participant_view
+def team(request: HttpRequest, participant: Participant) -> HttpResponse:
+    """A code can be entered, and changed for as long as its team has no room."""
+    can_choose = participant.status in (Status.INSTRUCTIONS, Status.WAITING)
+    if not (can_choose and participant.design.team_codes):
+        return redirect(participant)
+    form = TeamForm(request.POST or None, initial={"team_code": participant.team_code})
+    if form.is_valid():
+        code = form.cleaned_data["team_code"]
+        database().write(partial(enrolment.set_team_code, participant, code)).result()
+        return redirect(participant)
+    context = {"participant": participant, "design": participant.design, "form": form}
+    return render(request, "participants/team.html", context)
+
+
+def _questionnaire(
+    request: HttpRequest, participant: Participant, due: Questionnaire, context: dict[str, Any]
+) -> HttpResponse:
     earlier = participant.responses.filter(questionnaire=due.name).first()
     answers, attempt = (
         dict(earlier.answers if earlier else ()),
@@ -105,15 +133,15 @@ def _questionnaire(
 def _instructions(
     request: HttpRequest, participant: Participant, context: dict[str, Any]
 ) -> HttpResponse:
-    settings = participant.design.cell(participant.track).settings
+    settings = participant.design.cell(participant.instruction_group).settings
     form = CheckForm(participant.design, settings, request.POST or None)
     if form.is_valid():
         attempt = form.cleaned_data["attempt"]
-        record = partial(enrolment.record_check, participant, attempt, form.wrong(), form.code())
+        record = partial(enrolment.record_check, participant, attempt, form.wrong())
         database().write(record).result()
         return redirect(participant)
     if participant.wrong_checks:
-        form.start_from(participant.wrong_checks, participant.team_code)
+        form.start_from(participant.wrong_checks)
     context |= {"settings": settings, "form": form, "attempts": enrolment.CHECK_ATTEMPTS}
     return render(request, "participants/instructions.html", context)
 
@@ -121,6 +149,7 @@ def _instructions(
 def _ending(participant: Participant) -> dict[str, Any]:
     design, ending = participant.design, participant.ending
     assert ending
+    seating = participant.seating
     payments = [payment for payment in participant.payments.order_by("pk") if payment.cents]
     payees = participant.payments.values_list("payee", flat=True)
     recruiter_id = participant.recruiter_id or max(payees, default="")
@@ -129,9 +158,10 @@ def _ending(participant: Participant) -> dict[str, Any]:
         "payments": payments,
         "total": sum(payment.cents for payment in payments),
         "is_withheld": bool(participant.withheld),
-        "has_played": participant.room is not None,
-        "simulated_seats": participant.room and participant.room.simulated_seats,
-        "disclosures": disclosures(design, participant.condition),
+        "has_played": seating is not None,
+        "has_failed": seating and seating.room.has_failed,
+        "simulated_seats": seating and seating.room.simulated_seats,
+        "disclosures": disclosures(seating.design, participant.condition) if seating else [],
     }
 
 
@@ -149,6 +179,6 @@ def ending_context(
 
 
 def disclosures(design: Design, condition: str) -> list[str]:
-    if not condition or not design.disclose:
+    if not design.disclose:
         return []
     return list(design.rules.disclosures(design.cell(condition).settings))

@@ -1,22 +1,21 @@
 """Writing what is earned, in the same transaction as what earned it."""
 
-import time
 from collections import defaultdict
 from collections.abc import Sequence
 
 from django.db import transaction
 
-from swaylab.engine.events import SeatLeft
+from swaylab.engine.events import Outcome, SeatLeft
 from swaylab.engine.pay import Conduct, Earnings, Ending, earnings
 from swaylab.errors import UserError
-from swaylab.participants.enrolment import asks
-from swaylab.participants.lobby import SILENT_AFTER
-from swaylab.participants.models import Participant, Status
+from swaylab.participants.leaving import SILENT_AFTER
+from swaylab.participants.models import Participant, Seating, Status, status_at
 from swaylab.payments import accounts
 from swaylab.payments.models import Kind, Payment
+from swaylab.rooms import clock
 from swaylab.rooms.models import Outage, Room
 from swaylab.rooms.models import Status as RoomStatus
-from swaylab.studies import saving
+from swaylab.studies import flow, saving
 from swaylab.studies.models import Phase
 from swaylab.tags import money
 
@@ -24,27 +23,34 @@ from swaylab.tags import money
 def settle(room_id: int, departures: Sequence[SeatLeft]) -> None:
     """Pay those who have left a room, and move them on."""
     left = {departure.seat: departure for departure in departures}
-    people = Participant.objects.filter(room_id=room_id)
+    people = Participant.objects.filter(seatings__room=room_id)
     moves, entries = defaultdict(list), list[Payment]()
-    for person in people.filter(seat__in=left).prefetch_related("version"):
-        departure = left[person.seat or 0]
+    seatings = Seating.objects.filter(room=room_id, seat__in=left)
+    for seating in seatings.select_related("participant__version"):
+        person, departure = seating.participant, left[seating.seat]
         earned = Earnings(departure.base_cents, departure.partial_cents, departure.bonus_cents)
         entries += _entries(person, departure.outcome, earned)
-        is_finished = departure.outcome == "finished"
-        has_more = is_finished and asks(person.design, "after") and not person.simulated
-        moves[Status.CLOSING if has_more else departure.outcome].append(person.pk)
+        moves[_status_after(person, departure.outcome)].append(person.pk)
         if person.status == Status.WITHDREW and departure.outcome != "withdrew":
             people.filter(pk=person.pk).update(withdrew_after=departure.outcome)
     Payment.objects.bulk_create(entries)
-    playing, now = people.filter(status=Status.PLAYING), time.time()
+    playing, now = people.filter(status=Status.PLAYING), clock.now()
     for status, ids in moves.items():
-        playing.filter(pk__in=ids).update(status=status, ended_at=now, away_since=None)
+        Participant.objects.filter(pk__in=ids, status=Status.PLAYING).update(
+            status=status, ended_at=now, away_since=None
+        )
     if Room.objects.filter(pk=room_id, status=RoomStatus.FINISHED).exists():
         playing.update(status=Status.DROPPED, ended_at=now)  # They never took their seats.
 
 
+def _status_after(person: Participant, outcome: Outcome) -> Status:
+    if outcome != "finished" or person.simulated:
+        return Status(outcome)
+    return status_at(next(iter(flow.after(person.design, flow.GAME)), None))
+
+
 def pay_unseated(people: Sequence[Participant], ending: Ending = "unmatched") -> None:
-    now = time.time()
+    now = clock.now()
     Payment.objects.bulk_create(
         entry
         for person in people

@@ -1,6 +1,5 @@
 """Erasing what a participant who withdrew has given. Any server finishes one that was cut short."""
 
-import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import tee
@@ -8,16 +7,17 @@ from itertools import tee
 from asgiref.sync import async_to_sync
 from django.db import connection, transaction
 
-from swaylab.engine import redaction
+from swaylab import plugins
+from swaylab.engine.codec import Entry
 from swaylab.engine.interventions import Erase
-from swaylab.engine.room import Entry
+from swaylab.engine.redaction import without_moves, without_text
 from swaylab.jobs import running
 from swaylab.participants import identities
 from swaylab.participants.attendance import dismiss
 from swaylab.participants.models import Participant, Status
 from swaylab.payments import ledger
 from swaylab.privacy import register
-from swaylab.rooms import log
+from swaylab.rooms import clock, log
 from swaylab.rooms.database import database
 from swaylab.rooms.models import LogEntry
 from swaylab.rooms.models import Status as RoomStatus
@@ -38,10 +38,10 @@ def request(participant: Participant) -> None:
     """From this commit on, exports leave the participant out."""
     register.add(participant)
     saving.lock(participant.study_id)  # So that the lobby is not seating them just now.
-    person, now = Participant.objects.select_for_update().get(pk=participant.pk), time.time()
+    person, now = Participant.objects.select_for_update().get(pk=participant.pk), clock.now()
     if person.status == Status.WITHDREW:
         return
-    if person.ending is None and person.room_id is None:
+    if person.ending is None and person.seating is None:
         ledger.pay_unseated([person], "withdrew")
     if person.status == Status.WAITING:
         person.waiting_until = now
@@ -62,10 +62,13 @@ def request_again() -> int:
 
 
 async def carry_out(runtime: Runtime) -> None:
-    people = Participant.objects.select_related("version", "study", "room")
-    finished = people.filter(awaits_log_erasure=True, room__status=RoomStatus.FINISHED)
+    people = Participant.objects.select_related("study")
+    people = people.prefetch_related("seatings__room", "seatings__version")
+    running_rooms = log.unfinished().values("pk")
+    finished = people.filter(awaits_log_erasure=True).exclude(seatings__room__in=running_rooms)
     for due, step in ((people.filter(awaits_erasure=True), _erase_text), (finished, _erase_moves)):
-        for participant in await runtime.database.read(partial(list, due)):
+        found: list[Participant] = await runtime.database.read(partial(list, due))
+        for participant in found:
             try:
                 await step(runtime, participant)
                 await runtime.database.read(_flush_old_pages)
@@ -74,12 +77,12 @@ async def carry_out(runtime: Runtime) -> None:
 
 
 async def _erase_text(runtime: Runtime, participant: Participant) -> None:
-    if participant.room and participant.seat:
-        if participant.room.status != RoomStatus.FINISHED:
-            await dismiss(runtime, [participant], "withdrew")
-            await runtime.room(participant.room.pk).intervene(Erase(seat=participant.seat))
-        redact = partial(redaction.without_text, participant.design.rules, seat=participant.seat)
-        await _redact_log(runtime, participant.room.pk, redact)
+    for seating in participant.seatings.all():
+        if seating.room.status != RoomStatus.FINISHED:
+            await dismiss(runtime, seating, "withdrew")
+            await runtime.room(seating.room_id).intervene(Erase(seat=seating.seat))
+        game = plugins.game(seating.room.game)
+        await _redact_log(runtime, seating.room_id, partial(without_text, game, seat=seating.seat))
     await runtime.database.commit(partial(_erase_rows, participant))
 
 
@@ -90,7 +93,7 @@ def _erase_rows(participant: Participant) -> None:
         team_code="",
         wrong_checks=[],
         awaits_erasure=False,
-        awaits_log_erasure=participant.room_id is not None,
+        awaits_log_erasure=participant.seating is not None,
     )
     participant.responses.all().delete()
     running.discard_results(participant.study)
@@ -98,9 +101,9 @@ def _erase_rows(participant: Participant) -> None:
 
 async def _erase_moves(runtime: Runtime, participant: Participant) -> None:
     """While a room runs, the teammates' scores and pay may rest on these moves."""
-    assert participant.room_id and participant.seat
-    redact = partial(redaction.without_moves, participant.design.rules, seats=[participant.seat])
-    await _redact_log(runtime, participant.room_id, redact)
+    for seating in participant.seatings.all():
+        redact = partial(without_moves, plugins.game(seating.room.game), seats=[seating.seat])
+        await _redact_log(runtime, seating.room_id, redact)
     done = Participant.objects.filter(pk=participant.pk)
     await runtime.database.commit(partial(done.update, awaits_log_erasure=False))
 

@@ -1,18 +1,21 @@
 """The two ways out that a participant has: leaving the lobby, and withdrawing."""
 
-import time
+from contextlib import suppress
 
 from asgiref.sync import async_to_sync
 from django.core.handlers.asgi import ASGIRequest
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from swaylab.participants import lobby
+from swaylab.engine import room as engine
+from swaylab.engine.commands import Late
+from swaylab.lobby.seating import release
 from swaylab.participants.attendance import take_seat
-from swaylab.participants.models import Participant, Status
+from swaylab.participants.models import Participant, Seating, Status
 from swaylab.participants.views import participant_view
 from swaylab.payments import ledger
 from swaylab.privacy import erasure
+from swaylab.rooms import clock
 from swaylab.rooms.database import database
 from swaylab.rooms.runtime import Runtime
 from swaylab.studies import saving
@@ -38,26 +41,32 @@ def withdraw(request: ASGIRequest, participant: Participant) -> HttpResponse:
 
 
 def _pay_on_withdrawal(runtime: Runtime, participant: Participant) -> int:
-    if participant.status == Status.PLAYING:
-        return async_to_sync(_pay_on_leaving_room)(runtime, participant)
-    if participant.ending is None:
-        return ledger.earned_unseated(participant, "withdrew", time.time()).total
+    if participant.status == Status.PLAYING and participant.seating:
+        with suppress(Late):  # Its game has just failed, and so has paid them.
+            return async_to_sync(_pay_on_leaving_room)(runtime, participant.seating)
+    elif participant.ending is None:
+        return ledger.earned_unseated(participant, "withdrew", clock.now()).total
     return sum(entry.cents for entry in participant.payments.all())
 
 
-async def _pay_on_leaving_room(runtime: Runtime, participant: Participant) -> int:
-    room, seat = await take_seat(runtime, participant)
-    return await room.look(lambda played: played.game.earned(played.state, seat, "withdrew").total)
+async def _pay_on_leaving_room(runtime: Runtime, seating: Seating) -> int:
+    def earned(room: engine.Room) -> int:
+        try:
+            return room.game.earned(room.state, seating.seat, "withdrew").total
+        except Exception:  # Nothing may keep them from withdrawing, which then fails the room.
+            return 0
+
+    return await (await take_seat(runtime, seating)).look(earned)
 
 
 @participant_view
 def stop_waiting(request: HttpRequest, participant: Participant) -> HttpResponse:
-    def release() -> None:
-        study, now = saving.lock(participant.study_id), time.time()
+    def let_go() -> None:
+        study, now = saving.lock(participant.study_id), clock.now()
         since = now - participant.design.dropouts.lobby_seconds
         late = study.participants.filter(status=Status.WAITING, waiting_since__lte=since)
-        lobby.release(list(late.filter(pk=participant.pk)), now, ledger.pay_unseated)
+        release(list(late.filter(pk=participant.pk)), now)
 
     if request.method == "POST":
-        database().write(release).result()
+        database().write(let_go).result()
     return redirect(participant)

@@ -2,26 +2,27 @@
 
 import math
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from random import Random
 
 import orjson
 
-from swaylab.engine.commands import Command
-from swaylab.engine.interventions import Join, Leave
-from swaylab.engine.presence import Disconnect
-from swaylab.engine.rehearsal import play
-from swaylab.engine.room import Entry, Room
+from swaylab.engine.codec import Entry
+from swaylab.engine.interventions import Join
+from swaylab.engine.pay import Conduct, earnings
+from swaylab.engine.rehearsal import Absences, play
+from swaylab.engine.room import Room
 from swaylab.engine.settings import Material
 from swaylab.errors import UserError
 from swaylab.exports.records import Edition, ParticipantRow, Person, RoomLog, StudyData, timestamp
+from swaylab.lobby.quotas import Quotas
+from swaylab.participants.leaving import dismissal
 from swaylab.questionnaires.schema import Filled
 from swaylab.questionnaires.simulated import fill
-from swaylab.rehearsals.absence import Absence, with_absences
-from swaylab.rehearsals.places import Places
-from swaylab.rehearsals.seating import DropIn, Lobby, Party, Visitor, patience
+from swaylab.rehearsals.lobby import Lobby, PlannedRoom, SimulatedParticipant, patience
+from swaylab.studies import flow
 from swaylab.studies.design import Design
 
 START = datetime(2000, 1, 1, tzinfo=UTC).timestamp()  # Fixed, so that a seed gives the same files.
@@ -49,6 +50,8 @@ class Rehearsal:
     """From the end of a finished game to the last page."""
     stop_at_targets: bool = True
     """If not, targets only give the proportions in which conditions are dealt out."""
+    gaps: Sequence[float] = ()
+    """Seconds before each of the first consents, in place of the arrival rate."""
 
     def __post_init__(self) -> None:
         design, rate = self.design, self.arrivals_per_minute
@@ -60,12 +63,12 @@ class Rehearsal:
             )
         if not 0 <= self.dropout <= 1 or not (rate is None or 0.001 <= rate < math.inf):
             raise UserError("The dropout rate must be 0 to 1, and the arrival rate 0.001 or more.")
-        scale = 1 if self.stop_at_targets else self.participants
-        cells = [cell._replace(target=cell.target * scale) for cell in design.cells]
-        self._selected, self._rng = design.select(self.material), Random(f"crowd:{self.seed}")
-        self._places = Places(cells, f"{design.slug}:{design.seed}:{self.seed}")
-        seating = DropIn if design.rules.drop_in else Lobby
-        self._seating = seating(design, self._selected, self._places)
+        # Without a seed of its own, a rehearsal deals conditions and seats out as the study will.
+        run = f"live:{self.seed}" if self.seed else "live"
+        quotas = Quotas(design, run, scale=1 if self.stop_at_targets else self.participants)
+        self._selected = design.select(self.material)
+        self._rng = Random(f"crowd:{self.seed}")
+        self._lobby = Lobby(design, self._selected, quotas)
         self.leavers: set[int] = set()
         """The participants who walked away. One whose seat was kept may count as finished."""
 
@@ -75,143 +78,154 @@ class Rehearsal:
         facts = {"version": 1, "sha256": design.digest(self.material)}
         logs = logs or (log for _, log in self.rooms())
         editions = [Edition(design, self.material, facts, design.as_data())]
-        return StudyData(editions, logs, self.unseated(), self._places.assignments)
+        return StudyData(editions, logs, self.unseated(), self._lobby.assignments)
 
     def rooms(self) -> Iterator[tuple[Room, RoomLog]]:
-        return map(self._play, self._parties())
+        return map(self._play, self._planned_rooms())
 
     def unseated(self) -> Iterator[Person]:
         """Those who got no room. Read it after the rooms."""
-        for visitor, now in self._seating.released:
-            yield self._person(
-                visitor,
+        earned = earnings(self.design.pay, Conduct("unmatched", share_waited=1))
+        for person, now in self._lobby.released:
+            conditions = [cell.name for cell in self._lobby.groups[person.group]]
+            yield self._record(
+                person,
                 now,
                 status="unmatched",
-                waited_for=orjson.dumps(visitor.waited_for).decode(),
-                lobby_seconds=round(now - visitor.ready, 3),
-                waiting_cents=self.design.pay.waiting_cents,
+                waited_for=orjson.dumps(conditions).decode(),
+                lobby_seconds=round(now - person.ready, 3),
+                **earned._asdict(),
             )
 
-    def _parties(self) -> Iterator[Party]:
-        now, reading = self.start, deque[Visitor]()
+    def _planned_rooms(self) -> Iterator[PlannedRoom]:
+        lobby, now, reading = self._lobby, self.start, deque[SimulatedParticipant]()
         for number in range(1, self.participants + 1):
             now += self._gap(number)
             yield from self._pass_time(reading, now)
-            while self._places.is_full(now) and (freed := self._places.next_freed) is not None:
-                now = freed + self._gap(number)
+            while lobby.is_full(now) and lobby.next_freed is not None:
+                now = lobby.next_freed + self._gap(number)
                 yield from self._pass_time(reading, now)
-            if self._places.is_full(now):
+            if lobby.is_full(now):
                 break
             leaves = self._rng.random() < self.dropout
-            reading.append(Visitor(number, now, now + self.seconds_before, leaves))
+            reading.append(SimulatedParticipant(number, now, now + self.seconds_before, leaves))
+            lobby.consent(reading[-1])
         yield from self._pass_time(reading, math.inf)
 
     def _gap(self, number: int) -> float:
         """Seconds to the next consent. People who share a team code have arranged to meet."""
         design = self.design
+        if number <= len(self.gaps):
+            return self.gaps[number - 1]
+        if self._lobby.codes_to_give:
+            return 0
         if self.arrivals_per_minute:
             together = design.team_size(design.cells[0]) if design.team_codes else 1
-            rate = self.arrivals_per_minute / 60 / together
-            return 0 if (number - 1) % together else self._rng.expovariate(rate)
+            return self._rng.expovariate(self.arrivals_per_minute / 60 / together)
         if not design.rules.drop_in:
             return 0
         shortest = min(design.rules.longest(cell.settings) for cell in design.cells)
         return min(DROP_IN_GAP, shortest / 2 / self.participants)
 
-    def _pass_time(self, reading: deque[Visitor], until: float) -> Iterator[Party]:
+    def _pass_time(
+        self, reading: deque[SimulatedParticipant], until: float
+    ) -> Iterator[PlannedRoom]:
         while reading and reading[0].ready <= until:
-            yield from self._seating.pass_time(reading[0].ready)
-            yield from self._seating.admit(reading.popleft())
-        yield from self._seating.pass_time(until)
+            yield from self._lobby.pass_time(reading[0].ready)
+            yield from self._lobby.admit(reading.popleft())
+        yield from self._lobby.pass_time(until)
 
-    def _play(self, party: Party) -> tuple[Room, RoomLog]:
-        planned = self._plan_absences(party)
-        room, entries = self._game(party, planned)
-        absences = {s: away for s, away in planned.items() if away.since < _left_at(room, s, away)}
-        self.leavers.update(visitor.number for visitor in party.people if visitor.seat in absences)
+    def _play(self, planned: PlannedRoom) -> tuple[Room, RoomLog]:
+        away_since = self._draw_absences(planned)
+        room, entries = self._game(planned, away_since)
+        away = {seat for seat, since in away_since.items() if since < room.state.left_at[seat]}
+        self.leavers.update(person.number for person in planned.people if person.seat in away)
         if not room.game.drop_in:
-            self._free_places(party, room, absences)
-        people = [self._seated(v, party, room, absences.get(v.seat)) for v in party.people]
-        condition = "" if room.game.drop_in else party.cell.name
-        return room, RoomLog(party.number, entries, people, condition)
+            self._free_places(planned, room)
+        people = [self._seated(p, planned, room, p.seat in away) for p in planned.people]
+        condition = "" if room.game.drop_in else planned.cell.name
+        return room, RoomLog(planned.number, entries, people, condition)
 
-    def _plan_absences(self, party: Party) -> dict[int, Absence]:
+    def _draw_absences(self, planned: PlannedRoom) -> dict[int, float]:
         """Only a first play tells how long they would stay. A drop-in room's needs nobody else."""
-        if not (leavers := [visitor for visitor in party.people if visitor.leaves]):
+        leavers = [person for person in planned.people if person.leaves]
+        if not leavers:
             return {}
-        state, absences = self._game(replace(party, people=leavers), {})[0].state, {}
-        for seat in (visitor.seat for visitor in leavers):
-            since = self._rng.uniform(state.joined_at[seat], state.acted_at[seat])
-            absences[seat] = Absence(state.joined_at[seat], since, since + patience(self.design))
-        return absences
+        state = self._game(replace(planned, people=leavers), {})[0].state
+        seats = [person.seat for person in leavers]
+        return {
+            seat: self._rng.uniform(state.joined_at[seat], state.acted_at[seat]) for seat in seats
+        }
 
-    def _game(self, party: Party, absences: Mapping[int, Absence]) -> tuple[Room, list[Entry]]:
-        design, cell = self.design, party.cell
-        opening = design.opening(cell, self._selected[cell.name], party.bots, party.seats)
-        plan: list[tuple[float, Command]] = [
-            (v.ready - party.opened, Join(seat=v.seat, settings=design.personal(v.cell)))
-            for v in party.people
-            if design.rules.drop_in and v.cell
+    def _game(
+        self, planned: PlannedRoom, away_since: Mapping[int, float]
+    ) -> tuple[Room, list[Entry]]:
+        design, cell = self.design, planned.cell
+        opening = design.opening(cell, self._selected[cell.name], planned.simulated, planned.seats)
+        arrivals = [
+            (
+                person.ready - planned.opened,
+                Join(seat=person.seat, settings=design.personal(person.cell)),
+            )
+            for person in planned.people
+            if design.rules.drop_in and person.cell
         ]
-        for seat, absence in absences.items():
-            leave = Leave(seat=seat, outcome="dropped", remedy=design.dropouts.remedy)
-            if not design.rules.drop_in:
-                lost = Disconnect(seat=seat, since=absence.since)
-                plan.append((absence.since - party.opened, lost))
-            plan.append((absence.until - party.opened, leave))
-        game = with_absences(design.rules, absences) if absences else design.rules
-        return play(game, opening, party.opened, f"{self.seed}:{party.number - 1}", plan)
+        absences = Absences(
+            away_since,
+            patience(design),
+            lambda room, away, now: dismissal(room, design.dropouts, away, now),
+        )
+        seed = f"{self.seed}:{planned.number - 1}"
+        return play(design.rules, opening, planned.opened, seed, arrivals, absences=absences)
 
-    def _free_places(self, party: Party, room: Room, absences: Mapping[int, Absence]) -> None:
-        """Nobody holds a place in a room where a program has stood in for a person."""
-        state = room.state
-        if len(party.bots) > self.design.simulated_seats:
+    def _free_places(self, planned: PlannedRoom, room: Room) -> None:
+        state, seats = room.state, [person.seat for person in planned.people]
+        lost = sorted(state.left_at[s] for s in seats if state.departures[s].outcome != "finished")
+        if not lost:
             return
-        replaced = [a.until for seat, a in absences.items() if seat in state.simulated]
-        for visitor in party.people:
-            if replaced or state.departures[visitor.seat].outcome != "finished":
-                left = _left_at(room, visitor.seat, absences.get(visitor.seat))
-                self._places.free(party.cell, min([left, *replaced]))
+        # A room is no longer complete, and nobody holds a place beside a program, from then on.
+        is_void = self.design.target_unit == "rooms" or state.simulated.intersection(seats)
+        for when in [lost[0]] * planned.places if is_void else lost[: planned.places]:
+            self._lobby.free(planned.cell, when)
 
-    def _seated(self, visitor: Visitor, party: Party, room: Room, away: Absence | None) -> Person:
-        assert visitor.cell
-        seat, left = visitor.seat, room.state.departures[visitor.seat]
-        has_more = any(q.when == "after" and q.questions for q in self.design.questionnaires)
-        status = "closing" if left.outcome == "finished" and away and has_more else left.outcome
-        after = self.seconds_after if status == "finished" and not away else 0
-        return self._person(
-            visitor,
-            None if status == "closing" else _left_at(room, seat, away) + after,
+    def _seated(
+        self, person: SimulatedParticipant, planned: PlannedRoom, room: Room, is_away: bool
+    ) -> Person:
+        assert person.cell
+        left = room.state.departures[person.seat]
+        status: str = left.outcome
+        end: float | None = room.state.left_at[person.seat]
+        if end and status == "finished" and not is_away:
+            end += self.seconds_after
+        elif status == "finished" and flow.after(self.design, flow.GAME):
+            status = "closing"
+            end = None
+        return self._record(
+            person,
+            end,
             status=status,
-            condition=visitor.cell.name,
-            room=party.number,
-            seat=seat,
-            lobby_seconds=round(max(0.0, party.opened - visitor.ready), 3),
+            condition=person.cell.name,
+            room=planned.number,
+            seat=person.seat,
+            lobby_seconds=round(max(0.0, planned.opened - person.ready), 3),
             **left.model_dump(exclude={"seat", "outcome"}),
         )
 
-    def _person(self, visitor: Visitor, end: float | None, **fields: object) -> Person:
+    def _record(self, person: SimulatedParticipant, end: float | None, **fields: object) -> Person:
         row = ParticipantRow.model_validate(
             {
-                "participant": visitor.number,
+                "participant": person.number,
                 "simulated": True,
-                "consented_at": timestamp(visitor.consented),
-                "total_seconds": None if end is None else round(end - visitor.consented, 3),
+                "consented_at": timestamp(person.consented),
+                "total_seconds": None if end is None else round(end - person.consented, 3),
                 "currency": self.design.pay.currency,
                 **fields,
             }
         )
         responses = []
-        for questionnaire in self.design.questionnaires:
-            if questionnaire.when == "before" or row.status == "finished":
-                responses.append(fill(questionnaire, f"{self.seed}:{visitor.number}"))
-            elif row.status == "closing":
-                responses.append(Filled(questionnaire, None, [], ""))
+        for asked in flow.questionnaires_due(self.design, row.status in ("closing", "finished")):
+            if asked.when == "after" and row.status == "closing":
+                responses.append(Filled(asked, None, [], ""))
+            else:
+                responses.append(fill(asked, f"{self.seed}:{person.number}"))
         return Person(row, responses)
-
-
-def _left_at(room: Room, seat: int, away: Absence | None) -> float:
-    state = room.state
-    if room.game.drop_in and state.departures[seat].outcome == "finished":
-        return state.acted_at[seat]
-    return min(state.time, away.until if away else math.inf)

@@ -1,7 +1,7 @@
 """Who watches a room from this server, and keeping their pages up to date."""
 
 from collections.abc import Iterable
-from itertools import islice
+from itertools import chain, islice
 
 from swaylab.engine.room import EVERYONE, Room
 from swaylab.engine.state import View
@@ -20,6 +20,7 @@ class Audience:
         """The latest committed view of each simulated seat."""
         self.behind: dict[int, None] = {}
         """Seats whose pages lack a change that is not their own, longest waiting first."""
+        self._chat: object = None
         self._lines = 0
 
     def add(self, room: Room, socket: Socket, seat: int) -> None:
@@ -29,6 +30,9 @@ class Audience:
             oldest.post(replaced=True)
             oldest.close()
         sockets.append(socket)
+        state = room.state
+        if state.has_erased_lines or room.game.view_chat(state, seat) is not state.chat:
+            socket.resend_lines_from(0)  # What its page holds from before may have changed.
         self._show(room, [seat])
 
     def remove(self, socket: Socket, seat: int) -> None:
@@ -46,11 +50,19 @@ class Audience:
             self._show(room, changed)
             if len(self.behind) <= SEATS_AT_ONCE:
                 self.show_some(room)
-        if len(chat := room.state.chat) != self._lines:
+        chat = room.state.chat
+        if chat is not self._chat or len(chat) != self._lines:
+            self._chat = chat
             self._lines = len(chat)
             for seat, sockets in self.sockets.items():
-                for socket in () if seat in room.state.departures else sockets:
-                    socket.show_chat(chat)
+                if seat not in room.state.departures:
+                    heard = room.game.view_chat(room.state, seat)
+                    for socket in sockets:
+                        socket.show_chat(heard)
+
+    def send_off(self, status: str) -> None:
+        for socket in chain.from_iterable(self.sockets.values()):
+            socket.send_off(status)
 
     def show_some(self, room: Room) -> None:
         self._show(room, list(islice(self.behind, SEATS_AT_ONCE)))
@@ -64,12 +76,10 @@ class Audience:
                 self.views[seat] = room.view(seat)
             if seat in state.departures:
                 for socket in sockets:
-                    socket.post(status=state.departures[seat].outcome)
-                    socket.is_through = True
+                    socket.send_off(state.departures[seat].outcome)
             elif sockets:
                 view = room.view(seat)
                 regions = freeze(view.regions)
                 for socket in sockets:
                     socket.show(view.step, regions)
                     socket.show_chat(view.chat)
-                    socket.erase_lines(view.erased_lines)

@@ -2,9 +2,10 @@
 
 import asyncio
 import logging
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Any
 
 from django.db import Error
 
@@ -12,18 +13,25 @@ from swaylab.engine.commands import Command, Refusal
 from swaylab.engine.players import Player
 from swaylab.engine.rehearsal import seat_player
 from swaylab.engine.room import Room
+from swaylab.engine.state import View
 from swaylab.rooms.rendering import translate
-
-if TYPE_CHECKING:
-    from swaylab.rooms.live import LiveRoom
 
 RESEND_SECONDS = 0.5
 logger = logging.getLogger(__name__)
 
 
 class Bots:
-    def __init__(self, live: "LiveRoom") -> None:
-        self._live = live
+    def __init__(
+        self,
+        room_id: int,
+        views: dict[int, View],
+        act: Callable[[int, str, int, Command], Awaitable[None]],
+        spawn: Callable[[Coroutine[Any, Any, None]], object],
+    ) -> None:
+        self._room_id = room_id
+        self._views = views
+        self._act = act
+        self._spawn = spawn
         self._players: dict[int, Player] = {}
         self._turns: dict[int, tuple[int, int]] = {}
         """The stage that each is playing, and how many pauses came before it started to."""
@@ -37,18 +45,19 @@ class Bots:
                 self._turns.pop(seat, None)
             elif self._turns.get(seat) != turn:
                 if seat not in self._players:
-                    self._players[seat] = seat_player(room, seat, f"{self._live.id}:{state.time}")
+                    self._players[seat] = seat_player(room, seat, f"{self._room_id}:{state.time}")
                     self._players[seat].translate = partial(translate, language=state.language)
-                    self._live.audience.views[seat] = room.view(seat)
+                    self._views[seat] = room.view(seat)
                 self._turns[seat] = turn
-                self._live.runtime.spawn(self._play(self._players[seat], turn))
+                self._spawn(self._play(self._players[seat], turn))
 
     def stop(self) -> None:
         self._turns = {}
 
     async def _play(self, player: Player, turn: tuple[int, int]) -> None:
-        live, seat, (step, pauses) = self._live, player.seat, turn
-        script, count = player.play(lambda: live.audience.views[seat]), 0
+        seat = player.seat
+        step, pauses = turn
+        script, count = player.play(lambda: self._views[seat]), 0
         while self._turns.get(seat) == turn and (move := next(script, None)) is not None:
             if not isinstance(move, Command):
                 await asyncio.sleep(move)
@@ -58,7 +67,7 @@ class Bots:
             while self._turns.get(seat) == turn:
                 try:
                     with suppress(Refusal):
-                        await live.act(seat, f"{step}.{pauses}.{count}", step, move)
+                        await self._act(seat, f"{step}.{pauses}.{count}", step, move)
                     break
                 except Error as error:
                     logger.error("A simulated player's move will be sent again: %s", error)

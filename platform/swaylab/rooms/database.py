@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from typing import Any, TypeVar
 
-from django.db import Error, OperationalError, connection, transaction
+from django.db import Error, InterfaceError, OperationalError, connection, transaction
 
 from swaylab.rooms import log
 
@@ -95,12 +95,20 @@ class Database:
         while self._appends and rows < ROWS_PER_COMMIT:
             batch.append(waiting := self._appends.popleft())
             rows += len(waiting[0].entries)
+        self._commit_batch(batch)
+
+    def _commit_batch(self, batch: list[Waiting]) -> None:
         outcome: set[int] | Exception
         try:
             outcome = _guarded(partial(log.append, [item for item, _ in batch]))
         except Exception as error:
             outcome = error
-        batch[0][1].get_loop().call_soon_threadsafe(_resolve, batch, outcome)
+        is_unavailable = isinstance(outcome, OperationalError | InterfaceError)
+        if isinstance(outcome, Exception) and len(batch) > 1 and not is_unavailable:
+            for waiting in batch:  # One room's writes are at fault, and must cost no other its own.
+                self._commit_batch([waiting])
+        else:
+            batch[0][1].get_loop().call_soon_threadsafe(_resolve, batch, outcome)
 
     def _commit_call(self) -> None:
         work, future = self._calls.popleft()

@@ -2,28 +2,44 @@
 
 import asyncio
 import math
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from random import SystemRandom
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
+from django.db import Error
+
+from swaylab.engine.codec import Entry
 from swaylab.engine.commands import Command, Late, Refusal, parse
 from swaylab.engine.events import Event, SeatLeft
 from swaylab.engine.presence import Reconnect
-from swaylab.engine.room import EVERYONE, Entry, Room
-from swaylab.rooms import log, models
+from swaylab.engine.room import EVERYONE, Room
+from swaylab.engine.state import State
+from swaylab.errors import UserError
+from swaylab.rooms import clock, faults, log, models
 from swaylab.rooms.audience import Audience
 from swaylab.rooms.bots import Bots
+from swaylab.rooms.database import Database
+from swaylab.rooms.pulse import Pulse
 from swaylab.rooms.socket import Socket
-
-if TYPE_CHECKING:
-    from swaylab.rooms.runtime import Runtime
 
 T = TypeVar("T")
 RNG = SystemRandom()  # Events record what was drawn, so nothing needs a seed.
 ORDERS_PER_COMMIT = 40
 Decide = Callable[[Room, float], Entry | None]
+
+
+class Host(Protocol):
+    """What a room needs of the server that runs it."""
+
+    database: Database
+    pulse: Pulse
+    on_departure: Callable[[int, list[SeatLeft]], None]
+
+    def announce(self, room_id: int, seq: int) -> None: ...
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> "asyncio.Task[None]": ...
 
 
 def _is_replaced(room: Room, seat: int) -> bool:
@@ -34,13 +50,14 @@ def _is_replaced(room: Room, seat: int) -> bool:
 class LiveRoom:
     """The cache runs ahead of the log only while the lock is held, so nobody sees it do so."""
 
-    def __init__(self, runtime: "Runtime", room_id: int) -> None:
+    def __init__(self, runtime: Host, room_id: int) -> None:
         self.runtime = runtime
         self.id = room_id
         self.seq = 0
         """The latest entry known to be committed."""
         self.finished = False
         self.audience = Audience()
+        self._has_failed = False
         self._lock = asyncio.Lock()
         self._room: Room | None = None
         self._orders: list[tuple[Decide, asyncio.Future[None]]] = []
@@ -48,25 +65,28 @@ class LiveRoom:
         self._due = math.inf
         self._timer: asyncio.TimerHandle | None = None
         self._is_draining = self._is_refreshing = self._is_showing = False
-        self._bots = Bots(self)
+        self._bots = Bots(room_id, self.audience.views, self.act, runtime.spawn)
 
     async def attach(self, socket: Socket, seat: int) -> None:
         """Send the socket its seat's view now, and whenever that changes."""
 
-        def add(room: Room) -> bool:
-            self.audience.add(room, socket, seat)
-            return seat in room.state.away
-
-        if await self.look(add):
+        socket.on_fault = lambda fault: self.runtime.spawn(self._fail_soon(fault))
+        try:
+            async with self._turn():
+                room = await self._current()
+                self.audience.add(room, socket, seat)
+        except Late:
+            socket.send_off("broke_up")
+            return
+        if seat in room.state.away:
             await self.intervene(Reconnect(seat=seat))
 
     async def look(self, at: Callable[[Room], T]) -> T:
-        """Call `at` with the room as the log has it now."""
+        """Call `at` with the room as the log has it now. Raises Late if its game has failed."""
         async with self._lock:
-            await self._catch_up()
-            await self._advance([])
-            assert self._room
-            return at(self._room)
+            async with self._contained():
+                room = await self._current()
+            return at(room)
 
     def act(
         self, seat: int, command_id: str, step: int, command: Command | tuple[object, object]
@@ -96,8 +116,16 @@ class LiveRoom:
 
         return self._order(decide)
 
-    def intervene(self, command: Command) -> "asyncio.Future[None]":
-        return self._order(lambda room, now: room.intervene(command, now, RNG))
+    async def intervene(self, command: Command) -> None:
+        """A room that can't take the platform's commands can't go on. Staff's are only refused."""
+        try:
+            await self._order(lambda room, now: room.intervene(command, now, RNG))
+        except faults.CommandFailed as failure:
+            if hasattr(command, "name"):
+                raise
+            await self._fail_soon(failure.fault)
+        except Late:
+            pass  # The room has failed, and everyone has left it.
 
     def hear_of(self, seq: int) -> None:
         """The log has come this far. That is news unless this server is itself storing it."""
@@ -128,6 +156,44 @@ class LiveRoom:
             self.runtime.spawn(self._drain())
         return future
 
+    @asynccontextmanager
+    async def _turn(self) -> AsyncIterator[None]:
+        async with self._lock, self._contained():
+            yield
+
+    @asynccontextmanager
+    async def _contained(self) -> AsyncIterator[None]:
+        """An error in the game ends this room alone.
+
+        A room waits, on the other hand, for its database, or for a game that can read its data.
+        """
+        if self._has_failed:
+            raise Late
+        try:
+            yield
+        except (Error, UserError):
+            raise
+        except Exception as fault:
+            await self._fail(fault)
+            raise Late from None
+
+    async def _fail_soon(self, fault: Exception) -> None:
+        with suppress(Late):
+            async with self._turn():
+                raise fault
+
+    async def _fail(self, fault: Exception) -> None:
+        database, error = self.runtime.database, faults.describe(fault)
+        self._room = None
+        self.close()
+        is_stored = False
+        while not is_stored:
+            ending = await database.read(partial(faults.ending, self.id, error))
+            is_stored = ending is None or await self._append(*ending)
+        self._has_failed = True
+        self.finished = True
+        self.audience.send_off("broke_up")
+
     async def _drain(self) -> None:
         """Commands that arrive during one commit share the next, and one update of each page."""
         while self._orders:
@@ -135,22 +201,34 @@ class LiveRoom:
                 orders = self._orders[:ORDERS_PER_COMMIT]
                 del self._orders[:ORDERS_PER_COMMIT]
                 try:
-                    errors = await self._advance([decide for decide, _ in orders])
+                    async with self._contained():
+                        errors = await self._advance([decide for decide, _ in orders])
                 except Exception as error:
                     errors = dict.fromkeys(range(len(orders)), error)
             for index, (_, future) in enumerate(orders):
-                if not future.cancelled():
-                    future.set_exception(errors[index]) if index in errors else future.set_result(
-                        None
-                    )
+                if future.cancelled():
+                    continue
+                if index in errors:
+                    future.set_exception(errors[index])
+                else:
+                    future.set_result(None)
         self._is_draining = False
 
     async def _refresh(self) -> None:
         async with self._lock:
             self._is_refreshing = False
-            if not self._room or time.time() < self._room.state.deadline:
-                await self._catch_up()  # What is due needs no look: a stale cache loses the race.
-            await self._advance([])
+            with suppress(Late):
+                async with self._contained():
+                    # What is due needs no look: a stale cache loses the race.
+                    if not self._room or clock.now() < self._room.state.deadline:
+                        await self._catch_up()
+                    await self._advance([])
+
+    async def _current(self) -> Room:
+        await self._catch_up()
+        await self._advance([])
+        assert self._room
+        return self._room
 
     async def _catch_up(self) -> bool:
         if (room := self._room) is None:
@@ -164,11 +242,11 @@ class LiveRoom:
 
     async def _advance(self, decisions: Sequence[Decide]) -> dict[int, Exception]:
         """Commit what time has brought, then the decisions. Gives the errors, by position."""
-        faults: dict[int, Exception] = {}
+        failed: dict[int, Exception] = {}
         while True:
             room = await self._ready()
             self._room = None  # It returns only when it is known to match the log.
-            if (decided := self._decide(room, decisions, faults)) is None:
+            if (decided := self._decide(room, decisions, failed)) is None:
                 continue
             entries, refusals = decided
             if entries and not await self._store(room, entries):
@@ -176,47 +254,49 @@ class LiveRoom:
             self._publish(room)
             # Without a commit to prove the cache current, an answer may rest on a stale one.
             if entries or not decisions or not await self._catch_up():
-                return faults | refusals
+                return failed | refusals
 
     async def _ready(self) -> Room:
         if (room := self._room) is None:
             room = await self.runtime.database.read(partial(log.load, self.id))
             room.changed = {EVERYONE}
             self._publish(room)
-        if self.runtime.pulse.is_stale(time.time(), room.state.deadline):
+        if self.runtime.pulse.is_stale(clock.now(), room.state.deadline):
             await self.runtime.pulse.beat()
         return room
 
     def _decide(
-        self, room: Room, decisions: Sequence[Decide], faults: dict[int, Exception]
+        self, room: Room, decisions: Sequence[Decide], failed: dict[int, Exception]
     ) -> tuple[list[Entry], dict[int, Exception]] | None:
         """Gives None after a fault in the game, which spoils the cache but no other command."""
-        now, entries, refusals = time.time(), [], dict[int, Exception]()
+        now, entries, refusals = clock.now(), [], dict[int, Exception]()
         while entry := room.tick(now, RNG, self.runtime.pulse.outages):
             entries.append(entry)
         for index, decide in enumerate(decisions):
             try:
-                if index not in faults and (entry := decide(room, now)):
+                if index not in failed and (entry := decide(room, now)):
                     entries.append(entry)
             except Refusal as refusal:
                 refusals[index] = refusal
             except Exception as fault:
-                faults[index] = fault
+                failed[index] = faults.CommandFailed(fault)
+                self.runtime.database.write(partial(faults.note, self.id, faults.describe(fault)))
                 return None
         return entries, refusals
 
     async def _store(self, room: Room, entries: list[Entry]) -> bool:
         milestones, room.milestones = room.milestones, []
-        also = (
-            partial(self._store_beside, log.summary(room.state), milestones) if milestones else None
-        )
+        return await self._append(entries, room.state, milestones)
+
+    async def _append(self, entries: list[Entry], state: State, milestones: list[Event]) -> bool:
+        also = partial(self._store_beside, log.summary(state), milestones) if milestones else None
         self._storing = len(entries)
         try:
             stored = await self.runtime.database.append(log.Append(self.id, entries, also))
         finally:
             self._storing = 0
         if stored:
-            self.runtime.announce(self.id, room.seq)
+            self.runtime.announce(self.id, entries[-1].seq)
         return stored
 
     def _store_beside(self, summary: dict[str, Any], milestones: list[Event]) -> None:
@@ -236,15 +316,17 @@ class LiveRoom:
             self.close()
         else:
             self._bots.follow(room)
-            self._set_timer(room.due(time.time()))
+            self._set_timer(room.due(clock.now()))
 
     async def _show_the_rest(self) -> None:
         """Bring a large room's pages up to date a few at a time, between commands."""
         try:
             while self.audience.behind:
                 await asyncio.sleep(0.002)
-                async with self._lock:
+                async with self._turn():
                     self.audience.show_some(await self._ready())
+        except Late:
+            self.audience.behind.clear()
         finally:
             self._is_showing = False
 
@@ -254,7 +336,7 @@ class LiveRoom:
             self._due = due
             if self._timer:
                 self._timer.cancel()
-            delay = due - time.time() + 0.005
+            delay = due - clock.now() + 0.005
             self._timer = asyncio.get_running_loop().call_later(delay, self._ring)
 
     def _ring(self) -> None:

@@ -9,7 +9,8 @@ from django.db.models import Max, OuterRef, QuerySet, Subquery
 
 from swaylab import plugins
 from swaylab.engine import room as engine
-from swaylab.engine.room import Entry
+from swaylab.engine.codec import Entry
+from swaylab.engine.outline import Outline
 from swaylab.engine.state import State
 from swaylab.rooms.models import LogEntry, Room, Status
 from swaylab.studies.models import Version
@@ -71,13 +72,11 @@ def _insert(rows: list[tuple[Any, ...]]) -> set[tuple[int, int]]:
 
 
 def summary(state: State) -> dict[str, Any]:
-    is_paused = state.paused_at is not None
-    return {
-        "status": Status.FINISHED
-        if state.finished
-        else Status.PAUSED
-        if is_paused
-        else Status.RUNNING,
+    status = Status.RUNNING if state.paused_at is None else Status.PAUSED
+    people = state.playing - state.simulated
+    failure = {"error": state.error, "has_failed": True} if state.error else {}
+    return failure | {
+        "status": Status.FINISHED if state.finished else status,
         "step": state.step,
         "stage": state.stage,
         "round": state.round,
@@ -86,7 +85,7 @@ def summary(state: State) -> dict[str, Any]:
         "simulated_seats": len(state.simulated),
         "resumed_at": state.resumed_at,
         "disconnected": [seat for seat, why in sorted(state.away.items()) if why == "disconnected"],
-        "missed": {str(seat): n for seat, n in state.missed.items() if seat not in state.simulated},
+        "missed": {str(seat): n for seat, n in state.missed.items() if seat in people},
     }
 
 
@@ -117,8 +116,18 @@ def entries(room_id: int, after: int = 0) -> Iterator[Entry]:
 
 
 def load(room_id: int) -> engine.Room:
+    """Raises UserError unless the installed game can read the room's design and log."""
+    room = Room.objects.select_related("version").get(pk=room_id)
+    _ = room.version.design
+    return engine.Room.replayed(plugins.game(room.game), entries(room_id))
+
+
+def outline(room_id: int) -> Outline:
     game = Room.objects.values_list("game", flat=True).get(pk=room_id)
-    return engine.Room.replayed(plugins.game(game), entries(room_id))
+    found = Outline(plugins.game(game))
+    for entry in entries(room_id):
+        list(found.follow(entry))
+    return found
 
 
 def latest_seq() -> Subquery:

@@ -29,6 +29,8 @@ class Room(models.Model):
     lineup = models.CharField(max_length=20)
     simulated_seats = models.PositiveIntegerField()
     missed = models.JSONField(help_text="By seat, the stages that timed out since its last move.")
+    error = models.CharField(max_length=300, blank=True, help_text="Where its game's code failed.")
+    has_failed = models.BooleanField(default=False, help_text="Whether that ended it.")
     resumed_at = models.FloatField(default=0, help_text="When its latest pause ended.")
     disconnected = models.JSONField(default=list, help_text="The seats that are shown as such.")
 

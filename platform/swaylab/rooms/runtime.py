@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import time
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any
 
@@ -11,7 +10,8 @@ from django.db import Error
 
 from swaylab.engine.events import SeatLeft
 from swaylab.engine.room import Outage
-from swaylab.rooms import log
+from swaylab.errors import UserError
+from swaylab.rooms import clock, log
 from swaylab.rooms.database import database
 from swaylab.rooms.hints import Hints
 from swaylab.rooms.live import LiveRoom
@@ -26,6 +26,8 @@ logger = logging.getLogger(__name__)
 def report(error: BaseException) -> None:
     if isinstance(error, Error):
         logger.error("The database failed, and the work will be tried again: %s", error)
+    elif isinstance(error, UserError):
+        logger.error("A study waits for a game that can read its data. Its console page says why.")
     else:
         logger.error("Unexpected error in the live runtime", exc_info=error)
 
@@ -91,7 +93,7 @@ class Runtime:
             socket.keep_alive()
         running = await self.database.read(log.running)
         interrupted = self.pulse.outages != self._swept_outages
-        self._swept_outages, now = self.pulse.outages, time.time()
+        self._swept_outages, now = self.pulse.outages, clock.now()
         for room_id, (deadline, _) in running.items():
             if interrupted or deadline <= now:
                 self.room(room_id).refresh_soon()

@@ -6,12 +6,14 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 import orjson
 from autobahn.exception import Disconnected
 
 from swaylab.engine.state import Line, Note
+from swaylab.rooms import clock
 from swaylab.rooms.rendering import render_line, render_region
 
 Receive = Callable[[], Awaitable[dict[str, Any]]]
@@ -50,14 +52,16 @@ class Socket:
         self.quality = Quality()
         self.is_through = False
         """Whether the participant has left the room, so that closing is no disconnection."""
+        self.on_fault: Callable[[Exception], object] | None = None
+        """Hears of a region that can't be rendered."""
         self._receive, self._send = receive, send
         self._frame: dict[str, Any] = {}
         self._shown: dict[str, str] = {}
         self._unsent: dict[str, str | None] = {}
         self._step: int | None = None
-        self._chat: Sequence[Line | Note] = ()
-        self._lines_sent = self._lines = lines_held
-        self._lines_erased = 0
+        self._chat: Sequence[Line | Note] | None = None
+        self._lines_sent = lines_held
+        self._lines = 0
         self._has_news = False
         self._sleep: asyncio.Future[None] | None = None
         """What the pump waits for. An Event would cost several times as much."""
@@ -86,17 +90,25 @@ class Socket:
 
     def show_chat(self, chat: Sequence[Line | Note]) -> None:
         """Send the lines that `chat` has now. Later ones are not yet committed."""
-        self._chat, self._lines = chat, len(chat)
+        if self._chat is None:
+            if len(chat) < self._lines_sent:  # A backup was restored, so the page must start anew.
+                self.post(status="restored")
+        elif chat is not self._chat:
+            pairs = zip(self._chat[: self._lines_sent], chat, strict=False)
+            self.resend_lines_from(sum(1 for _ in takewhile(lambda p: p[0] == p[1], pairs)))
+        self._chat = chat
+        self._lines = len(chat)
         if self._lines > self._lines_sent:
             self._wake()
-        elif self._lines < self._lines_sent:  # A backup was restored, so the page must start anew.
-            self.post(status="restored")
 
-    def erase_lines(self, positions: Sequence[int]) -> None:
-        """A new connection is told of all, since its page may hold lines from before."""
-        if len(positions) > self._lines_erased:
-            self._lines_erased = len(positions)
-            self.post(erased=list(positions))
+    def resend_lines_from(self, position: int) -> None:
+        if position < self._lines_sent:
+            self._lines_sent = position
+            self.post(lines_from=position)
+
+    def send_off(self, status: str) -> None:
+        self.post(status=status)
+        self.is_through = True
 
     def reply(
         self, command_id: str | None, refusal: str | None = None, is_late: bool = False
@@ -163,6 +175,8 @@ class Socket:
                     await asyncio.sleep(0)
                 self._has_news = False
                 await self._send({"type": "websocket.send", "text": self._next_frame()})
+            if "status" in self._frame:  # Or a page whose game is over would try again for ever.
+                await self._send({"type": "websocket.send", "text": self._next_frame()})
             await self._send({"type": "websocket.close", "code": TRY_AGAIN})
 
     def _ping(self, now: float) -> None:
@@ -179,20 +193,30 @@ class Socket:
         frame, self._frame = self._frame, {}
         if self._unsent:
             frame["step"], frame["regions"] = self._step, self._next_regions()
-        if (start := self._lines_sent) < self._lines:
+        start = self._lines_sent
+        if self._chat and start < self._lines:
             self._lines_sent = min(self._lines, start + LINES_PER_FRAME)
             lines = self._chat[start : self._lines_sent]
             frame["lines"] = [render_line(line, self.language) for line in lines]
         if self._unsent or self._lines_sent < self._lines:
             self._wake()
-        frame["now"] = time.time()
+        frame["now"] = clock.now()
         return orjson.dumps(frame).decode()
 
     def _next_regions(self) -> dict[str, str]:
         regions, room = {}, REGION_CHARACTERS_PER_FRAME
         for name in list(self._unsent):
             data = self._unsent.pop(name)
-            regions[name] = html = render_region(data, self.language) if data else ""
+            regions[name] = html = self._render(data) if data else ""
             if (room := room - len(html)) < 0:
                 break
         return regions
+
+    def _render(self, data: str) -> str:
+        try:
+            return render_region(data, self.language)
+        except Exception as fault:
+            if self.on_fault is None:
+                raise
+            self.on_fault(fault)
+            return ""

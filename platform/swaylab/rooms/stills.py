@@ -29,10 +29,12 @@ def still(room: Room, seat: int, design: Design, now: float) -> SafeString:
     def fill(html: str) -> str:
         return SLOT.sub(lambda slot: slot[0] + fill(regions.get(slot[1], "")), html)
 
-    return SafeString(COUNTDOWN.sub(rf"\g<1>{clock(room.state.deadline - now)}", fill(page)))
+    return SafeString(
+        COUNTDOWN.sub(rf"\g<1>{duration_text(room.state.deadline - now)}", fill(page))
+    )
 
 
-def clock(seconds: float) -> str:
+def duration_text(seconds: float) -> str:
     minutes, seconds = divmod(math.ceil(max(0, seconds)), 60)
     hours, minutes = divmod(minutes, 60)
     return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"

@@ -20,7 +20,7 @@ class Condition(Record):
     name: str = Field(min_length=1, max_length=200, pattern=patterns.LINE)
     """Its name in the export. Participants never see it."""
     target: int = Field(default=0, ge=0, le=MAX_TARGET)
-    """Participants wanted in it, if not the study's `target`."""
+    """How many are wanted in it, if not the study's `target`."""
     settings: dict[str, Any] = {}
     """The game's settings that differ in it."""
 

@@ -6,12 +6,13 @@ from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
 import orjson
-from pydantic import Field, ValidationError, model_validator
+from pydantic import Field, TypeAdapter, ValidationError, model_validator
 
 from swaylab import patterns, plugins
 from swaylab.engine.events import Remedy, RoomOpened
 from swaylab.engine.game import Game
 from swaylab.engine.settings import Material, Pay, Record, Settings
+from swaylab.engine.upgrades import RenameSetting, Upgrade, upgrade_settings
 from swaylab.errors import UserError, explain
 from swaylab.questionnaires.schema import Questionnaire, refuse_repeats
 from swaylab.studies.conditions import MAX_CONDITIONS, MAX_TARGET, Cell, Condition, factorial
@@ -70,7 +71,10 @@ class Design(Record):
     rehearsal: bool = False
     """Marks all of the study's data as simulated, so that analyses take it whole and say so."""
     target: int = Field(default=0, ge=0, le=MAX_TARGET)
-    """Participants wanted in each condition. 0 is no limit."""
+    """How many are wanted in each condition. 0 is no limit."""
+    target_unit: Literal["participants", "rooms"] = "participants"
+    """What targets count: `participants` who finish, or `rooms` that finish with their whole team.
+    A place that a dropout frees is filled by a whole new team either way."""
     seed: int = Field(default=0, ge=0, le=2**32 - 1)
     """With the slug, it decides the order in which conditions are dealt out."""
     pay: Pay = Pay()
@@ -88,9 +92,11 @@ class Design(Record):
         if not isinstance(data, dict) or not isinstance(data.get("game"), str):
             return data
         try:
-            defaults = plugins.game(data["game"]).defaults
+            game = plugins.game(data["game"])
         except UserError as error:
             raise ValueError(f"game: {error}") from None
+        defaults = game.defaults
+        data = _upgraded(data, game.upgrades) if game.upgrades else data
         tables = (key for key in defaults.keys() & data.keys() if isinstance(defaults[key], dict))
         merged = {key: defaults[key] | data[key] for key in tables if isinstance(data[key], dict)}
         return {**defaults, **data, **merged}
@@ -108,6 +114,8 @@ class Design(Record):
             raise ValueError("simulated_seats must leave at least one seat for a person")
         if self.team_codes and any(self.team_size(cell) == 1 for cell in self.cells):
             raise ValueError("team_codes needs teams of two people or more")
+        if self.target_unit == "rooms" and self.rules.drop_in:
+            raise ValueError("target_unit can't be rooms in a game that people join one by one")
         return self
 
     @property
@@ -144,6 +152,10 @@ class Design(Record):
     def team_size(self, cell: Cell) -> int:
         """How many people must be there together to begin."""
         return 1 if self.rules.drop_in else cell.settings.seats - self.simulated_seats
+
+    def people_wanted(self, cell: Cell) -> int:
+        """A condition's target in participants."""
+        return cell.target * (self.team_size(cell) if self.target_unit == "rooms" else 1)
 
     def as_data(self) -> dict[str, Any]:
         """With every default spelled out, so that a later release's can't change the study."""
@@ -207,6 +219,26 @@ class Design(Record):
         except ValidationError:
             return 0
         return seats
+
+
+def _upgraded(data: dict[str, Any], upgrades: Sequence[Upgrade]) -> dict[str, Any]:
+    """With settings under their present names. Malformed parts are left to validation."""
+
+    def with_upgraded_settings(part: Any) -> Any:
+        if isinstance(part, dict) and isinstance(part.get("settings"), dict):
+            return part | {"settings": upgrade_settings(upgrades, part["settings"])}
+        return part
+
+    factors, conditions = data.get("factors"), data.get("conditions", [])
+    renamed = {upgrade.old for upgrade in upgrades if isinstance(upgrade, RenameSetting)}
+    if isinstance(factors, dict) and renamed & factors.keys():
+        # Conditions are called after their factors, and stored data knows them by those names.
+        levels = TypeAdapter(dict[str, Levels]).validate_python(factors)
+        conditions = [condition.model_dump() for condition in factorial(levels)]
+        data = data | {"factors": {}}
+    if isinstance(conditions, list):
+        data = data | {"conditions": [with_upgraded_settings(part) for part in conditions]}
+    return dict(with_upgraded_settings(data))
 
 
 def _hash(data: object) -> str:

@@ -2,7 +2,9 @@ from functools import lru_cache
 
 from django.db import models
 from django.urls import reverse
+from pydantic import ValidationError
 
+from swaylab.errors import UserError, explain
 from swaylab.studies.design import Design
 
 
@@ -44,6 +46,15 @@ class Study(models.Model):
         return self.version.design
 
     @property
+    def problem(self) -> str:
+        """Why its design can't be read, if it can't."""
+        try:
+            _ = self.design
+        except UserError as error:
+            return str(error)
+        return ""
+
+    @property
     def phase(self) -> Phase:
         """What someone who came now would count as, or what the last to come did."""
         return Phase.LIVE if self.version.frozen_at else Phase.PILOT
@@ -78,7 +89,13 @@ class Version(models.Model):
 
 @lru_cache(maxsize=256)
 def _parse(design_json: str) -> Design:
-    return Design.model_validate_json(design_json)
+    try:
+        return Design.model_validate_json(design_json)
+    except ValidationError as error:
+        raise UserError(
+            f"The installed games can't read this study's design: {explain(error)}. "
+            "Install its game, or declare what has changed in the game's `upgrades`."
+        ) from None
 
 
 class VersionMaterial(models.Model):

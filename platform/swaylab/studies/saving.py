@@ -91,7 +91,7 @@ def _next_version(study: Study, design: Design, material: Material, reason: str)
     else:
         # Only previews have seen it. They go on under the new design, if it still has their part.
         same_game = design.cells if design.game == last.design.game else ()
-        last.participants.exclude(track__in=[cell.name for cell in same_game]).delete()
+        last.participants.exclude(instruction_group__in=[cell.name for cell in same_game]).delete()
         version, before = last, study.versions.filter(number=last.number - 1).first() or last
     if before is not version:
         old = before.design.as_data() | {"material": before.material.whole}

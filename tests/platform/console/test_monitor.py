@@ -1,6 +1,6 @@
 import asyncio
 
-from tests.support.people import everyone, until
+from tests.support.people import everyone, to_discussion, until
 
 
 async def test_an_experimenter_steers_a_room_and_each_step_is_logged(site):
@@ -65,3 +65,15 @@ async def test_watching_and_replay_show_what_that_seat_saw_then(sqlite_site):
         True,
     )
     assert "no seat 7" in sqlite_site.attempt("replay", slug, 1, "--seat", 7).stderr
+
+
+async def test_a_watched_room_that_ends_reloads_and_shows_its_last_moment(sqlite_site):
+    slug, staff = sqlite_site.study({"seats": 2}), await sqlite_site.staff()
+    await to_discussion(await sqlite_site.team(slug, 2))
+    path, polling = f"/console/{slug}/rooms/1/", {"HX-Request": "true", "Room-Status": "running"}
+    assert "HX-Refresh" not in (await staff.http.get(path, headers=polling)).headers
+    await staff.command(slug, 1, "remove", seat=2)
+    assert "HX-Refresh" in (await staff.http.get(path, headers=polling)).headers
+    page = await staff.read(path)
+    assert ">finished<" in page
+    assert "in: discussion" in page

@@ -10,7 +10,7 @@ from swaylab.cli import run as swaylab
 from swaylab.commands.translating import LOCALE
 from swaylab.documents.packet import _screens
 from swaylab.errors import UserError
-from swaylab.participants.briefing import tracks_of
+from swaylab.lobby.instructions import instruction_groups
 from swaylab.questionnaires.forms import wording
 from swaylab.studies.files import default_study
 from swaylab.tags import money
@@ -85,7 +85,7 @@ def test_every_screen_of_a_game_is_translated_but_for_its_material(game, languag
     changes = {"language": language, "title": "T", "settings": design.settings | short}
     design = design.model_validate(design.as_data() | changes)
     with translation.override(language):
-        screens = list(_screens(design, design.select(material), tracks_of(design), print))
+        screens = list(_screens(design, design.select(material), instruction_groups(design), print))
     # Offline, simulated players chat in English.
     html = re.sub(r'<li data-seat=.*?</li>|id="code">CODE', "", "".join(s.html for s in screens))
     values = [value for records in material.values() for r in records for value in r.values()]

@@ -127,3 +127,12 @@ async def test_hidden_time_disconnections_and_delay_are_measured(sqlite_site):
     (row,) = (r for r in (await sqlite_site.export(slug))["participants"] if r["seat"] == "1")
     assert (row["hidden_seconds"], row["disconnections"]) == ("2.5", "1")
     assert 0 <= int(row["mean_delay_ms"]) <= int(row["longest_delay_ms"])
+
+
+async def test_a_page_that_reconnects_after_its_game_has_ended_is_told_so(sqlite_site):
+    slug, staff = sqlite_site.study({"seats": 2}), await sqlite_site.staff()
+    person, _ = await sqlite_site.team(slug, 2)
+    await person.disconnect()
+    await staff.command(slug, 1, "remove", seat=1)
+    await person.connect()
+    assert person.status == "removed"

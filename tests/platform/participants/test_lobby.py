@@ -93,3 +93,52 @@ async def test_a_hundred_people_at_once_on_two_servers_make_25_rooms_of_four(own
     }
     assert len({(row["room"], row["seat"]) for row in tables["participants"]}) == 100
     assert len(tables["rooms"]) == 25
+
+
+async def test_an_amendment_splits_a_lobby_only_if_people_were_told_something_else(site):
+    slug, staff = site.study(), await site.staff()
+    early = [site.person(slug) for _ in range(2)]
+    await asyncio.gather(*(person.reach_lobby() for person in early))
+    await staff.edit(slug, "settings", points_right=7, reason="Other rules")
+    other = site.person(slug)
+    await other.reach_lobby()
+    await staff.edit(slug, "settings", points_right=4, reason="As it was")
+    await staff.edit(slug, "texts", contact="lab@example.org", reason="A new address")
+    await staff.edit(slug, "dropouts", lobby_seconds=900, reason="A longer wait")
+    await site.team(slug, 2)
+    await until(lambda: all(person.status == "playing" for person in early))
+    assert other.status == "waiting"
+    assert [row["version"] for row in (await site.export(slug))["rooms"]] == ["5"]
+
+
+async def test_people_are_let_go_with_waiting_pay_once_a_closed_study_can_form_no_team(sqlite_site):
+    slug = sqlite_site.study({"seats": 3}, pay={"waiting_cents": 75})
+    *waiting, reader = [sqlite_site.person(slug) for _ in range(3)]
+    await asyncio.gather(reader.consent(), *(person.reach_lobby() for person in waiting))
+    await (await sqlite_site.staff()).post(f"/console/{slug}/status/", {"status": "closed"})
+    await asyncio.sleep(2)
+    assert {person.status for person in waiting} == {"waiting"}
+    await reader.withdraw()
+    await until(lambda: all(person.status == "unmatched" for person in waiting))
+    assert "$0.75" in await waiting[0].page()
+
+
+async def test_people_are_let_go_as_soon_as_the_target_is_met(sqlite_site):
+    slug = sqlite_site.study({"seats": 2}, target=2, pay={"waiting_cents": 75})
+    spare = sqlite_site.person(slug)
+    await spare.consent()
+    await sqlite_site.team(slug, 2)
+    await spare.check()
+    await spare.connect()
+    await until(lambda: spare.status == "unmatched")
+    assert "$0.75" in await spare.page()
+
+
+async def test_a_target_of_rooms_counts_only_complete_ones(site):
+    slug, staff = site.study({"seats": 3}, target=1, target_unit="rooms"), await site.staff()
+    await site.team(slug, 3)
+    late = site.person(slug)
+    assert "study is full" in (await late.http.get(late.link)).text
+    await staff.command(slug, 1, "remove", seat=1)
+    await site.team(slug, 3)
+    assert "1 of 1" in await staff.read(f"/console/{slug}/monitor/")

@@ -88,15 +88,32 @@ async def test_people_play_by_the_rules_that_they_were_told(site):
     assert sorted(Counter(row["condition"] for row in rows).values()) == [2] * 4
 
 
-async def test_team_codes_keep_friends_together(sqlite_site):
-    slug = sqlite_site.study({"seats": 2}, team_codes=True)
-    people = [sqlite_site.person(slug) for _ in range(4)]
+async def test_team_codes_keep_friends_together_under_one_set_of_rules(sqlite_site):
+    slug = sqlite_site.study({"seats": 2}, team_codes=True, factors={"points_right": [4, 9]})
+    people, told = [sqlite_site.person(slug) for _ in range(4)], []
     for person, code in zip(people, ["Red fox", "owl", "REDFOX", "OWL "], strict=True):
         await person.consent()
-        await person.check(team_code=code)
+        told.append("scores +9" in (await person.enter_code(code)).text)
+        await person.check()
         await person.connect()
     await until(lambda: all(person.status == "playing" for person in people))
     rows = sorted(
         (await sqlite_site.export(slug))["participants"], key=lambda row: int(row["participant"])
     )
     assert rows[0]["room"] == rows[2]["room"] != rows[1]["room"] == rows[3]["room"]
+    assert [row["condition"] == "points_right=9" for row in rows] == told
+    assert sum(told) == 2
+
+
+async def test_a_mistyped_team_code_is_seen_and_changed_by_the_student_or_the_teacher(sqlite_site):
+    slug, staff = sqlite_site.study({"seats": 3}, team_codes=True), await sqlite_site.staff()
+    people = [sqlite_site.person(slug, f"?participant={name}") for name in "abc"]
+    for person, code in zip(people, ["owls", "olws", "owsl"], strict=True):
+        await person.consent()
+        await person.enter_code(code)
+        assert f">{code}<" in (await person.check()).text
+        await person.connect()
+    assert "<b>owsl</b>" in await staff.read(f"/console/{slug}/monitor/")
+    await people[1].enter_code("owls")
+    await staff.post(await staff.find(slug, "c"), {"do": "team_code", "team_code": "Owls"})
+    await until(lambda: all(person.status == "playing" for person in people))

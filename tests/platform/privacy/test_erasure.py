@@ -106,7 +106,7 @@ async def test_an_erasure_that_a_crash_cut_short_is_finished_by_the_next_server(
     server.kill()
     own_site.sql(
         "UPDATE participants_participant SET status = 'withdrew', awaits_erasure = true "
-        "WHERE seat = 1"
+        "WHERE id IN (SELECT participant_id FROM participants_seating WHERE seat = 1)"
     )
     own_site.serve()
     await until(lambda: MARKER not in str(own_site.sql("SELECT events FROM rooms_logentry")))

@@ -1,8 +1,9 @@
-from django.apps.registry import Apps
+from typing import Any
+
 from django.db import migrations, models
 
 
-def revoke_orphaned_tokens(apps: Apps, schema_editor: object) -> None:
+def revoke_orphaned_tokens(apps: Any, schema_editor: object) -> None:
     """Removing a colleague left their tokens, which a new invitation would have revived."""
     tokens = apps.get_model("accounts", "Token").objects.filter(user__is_superuser=False)
     for token in tokens.select_related("study"):

@@ -1,8 +1,9 @@
-from django.apps.registry import Apps
+from typing import Any
+
 from django.db import migrations, models
 
 
-def name_sources(apps: Apps, schema_editor: object) -> None:
+def name_sources(apps: Any, schema_editor: object) -> None:
     """What an earlier upload held is no longer known, so any study of its owner may be in it."""
     for job in apps.get_model("jobs", "Job").objects.filter(reads_data=True):
         job.source = job.study.slug if job.study else "*"

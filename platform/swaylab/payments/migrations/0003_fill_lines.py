@@ -1,9 +1,10 @@
-from django.apps.registry import Apps
+from typing import Any
+
 from django.db import migrations
 from django.db.models import F, Sum
 
 
-def fill_lines(apps: Apps, schema_editor: object) -> None:
+def fill_lines(apps: Any, schema_editor: object) -> None:
     batch, line, payment = (
         apps.get_model("payments", name) for name in ("Batch", "Line", "Payment")
     )
@@ -15,7 +16,7 @@ def fill_lines(apps: Apps, schema_editor: object) -> None:
     )
 
 
-def recall_conduct(apps: Apps, schema_editor: object) -> None:
+def recall_conduct(apps: Any, schema_editor: object) -> None:
     """Work out what the pay rule and erasure need from what was stored."""
     people = apps.get_model("participants", "Participant").objects
     withdrawn = people.filter(status="withdrew")

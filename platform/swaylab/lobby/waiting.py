@@ -7,18 +7,22 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from django.conf import settings
+from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F, Value
 from django.db.models.expressions import CombinedExpression
 from django.db.models.functions import Coalesce, Greatest, Least
 
 from swaylab.engine.state import region
-from swaylab.participants import lobby
+from swaylab.lobby import seating
+from swaylab.participants.leaving import SILENT_AFTER
 from swaylab.participants.models import Participant, Status
+from swaylab.rooms import clock
 from swaylab.rooms.limits import Allowance
 from swaylab.rooms.rendering import freeze
-from swaylab.rooms.runtime import Runtime
+from swaylab.rooms.runtime import Runtime, report
 from swaylab.rooms.socket import Socket
 from swaylab.studies import saving
+from swaylab.studies.models import Study
 
 ROLL_CALL_SECONDS = 1.0
 GATHER_SECONDS = 0.05
@@ -36,9 +40,8 @@ class Presence:
 class Lobbies:
     """The server calls the roll, because a hidden tab answers messages while its timers sleep."""
 
-    def __init__(self, runtime: Runtime, on_release: lobby.OnRelease) -> None:
+    def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._on_release = on_release
         self._waiting: dict[Socket, Participant] = {}
         self._news = Presence()
         self._wake = asyncio.Event()
@@ -56,7 +59,7 @@ class Lobbies:
             while not allowance.is_flooded and (text := await socket.receive()) is not None:
                 allowance.take()
                 socket.take_pong(text)
-                self._news.answered[participant.pk] = time.time()
+                self._news.answered[participant.pk] = clock.now()
                 self._wake.set()
         finally:
             self._waiting.pop(socket, None)
@@ -86,7 +89,7 @@ class Lobbies:
                 socket.post(ping=True)
 
     def _store(self, news: Presence, here: set[int]) -> tuple[dict[int, int], dict[int, str]]:
-        now, waiting = time.time(), Participant.objects.filter(status=Status.WAITING)
+        now, waiting = clock.now(), Participant.objects.filter(status=Status.WAITING)
         counts, answered_at = dict[int, int](), min(news.answered.values(), default=None)
         for study_id in sorted(set(waiting.values_list("study_id", flat=True))):
             study = saving.lock(study_id)
@@ -97,19 +100,31 @@ class Lobbies:
                 )
             people.filter(pk__in=news.connected).update(connected_at=now, seen_at=now)
             people.filter(pk__in=news.left).update(seen_at=None, connected_at=now)
-            counts |= lobby.tend(study, now, self._on_release)
+            counts |= _tend_alone(study, now)
         return counts, dict(Participant.objects.filter(pk__in=here).values_list("pk", "status"))
+
+
+def _tend_alone(study: Study, now: float) -> dict[int, int]:
+    """One study's trouble must not stop the others' lobbies, which share the transaction."""
+    try:
+        with transaction.atomic():
+            return seating.tend(study, now)
+    except (OperationalError, InterfaceError):
+        raise
+    except Exception as error:
+        report(error)
+        return {}
 
 
 def _waited_until(answered_at: float) -> CombinedExpression:
     """A gap between two answers counts only as far as a roll call can explain it."""
     gap = Value(answered_at) - Coalesce("seen_at", Value(answered_at))
-    return F("seconds_waited") + Greatest(Least(gap, Value(lobby.SILENT_AFTER)), Value(0.0))
+    return F("seconds_waited") + Greatest(Least(gap, Value(SILENT_AFTER)), Value(0.0))
 
 
 def _show(socket: Socket, participant: Participant, count: int) -> None:
     design, limit = participant.design, participant.design.dropouts.lobby_seconds
-    seats = design.team_size(design.cell(participant.track)) + design.simulated_seats
+    seats = design.team_size(design.cell(participant.instruction_group)) + design.simulated_seats
     present = min(max(count, 1) + design.simulated_seats, seats)
     deadline = (participant.waiting_since or 0) + limit
     regions = {
@@ -117,7 +132,7 @@ def _show(socket: Socket, participant: Participant, count: int) -> None:
             "participants/lobby_team.html",
             present=present,
             seats=[seat < present for seat in range(seats)],
-            is_overdue=time.time() > deadline,
+            is_overdue=clock.now() > deadline,
         ),
         "clock": region("rooms/countdown.html", deadline=deadline, duration=limit),
     }

@@ -1,0 +1,1 @@
+"""Who plays with whom, under which condition. Only `seating` and `waiting` need a database."""

@@ -1,0 +1,55 @@
+"""What people are told before the lobby, and which conditions they can therefore still get.
+
+A condition is drawn when a room opens, so that everyone can share one lobby. But nobody may play by
+other rules than they were told. Conditions with the same rules, checks, pay and team size form an
+instruction group. Where a study has several, a group is drawn before the instructions are shown.
+"""
+
+import hashlib
+import os
+from typing import NamedTuple
+
+from swaylab.studies.conditions import Cell
+from swaylab.studies.design import Design
+
+
+class InstructionGroup(NamedTuple):
+    conditions: list[Cell]
+    key: str
+    """Equal for groups that are told the same, also in other versions. They share a lobby."""
+
+
+InstructionGroups = dict[str, InstructionGroup]
+"""Each is called after its first condition."""
+
+
+def instruction_groups(design: Design) -> InstructionGroups:
+    alike: dict[str, list[Cell]] = {}
+    for cell in design.cells:
+        alike.setdefault(_key(design, cell), []).append(cell)
+    return {cells[0].name: InstructionGroup(cells, key) for key, cells in alike.items()}
+
+
+def _key(design: Design, cell: Cell) -> str:
+    rules = _rules(design, cell)
+    values = cell.settings.model_dump()
+    checks = design.rules.checks(cell.settings)
+    questions = [text % values for check in checks for text in (check.text, *check.options)]
+    told = (design.instructions, rules, questions, design.team_size(cell), design.team_codes)
+    promised = (design.pay.currency, design.pay.base_cents, design.pay.partial_cents_per_minute)
+    return hashlib.sha256(repr((told, promised, design.language)).encode()).hexdigest()
+
+
+def _rules(design: Design, cell: Cell) -> str:
+    """A rehearsal needs Django for nothing but this, so it is loaded only here."""
+    import django
+    from django.apps import apps
+    from django.template.loader import render_to_string
+    from django.utils import translation
+
+    if not apps.ready:
+        os.environ.setdefault("DJANGO_SETTINGS_MODULE", "swaylab.settings")
+        django.setup()
+    with translation.override(design.language):
+        context = {"design": design, "settings": cell.settings}
+        return render_to_string(f"{design.game}/instructions.html", context)

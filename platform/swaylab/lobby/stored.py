@@ -1,0 +1,87 @@
+"""What the matchmaker needs to know of a live study, read from the database."""
+
+from collections import Counter
+from functools import lru_cache
+
+from django.db.models import Count, Max, Q, QuerySet
+
+from swaylab.lobby import matchmaker
+from swaylab.lobby.instructions import InstructionGroup, InstructionGroups, instruction_groups
+from swaylab.lobby.quotas import Quotas
+from swaylab.participants.models import (
+    BEFORE_A_ROOM,
+    HOLDING_A_PLACE,
+    Assignment,
+    Participant,
+    Status,
+)
+from swaylab.rooms.models import Room
+from swaylab.studies.models import Phase, Version
+
+READING_SECONDS = 300
+"""Someone who has not reached the lobby this long after consent is no longer counted on."""
+
+
+def groups_of(version: Version) -> InstructionGroups:
+    return _groups(version.design_json)
+
+
+@lru_cache(maxsize=256)
+def _groups(design_json: str) -> InstructionGroups:
+    return instruction_groups(Version(design_json=design_json).design)
+
+
+def group_of(version: Version, condition: str) -> InstructionGroup:
+    """By any of its conditions: a later release may tell more of them the same, or fewer."""
+    groups = groups_of(version).values()
+    return next(g for g in groups if any(cell.name == condition for cell in g.conditions))
+
+
+def filled(version: Version, phase: str) -> Counter[str]:
+    """By condition, in the design's `target_unit`."""
+    mine = {"study_id": version.study_id, "phase": phase}
+    if version.design.target_unit == "rooms":
+        rooms = Room.objects.filter(lineup="complete", **mine)
+        return Counter(dict(rooms.values_list("condition").annotate(Count("pk"))))
+    people = Participant.objects.filter(status__in=HOLDING_A_PLACE, **mine)
+    people = people.exclude(seatings__room__lineup="replaced")
+    return Counter(dict(people.values_list("condition").annotate(Count("pk"))))
+
+
+def quotas(version: Version, phase: str) -> Quotas:
+    """Use them under the study's lock. Pilots are counted apart, and have no limit."""
+    draws = Assignment.objects.filter(study_id=version.study_id, phase=phase)
+    last = draws.aggregate(last=Max("draw"))["last"] or 0
+    return Quotas(version.design, phase, filled(version, phase), last, int(phase == Phase.LIVE))
+
+
+def on_their_way(study_id: int, phase: str, now: float) -> QuerySet[Participant]:
+    people = Participant.objects.filter(study=study_id, phase=phase, status__in=BEFORE_A_ROOM)
+    return people.filter(Q(status=Status.WAITING) | Q(consented_at__gt=now - READING_SECONDS))
+
+
+def group_for_team(person: Participant, code: str, now: float) -> str:
+    """Whoever enters a code first settles the group of all who follow."""
+    names = {group.key: name for name, group in groups_of(person.version).items()}
+    team = person.study.participants.filter(phase=person.phase, status__in=BEFORE_A_ROOM)
+    for mate in team.filter(team_code=code).exclude(pk=person.pk).exclude(instruction_group=""):
+        if name := names.get(group_of(mate.version, mate.instruction_group).key):
+            return name
+    return person.instruction_group or group_for_newcomer(person.version, person.phase, now)
+
+
+def group_for_newcomer(version: Version, phase: str, now: float) -> str:
+    groups = groups_of(version)
+    if len(groups) == 1:
+        return next(iter(groups))
+    names = {group.key: name for name, group in groups.items()}
+    versions = Version.objects.filter(study=version.study_id).in_bulk()
+    others = on_their_way(version.study_id, phase, now).exclude(instruction_group="")
+    counts = others.values_list("version", "instruction_group", "team_code").annotate(Count("pk"))
+    coming: Counter[str] = Counter()
+    for number, group, code, count in counts:
+        if name := names.get(group_of(versions[number], group).key):
+            # A team with a code fills itself, so it counts as whole.
+            coming[name] += version.design.team_size(groups[name].conditions[0]) if code else count
+    conditions = {name: group.conditions for name, group in groups.items()}
+    return matchmaker.group_for_newcomer(conditions, coming, quotas(version, phase))
