@@ -2,26 +2,26 @@
 
 from dataclasses import dataclass, field
 from os import PathLike
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from swaylab.analyses import Progress
 from swaylab.errors import UserError
-from swaylab.tables.reading import Table, has_table, read_table
+from swaylab.tables.table import Table
 from swaylab.tables.writing import unescape
 from swaylab_analysis import columns
 from swaylab_analysis.arrays import Floats
+from swaylab_analysis.folder import Folder
 from swaylab_analysis.imbalance.design import SETTING
 from swaylab_analysis.imbalance.polis import find_conversation
-from swaylab_analysis.provenance import MANIFEST, ROOMS, Provenance, read_provenance
+from swaylab_analysis.provenance import PROVENANCE_FILES, Provenance
 from swaylab_analysis.times import read_times
 
 VOTES, POSTS, COMMENTS = "votes.csv", "posts.csv", "comments.csv"
 VOTERS, EXPOSURES, READINGS = "voters.csv", "exposures.csv", "readings.csv"
 MODERATION = "moderation.csv"
-INPUTS = (VOTES, POSTS, COMMENTS, VOTERS, EXPOSURES, READINGS, MODERATION, ROOMS, MANIFEST)
+INPUTS = (VOTES, POSTS, COMMENTS, VOTERS, EXPOSURES, READINGS, MODERATION, *PROVENANCE_FILES)
 PHASES = ("first", "free", "revote")
 
 _POLIS_NAMES = {
@@ -51,18 +51,17 @@ class Dataset:
 
 def load(source: str | PathLike[str], progress: Progress = lambda step: None) -> Dataset:
     """Read a forum export, the same tables from elsewhere, or a Polis export."""
-    folder = Path(source)
-    provenance = read_provenance(folder)
-    polis = {} if has_table(folder / POSTS) else find_conversation(folder)
-    posts = (
-        _statements(polis[COMMENTS]) if COMMENTS in polis else _posts(folder / POSTS, provenance)
-    )
-    frames = {"posts": _moderated(posts, folder / MODERATION)}
+    folder = Folder(source)
+    provenance = folder.provenance
+    found = {} if folder.has(POSTS) else find_conversation(folder.path)
+    polis = {name: str(path.relative_to(folder.path)) for name, path in found.items()}
+    posts = _statements(folder, polis[COMMENTS]) if COMMENTS in polis else _posts(folder)
+    frames = {"posts": _moderated(posts, folder)}
     readers = {VOTES: _votes, VOTERS: _voters, EXPOSURES: _exposures, READINGS: _readings}
     for name, read in readers.items():
-        if name == VOTES or has_table(folder / name):
+        if name == VOTES or folder.has(name):
             progress(f"Reading {name}")
-            frames[name.removesuffix(".csv")] = read(polis.get(name, folder / name), progress)
+            frames[name.removesuffix(".csv")] = read(folder, polis.get(name, name), progress)
     if posts.room.nunique() > 1:
         _require_rooms(frames)
     kept = {
@@ -80,10 +79,11 @@ def _require_rooms(frames: dict[str, pd.DataFrame]) -> None:
             raise UserError(f"{name}.csv: the header has no column room, and {POSTS} has several.")
 
 
-def _posts(path: Path, provenance: Provenance) -> pd.DataFrame:
-    table = read_table(path, ["post", "parent"])
+def _posts(folder: Folder) -> pd.DataFrame:
+    is_export = folder.provenance.is_export
+    table = folder.read(POSTS, ["post", "parent"], erase="text")
     posts = _listed(table)
-    if provenance.is_export:
+    if is_export:
         posts["text"] = posts.text.map(unescape)
     if "held" in table.columns:
         posts["hidden"] = columns.flags(table, "held") == 1
@@ -93,7 +93,7 @@ def _posts(path: Path, provenance: Provenance) -> pd.DataFrame:
         bool(key[1]) and key not in known for key in zip(posts.room, posts.parent, strict=True)
     ]
     # An export lacks the posts of people who withdrew, but keeps the replies to them.
-    if not provenance.is_export:
+    if not is_export:
         columns.refuse(table, "parent", absent, "is not a post in this file")
     gone = posts.loc[np.flatnonzero(absent), ["room", "parent"]].drop_duplicates()
     gone = gone.rename(columns={"parent": "post"}).assign(parent="", text="", hidden=True)
@@ -101,11 +101,11 @@ def _posts(path: Path, provenance: Provenance) -> pd.DataFrame:
     return pd.concat([distinct, gone], ignore_index=True)
 
 
-def _moderated(posts: pd.DataFrame, path: Path) -> pd.DataFrame:
+def _moderated(posts: pd.DataFrame, folder: Folder) -> pd.DataFrame:
     """A post's last `hide` or `show` decides whether it is hidden."""
-    if not has_table(path):
+    if not folder.has(MODERATION):
         return posts
-    table = read_table(path, ["post", "action", "time"])
+    table = folder.read_shared(MODERATION, ["post", "action", "time"])
     log = _ids(table, ["post"]).assign(action=_words(table, "action"), time=_times(table))
     log = log[log.action.isin(["hide", "show"])].sort_values("time", kind="stable")
     key = _key(table)
@@ -113,8 +113,8 @@ def _moderated(posts: pd.DataFrame, path: Path) -> pd.DataFrame:
     return posts.assign(hidden=np.where(last.isna(), posts.hidden, last == "hide"))
 
 
-def _statements(path: Path) -> pd.DataFrame:
-    table = read_table(path, ["post"], aliases=_POLIS_NAMES)
+def _statements(folder: Folder, name: str) -> pd.DataFrame:
+    table = folder.read_shared(name, ["post"], aliases=_POLIS_NAMES)
     posts = _listed(table)
     if "moderated" in table.columns:
         posts["hidden"] = columns.numbers(table, "moderated") < 0
@@ -127,9 +127,9 @@ def _listed(table: Table) -> pd.DataFrame:
     return posts.assign(room=posts.get("room", ""), text=text, hidden=False)
 
 
-def _votes(path: Path, progress: Progress) -> pd.DataFrame:
-    table = read_table(
-        path, ["voter", "post", "vote", "time"], optional=["room", "phase"], aliases=_POLIS_NAMES
+def _votes(folder: Folder, name: str, progress: Progress) -> pd.DataFrame:
+    table = folder.read(
+        name, ["voter", "post", "vote", "time"], optional=["room", "phase"], aliases=_POLIS_NAMES
     )
     progress(f"Checking {len(table):,} votes")
     vote = columns.numbers(table, "vote")
@@ -143,23 +143,23 @@ def _votes(path: Path, progress: Progress) -> pd.DataFrame:
     return votes
 
 
-def _voters(path: Path, progress: Progress) -> pd.DataFrame:
-    table = read_table(path, ["voter", "ranking"])
+def _voters(folder: Folder, name: str, progress: Progress) -> pd.DataFrame:
+    table = folder.read(name, ["voter", "ranking"])
     voters = _ids(table, ["voter"]).assign(ranking=_words(table, "ranking"))
-    for name in ("condition", *SETTING):
-        if name in table.columns:
-            voters[name] = table.ids(name)
+    for column in ("condition", *SETTING):
+        if column in table.columns:
+            voters[column] = table.ids(column)
     return voters[~columns.repeated_rows(table, voters, ["voter"])]
 
 
-def _exposures(path: Path, progress: Progress) -> pd.DataFrame:
-    table = read_table(path, ["voter", "reply", "time"], optional=["room"])
+def _exposures(folder: Folder, name: str, progress: Progress) -> pd.DataFrame:
+    table = folder.read(name, ["voter", "reply", "time"], optional=["room"])
     progress(f"Checking {len(table):,} exposures")
     return _ids(table, ["voter", "reply"]).assign(time=_times(table))
 
 
-def _readings(path: Path, progress: Progress) -> pd.DataFrame:
-    table = read_table(path, ["voter", "reply", "seconds_in_view"], optional=["room"])
+def _readings(folder: Folder, name: str, progress: Progress) -> pd.DataFrame:
+    table = folder.read(name, ["voter", "reply", "seconds_in_view"], optional=["room"])
     progress(f"Checking {len(table):,} readings")
     seconds = columns.amounts(table, "seconds_in_view")
     return _ids(table, ["voter", "reply"]).assign(seconds_in_view=seconds)

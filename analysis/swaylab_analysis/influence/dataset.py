@@ -7,14 +7,15 @@ from pathlib import Path
 import pandas as pd
 
 from swaylab.analyses import Progress
-from swaylab.tables.reading import Table, has_table, read_table
+from swaylab.tables.table import Table
 from swaylab_analysis import columns
+from swaylab_analysis.folder import Folder
 from swaylab_analysis.influence.omissions import Omission, combine
-from swaylab_analysis.provenance import MANIFEST, ROOMS, Provenance, read_provenance
+from swaylab_analysis.provenance import PROVENANCE_FILES, Provenance
 from swaylab_analysis.strata import read_strata
 
 INFLUENCE, ANSWERS, MESSAGES = "influence.csv", "answers.csv", "messages.csv"
-INPUTS = (INFLUENCE, ANSWERS, MESSAGES, ROOMS, MANIFEST)
+INPUTS = (INFLUENCE, ANSWERS, MESSAGES, *PROVENANCE_FILES)
 # Arrays span every round up to the last, so a date in this column must not pass for one.
 MAX_ROUND = 500
 
@@ -45,17 +46,16 @@ class Dataset:
 
 def load(source: str | PathLike[str], progress: Progress = lambda _: None) -> Dataset:
     """Read a swaylab export or outside data in the same form. Raises UserError for bad input."""
-    folder = Path(source)
-    provenance = read_provenance(folder)
+    folder = Folder(source)
 
     def read(name: str) -> Table:
         progress(f"Reading {name}")
-        return read_table(folder / name, _REQUIRED[name])
+        return folder.read(name, _REQUIRED[name])
 
-    messages = read(MESSAGES) if has_table(folder / MESSAGES) else None
+    messages = read(MESSAGES) if folder.has(MESSAGES) else None
     influence, answers = read(INFLUENCE), read(ANSWERS)
     progress("Checking the tables")
-    return _checked(influence, answers, messages, provenance)
+    return _checked(influence, answers, messages, folder.provenance)
 
 
 def from_frames(

@@ -2,22 +2,22 @@
 
 from dataclasses import dataclass, replace
 from os import PathLike
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from swaylab.errors import UserError
-from swaylab.tables.reading import Table, has_table, read_table
+from swaylab.tables.table import Table
 from swaylab_analysis import columns
+from swaylab_analysis.folder import Folder
 from swaylab_analysis.ordering import in_natural_order
 from swaylab_analysis.poi.demographics import RESPONSES, read_demographics
 from swaylab_analysis.poi.design import Setups, read_setups, with_design
 from swaylab_analysis.poi.traits import TRAITS, read_traits
-from swaylab_analysis.provenance import MANIFEST, ROOMS, Provenance, read_provenance
+from swaylab_analysis.provenance import PROVENANCE_FILES, ROOMS, Provenance
 
 CHOICES = "choices.csv"
-INPUTS = (CHOICES, RESPONSES, TRAITS, ROOMS, MANIFEST)
+INPUTS = (CHOICES, RESPONSES, TRAITS, *PROVENANCE_FILES)
 MAX_STEP, MAX_SIGNALS, MAX_CONDITIONS, MAX_PROVIDERS = 500, 1000, 30, 30
 
 SIMULATED = "came from a pilot or a simulated player"
@@ -70,11 +70,11 @@ def load(
     if isinstance(source, pd.DataFrame):
         table = columns.from_frame(source, "choices", _REQUIRED)
         return _games(table, first_peer_step, Provenance("choices"), frozenset(), {})
-    folder = Path(source)
-    provenance = read_provenance(folder)
-    table = read_table(folder / CHOICES, _REQUIRED)
+    folder = Folder(source)
+    provenance = folder.provenance
+    table = folder.read(CHOICES, _REQUIRED)
     games = _games(
-        table, first_peer_step, provenance, _abandoned_rooms(folder), read_setups(folder)
+        table, first_peer_step, provenance, _abandoned_rooms(folder), read_setups(folder.path)
     )
     demographics = read_demographics(folder) if provenance.is_export else None
     return replace(games, demographics=demographics, traits=read_traits(folder))
@@ -104,10 +104,10 @@ def _games(
     return Games(choices, left_out.reset_index(), int(repeated.sum()), provenance)
 
 
-def _abandoned_rooms(folder: Path) -> frozenset[str]:
-    if not has_table(folder / ROOMS):
+def _abandoned_rooms(folder: Folder) -> frozenset[str]:
+    if not folder.has(ROOMS):
         return frozenset()
-    table = read_table(folder / ROOMS, ["room"])
+    table = folder.read_shared(ROOMS, ["room"])
     rooms = zip(table.ids("room"), table.cells.get("lineup", []), strict=False)
     return frozenset(room for room, lineup in rooms if lineup == "broke_up")
 

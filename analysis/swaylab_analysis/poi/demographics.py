@@ -1,22 +1,20 @@
 """Who took part, from an export's demographics questionnaire (the paper's section 7.1)."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 
-from swaylab.tables.reading import has_table, read_table
+from swaylab_analysis.folder import Folder
 
 RESPONSES = "responses.csv"
 ANSWERS = ["participant", "question", "answer"]
 _AGES = {0: "25 or under", 26: "26–35", 36: "36–45", 46: "46–55", 56: "56–65", 66: "66 or over"}
 
 
-def read_demographics(folder: Path) -> pd.DataFrame | None:
+def read_demographics(folder: Folder) -> pd.DataFrame | None:
     """Each participant's answers, with ages in bands. None without the file."""
-    if not has_table(folder / RESPONSES):
+    if not folder.has(RESPONSES):
         return None
-    table = read_table(folder / RESPONSES, [*ANSWERS, "questionnaire"])
+    table = folder.read(RESPONSES, [*ANSWERS, "questionnaire"])
     rows = pd.DataFrame({name: table.column(name) for name in [*ANSWERS, "questionnaire"]})
     rows["participant"] = table.ids("participant")
     rows = rows[rows.questionnaire == "demographics"]

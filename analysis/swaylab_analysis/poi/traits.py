@@ -2,15 +2,14 @@
 
 import math
 from itertools import combinations
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri, stdtr
 
-from swaylab.tables.reading import has_table, read_table
 from swaylab_analysis import columns
 from swaylab_analysis.arrays import Floats, Integers
+from swaylab_analysis.folder import Folder
 from swaylab_analysis.resampling import LEVEL, MIN_ROOMS, NEGLIGIBLE, holm
 
 TRAITS = "traits.csv"
@@ -18,11 +17,11 @@ ATTACKS = "attacks prevented"
 _COLUMNS = ["scale", "against", "r", "low", "high", "participants", "p_value"]
 
 
-def read_traits(folder: Path) -> pd.DataFrame | None:
+def read_traits(folder: Folder) -> pd.DataFrame | None:
     """A column of scores for each scale, by participant. None without the file."""
-    if not has_table(folder / TRAITS):
+    if not folder.has(TRAITS):
         return None
-    table = read_table(folder / TRAITS, ["participant"])
+    table = folder.read(TRAITS, ["participant"])
     scales = [name for name in table.columns if name != "participant"]
     rows = pd.DataFrame({"participant": columns.labels(table, "participant")})
     for name in scales:

@@ -63,13 +63,24 @@ def interval_method(units: str) -> str:
     )
 
 
-def room_notes(provenance: Provenance) -> list[str]:
-    """Sentences about the rooms that were left out, and those that had not finished."""
+def exclusion_notes(provenance: Provenance) -> list[str]:
+    """A sentence about the people whom the researchers excluded, if there are any."""
+    people = in_natural_order(provenance.excluded_people)
+    if not people:
+        return []
+    return [
+        f"The researchers excluded {count(len(people), 'participant')} ({listing(people)}). "
+        "Whatever they answered, chose or wrote counts as missing."
+    ]
+
+
+def provenance_notes(provenance: Provenance) -> list[str]:
+    """Sentences about the people and rooms that were left out, and the unfinished rooms."""
     kinds = {
         "had simulated players or belonged to a pilot": provenance.excluded_rooms,
         "had not finished, and counted with the data so far": provenance.running_rooms,
     }
-    return [
+    return exclusion_notes(provenance) + [
         f"{count(len(rooms), 'room')} {fate} ({listing(in_natural_order(rooms))})."
         for fate, rooms in kinds.items()
         if rooms

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -13,10 +12,11 @@ from swaylab.errors import UserError
 from swaylab.tables.headers import quoted
 from swaylab.tables.missing import is_missing
 from swaylab.tables.numerals import is_numeral
-from swaylab.tables.reading import Table, has_table, read_table
+from swaylab.tables.table import Table
 from swaylab_analysis import columns
 from swaylab_analysis.arrays import Floats, Mask
-from swaylab_analysis.provenance import MANIFEST, ROOMS, Provenance, read_provenance
+from swaylab_analysis.folder import Folder
+from swaylab_analysis.provenance import PROVENANCE_FILES, Provenance
 from swaylab_analysis.strata import Strata, read_strata
 
 RATINGS, GROUP_RATINGS, MEMBERS = "ratings.csv", "group_ratings.csv", "members.csv"
@@ -25,7 +25,7 @@ CRITERIA, ITEMS = "criterion_ratings.csv", "items.csv"
 GROUP_CRITERIA = "group_criterion_ratings.csv"
 INPUTS = (
     *(RATINGS, GROUP_RATINGS, MEMBERS, ITM_MEMBERS, TRAITS, RESPONSES, CRITERIA, ITEMS),
-    *(GROUP_CRITERIA, ROOMS, MANIFEST),
+    *(GROUP_CRITERIA, *PROVENANCE_FILES),
 )
 LOWEST, HIGHEST = 1, 5
 
@@ -71,17 +71,16 @@ class Dataset:
 
 def load(source: str | PathLike[str]) -> Dataset:
     """Read a swaylab export or outside data. Raises UserError for bad input."""
-    path = Path(source)
-    folder = _Folder(path, read_provenance(path))
-    own = folder.read(RATINGS, "participant", "item", "rating")
-    joint = folder.read(GROUP_RATINGS, "group", "item", "rating")
+    folder = Folder(source)
+    own = _read(folder, RATINGS, "participant", "item", "rating")
+    joint = _read(folder, GROUP_RATINGS, "group", "item", "rating")
     is_itm = folder.has(ITM_MEMBERS) and not folder.has(MEMBERS)
-    members = folder.read(ITM_MEMBERS if is_itm else MEMBERS, "group", "participant")
+    members = _read(folder, ITM_MEMBERS if is_itm else MEMBERS, "group", "participant")
     traits = _traits(folder, own, members) if folder.has(TRAITS) else None
     return Dataset(
-        ratings=folder.kept(own, _ratings(own, "participant")),
-        group_ratings=folder.kept(joint, _ratings(joint, "group")),
-        members=folder.kept(members, _ids(members, "group", "participant")),
+        ratings=_kept(folder, own, _ratings(own, "participant")),
+        group_ratings=_kept(folder, joint, _ratings(joint, "group")),
+        members=_kept(folder, members, _ids(members, "group", "participant")),
         criteria=_criteria(folder, CRITERIA, own, "participant"),
         traits=None
         if traits is None
@@ -94,28 +93,22 @@ def load(source: str | PathLike[str]) -> Dataset:
     )
 
 
-@dataclass(frozen=True)
-class _Folder:
-    path: Path
-    provenance: Provenance
-
-    def has(self, name: str) -> bool:
-        return has_table(self.path / name)
-
-    def read(self, name: str, *required: str) -> Table:
-        return read_table(self.path / name, required, aliases=_ALIASES)
-
-    def kept(self, table: Table, frame: pd.DataFrame) -> pd.DataFrame:
-        """The frame has the table's rows. Those from excluded rooms go."""
-        if "room" not in table.columns:
-            return frame
-        rooms = pd.Series(table.ids("room"), dtype=str)
-        return frame[~rooms.isin(self.provenance.excluded_rooms)].reset_index(drop=True)
+def _read(folder: Folder, name: str, *required: str) -> Table:
+    read = folder.read if "participant" in required else folder.read_shared
+    return read(name, required, aliases=_ALIASES)
 
 
-def _traits(folder: _Folder, own: Table, members: Table) -> Table:
+def _kept(folder: Folder, table: Table, frame: pd.DataFrame) -> pd.DataFrame:
+    """The frame has the table's rows. Those from excluded rooms go."""
+    if "room" not in table.columns:
+        return frame
+    rooms = pd.Series(table.ids("room"), dtype=str)
+    return frame[~rooms.isin(folder.provenance.excluded_rooms)].reset_index(drop=True)
+
+
+def _traits(folder: Folder, own: Table, members: Table) -> Table:
     """A recruiter's file also lists people who left, and who are in no other table."""
-    table = folder.read(TRAITS, "participant")
+    table = _read(folder, TRAITS, "participant")
     if "submission_id" not in table.columns:
         return table
     known = {*own.ids("participant"), *members.ids("participant")}
@@ -128,37 +121,37 @@ def _traits(folder: _Folder, own: Table, members: Table) -> Table:
     return table.take(rows)
 
 
-def _criteria(folder: _Folder, name: str, overall: Table, rater: str) -> pd.DataFrame:
+def _criteria(folder: Folder, name: str, overall: Table, rater: str) -> pd.DataFrame:
     """An export has a table of them, and ITM-Rec has more columns beside the overall rating."""
     if folder.has(name):
-        table = folder.read(name, rater, "item", "criterion", "rating")
+        table = _read(folder, name, rater, "item", "criterion", "rating")
         criterion = columns.labels(table, "criterion")
-        return folder.kept(table, _ratings(table, rater).assign(criterion=criterion))
+        return _kept(folder, table, _ratings(table, rater).assign(criterion=criterion))
     measures = _measures(overall, _is_rating)
     wide = {name: values for name, values in measures.items() if not _off_scale(values).any()}
-    frame = folder.kept(overall, _ids(overall, rater, "item").assign(**wide))
+    frame = _kept(folder, overall, _ids(overall, rater, "item").assign(**wide))
     return frame.melt([rater, "item"], list(wide), "criterion", "rating")
 
 
-def _genders(folder: _Folder, traits: Table | None) -> pd.DataFrame | None:
+def _genders(folder: Folder, traits: Table | None) -> pd.DataFrame | None:
     if traits is not None and "gender" in traits.columns:
         return _by_person(folder, traits, {"gender": traits.values("gender")})
     if not folder.has(RESPONSES):
         return None
-    table = folder.read(RESPONSES, "participant", "question", "answer")
+    table = _read(folder, RESPONSES, "participant", "question", "answer")
     said = ["" if is_missing(text) else text for text in table.column("answer")]
     answers = _ids(table, "participant", "question").assign(gender=said)
-    answers = folder.kept(table, answers)
+    answers = _kept(folder, table, answers)
     return answers[answers.question.str.lower() == "gender"].drop(columns="question")
 
 
-def _titles(folder: _Folder) -> dict[str, str]:
+def _titles(folder: Folder) -> dict[str, str]:
     if not folder.has(ITEMS):
         return {}
-    table = folder.read(ITEMS, "item")
+    table = _read(folder, ITEMS, "item")
     if "title" not in table.columns:
         return {}
-    items = folder.kept(table, _ids(table, "item").assign(title=table.column("title")))
+    items = _kept(folder, table, _ids(table, "item").assign(title=table.column("title")))
     # Ids are positions in a list, so one that was edited during the study would mix up items.
     items = items.drop_duplicates()
     if (retitled := items["item"].duplicated()).any():
@@ -170,10 +163,10 @@ def _titles(folder: _Folder) -> dict[str, str]:
     return dict(zip(items["item"], items.title, strict=True))
 
 
-def _by_person(folder: _Folder, table: Table, values: Mapping[str, Any]) -> pd.DataFrame:
+def _by_person(folder: Folder, table: Table, values: Mapping[str, Any]) -> pd.DataFrame:
     frame = _ids(table, "participant").assign(**values)
     columns.repeated_rows(table, frame, ["participant"])
-    return folder.kept(table, frame).drop_duplicates(ignore_index=True)
+    return _kept(folder, table, frame).drop_duplicates(ignore_index=True)
 
 
 def _ids(table: Table, *names: str) -> pd.DataFrame:

@@ -15,7 +15,10 @@ from swaylab_analysis.validity.flow import SEATED, flow_table, furthest_step
 
 @dataclass(frozen=True, eq=False)
 class ValidityResult:
-    """`flow` and `conduct` hold every cohort, and the other tables only `cohort`."""
+    """`flow` and `conduct` hold every cohort, and the other tables only `cohort`.
+
+    Those two, `exclusions` and `flag_counts` count the excluded. Nothing else rests on their data.
+    """
 
     title: str
     options: ValidityOptions
@@ -25,7 +28,11 @@ class ValidityResult:
     flow: pd.DataFrame
     """cohort, step, status, people"""
     conduct: pd.DataFrame
-    """For each participant their ids, cohort, status, measurements and `flags`."""
+    """For each participant their ids, cohort, status, measurements, flags and `excluded`."""
+    exclusions: pd.DataFrame
+    """condition, reason, people"""
+    flag_counts: pd.DataFrame
+    """flag, people, excluded"""
     attrition: pd.DataFrame
     """condition, rooms, seated, playing, finished, each kind of loss, lost, low, high"""
     attrition_test: pd.DataFrame
@@ -48,21 +55,29 @@ class ValidityResult:
         return self.conduct[self.conduct.cohort == self.cohort]
 
     @property
+    def included(self) -> pd.DataFrame:
+        return self.people[self.people.excluded == ""]
+
+    @property
     def seated(self) -> pd.DataFrame:
-        return self.people[self.people.seated]
+        return self.included[self.included.seated]
 
 
 def analyze(
     dataset: Dataset, options: ValidityOptions | None = None, progress: Progress = lambda step: None
 ) -> ValidityResult:
     """Works at any moment of a study, even before anyone has come. Nothing here is random."""
-    options, everyone = options or ValidityOptions(), dataset.people
-    everyone = everyone.assign(step=furthest_step(everyone))
+    options = options or ValidityOptions()
+    everyone = dataset.people.assign(step=furthest_step(dataset.people))
     cohort = next((name for name in COHORTS if (everyone.cohort == name).any()), REAL)
     people = everyone[everyone.cohort == cohort]
     seated = people[people.step >= SEATED]
     rooms = dataset.rooms[dataset.rooms.room.isin(seated.room)]
     by_room = _is_assigned_by_room(seated, rooms)
+    misassigned = _misassigned(seated, dataset.assignments)
+    excluded = people[people.excluded != ""]
+    people = people.drop(excluded.index)
+    seated = people[people.step >= SEATED]
     seated = seated.assign(unit=seated.room if by_room else seated.participant)
     responses = dataset.responses[dataset.responses.participant.isin(people.participant)]
     questions = pd.MultiIndex.from_frame(responses[["questionnaire", "question"]])
@@ -70,21 +85,26 @@ def analyze(
     progress("Comparing the conditions")
     losses, attrition_test = attrition(seated, people[people.step < SEATED])
     balance, balance_means = comparisons.balance(seated, baseline, paced(progress))
+    conduct = _conduct(everyone, options)
+    reasons = excluded.rename(columns={"excluded": "reason"}).groupby(["condition", "reason"])
+    dropouts = dataset.dropouts[~dataset.dropouts.participant.isin(excluded.participant)]
     return ValidityResult(
         title=dataset.title,
         options=options,
         cohort=cohort,
         assigned_by_room=by_room,
         flow=flow_table(everyone),
-        conduct=_conduct(everyone, options),
+        conduct=conduct,
+        exclusions=reasons.size().reset_index(name="people"),
+        flag_counts=_flag_counts(conduct[conduct.cohort == cohort]),
         attrition=losses,
         attrition_test=attrition_test,
         balance=balance,
         balance_means=balance_means,
         checks=_checks(people, responses),
         rooms=rooms,
-        departures=dataset.dropouts.seconds[dataset.dropouts.room.isin(seated.room)].dropna(),
-        misassigned=_misassigned(seated, dataset.assignments),
+        departures=dropouts.seconds[dropouts.room.isin(seated.room)].dropna(),
+        misassigned=misassigned,
     )
 
 
@@ -111,7 +131,14 @@ def _conduct(people: pd.DataFrame, options: ValidityOptions) -> pd.DataFrame:
         flags = flags.mask(people[column] > most, flags + f", {name}")
     ids = people[["participant", "cohort", "status", "condition", "version", "room"]]
     table = ids.assign(seated=people.step >= SEATED, flags=flags.str.removeprefix(", "))
-    return table.join(people[CONDUCT])
+    return table.join(people[[*CONDUCT, "identity_flags", "excluded"]])
+
+
+def _flag_counts(conduct: pd.DataFrame) -> pd.DataFrame:
+    """How many people have each flag, and how many of those were excluded."""
+    flags = (conduct.identity_flags + " " + conduct["flags"]).str.findall(r"[^\s,]+")
+    rows = pd.DataFrame({"flag": flags, "excluded": conduct.excluded != ""}).explode("flag")
+    return rows.groupby("flag").excluded.agg(people="size", excluded="sum").reset_index()
 
 
 def _checks(people: pd.DataFrame, responses: pd.DataFrame) -> pd.DataFrame:

@@ -19,14 +19,20 @@ from swaylab.tables.reading import Table, has_table, read_table
 from swaylab.tables.table import plain_id
 from swaylab.tables.writing import unescape
 from swaylab_analysis import columns
-from swaylab_analysis.provenance import MANIFEST, ROOMS, _read_manifest
+from swaylab_analysis.provenance import (
+    PARTICIPANTS,
+    PROVENANCE_FILES,
+    ROOMS,
+    read_exclusions,
+    read_manifest,
+)
 from swaylab_analysis.times import read_times
 
-PARTICIPANTS, RESPONSES = "participants.csv", "responses.csv"
+RESPONSES = "responses.csv"
 DROPOUTS, ASSIGNMENTS = "dropouts.csv", "assignments.csv"
 SEATS = "seats.csv"
 PRESENCE = "presence.csv"
-INPUTS = (PARTICIPANTS, RESPONSES, SEATS, PRESENCE, DROPOUTS, ASSIGNMENTS, ROOMS, MANIFEST)
+INPUTS = (RESPONSES, SEATS, PRESENCE, DROPOUTS, ASSIGNMENTS, *PROVENANCE_FILES)
 
 ABANDONED_AFTER = 1800
 """Seconds from consent, after which someone who has not reached the lobby counts as gone."""
@@ -60,14 +66,15 @@ class Dataset:
     title: str
     people: pd.DataFrame
     """participant, status, condition, room, seat, version, cohort, lobby_seconds, waited_for (a
-    tuple of conditions, empty if unknown), and `CONDUCT`. The statuses `abandoned` and `stopped`
-    are inferred: the export has these people as still reading, or as having finished the game."""
+    tuple of conditions, empty if unknown), excluded (the reason), identity_flags and `CONDUCT`.
+    The statuses `abandoned` and `stopped` are inferred: the export has these people as still
+    reading, or as having finished the game."""
     rooms: pd.DataFrame
     """room, condition, lineup, simulated_seats, outage_seconds"""
     responses: pd.DataFrame
     """participant, questionnaire, question, answer, passed"""
     dropouts: pd.DataFrame
-    """room, seconds"""
+    """room, participant, seconds"""
     assignments: pd.DataFrame
     """room, seat, condition"""
     not_baseline: frozenset[tuple[str, str]]
@@ -75,11 +82,9 @@ class Dataset:
 
 
 def load(source: str | PathLike[str], progress: Progress = lambda step: None) -> Dataset:
-    """Unlike other analyses, this keeps pilots and simulated people, to show them apart."""
+    """Unlike other analyses, this keeps pilots, simulated and excluded people, to count them."""
     folder = Path(source)
-    if not folder.is_dir():
-        raise UserError(f"{folder} is not a folder. Give the folder that holds the tables.")
-    manifest = _read_manifest(folder / MANIFEST)
+    manifest = read_manifest(folder)
 
     def read(name: str, required: list[str], texts: list[str], amounts: list[str]) -> pd.DataFrame:
         progress(f"Reading {name}")
@@ -89,6 +94,8 @@ def load(source: str | PathLike[str], progress: Progress = lambda step: None) ->
 
     progress(f"Reading {PARTICIPANTS}")
     people = _people(read_table(folder / PARTICIPANTS, ["participant", "status"]))
+    reasons = read_exclusions(folder, is_export="study" in manifest)
+    people["excluded"] = [reasons.get(person, "") for person in people.participant]
     seats = read(SEATS, ["participant"], [], ["missed_stages"])
     presence = read(PRESENCE, ["participant", "presence"], [], [])
     people.loc[_has_stopped(people, seats, presence), "status"] = "stopped"
@@ -100,7 +107,7 @@ def load(source: str | PathLike[str], progress: Progress = lambda step: None) ->
         responses=read(
             RESPONSES, ["participant", "question", "answer"], ["questionnaire"], ["passed"]
         ),
-        dropouts=read(DROPOUTS, ["room"], [], ["seconds"]),
+        dropouts=read(DROPOUTS, ["room"], ["participant"], ["seconds"]),
         assignments=read(ASSIGNMENTS, ["room", "condition"], ["seat"], []),
         not_baseline=frozenset().union(*map(_not_baseline, folder.glob("design-*.toml"))),
     )
@@ -114,6 +121,7 @@ def _people(table: Table) -> pd.DataFrame:
     known = people.status.isin(list(STATUSES))
     columns.refuse(table, "status", ~known, f"is none of {', '.join(STATUSES)}")
     people.loc[_has_abandoned(table, people), "status"] = "abandoned"
+    people["identity_flags"] = _texts(table, "flags")
     people["waited_for"] = _waited_for(table)
     is_simulated, is_pilot = (
         columns.flags(table, name) == 1 if name in table.columns else np.zeros(len(table), bool)
@@ -176,7 +184,7 @@ def _texts(table: Table, name: str) -> "pd.Series[str]":
     elif name == "answer":
         texts = ["" if text == "NA" else plain_id(text) for text in table.column(name)]
     else:
-        texts = table.values(name) if name in ("room", "seat") else table.ids(name)
+        texts = table.values(name) if name in ("room", "seat", "flags") else table.ids(name)
     return pd.Series(map(unescape, texts), dtype=str)
 
 

@@ -39,6 +39,11 @@ def _flow(result: ValidityResult) -> Finding:
     rest = [f"{statuses[s]:,} {STATUSES[s]}" for s in STATUSES if s in statuses and s != "finished"]
     apart = [count(int(others[c]), NOUNS[c]) for c in NOUNS if c in others and c != result.cohort]
     sentences = [f"The others: {listing(rest, len(STATUSES))}." if rest else "Nobody was lost."]
+    if excluded := int(result.exclusions.people.sum()):
+        sentences.append(
+            f"The researchers excluded {count(excluded, NOUNS[result.cohort])}, whom the flow "
+            "counts and every comparison leaves out."
+        )
     if apart:
         sentences.append(f"Shown apart, and in none of these numbers: {listing(apart)}.")
     if (versions := result.people.version.nunique()) > 1:
@@ -48,7 +53,8 @@ def _flow(result: ValidityResult) -> Finding:
         )
     return Finding(
         f"Of {count(len(result.people), NOUNS[result.cohort])} who gave consent, "
-        f"{len(result.seated):,} got a seat and {statuses.get('finished', 0):,} completed it all.",
+        f"{result.people.seated.sum():,} got a seat and {statuses.get('finished', 0):,} completed "
+        "it all.",
         " ".join(sentences),
     )
 
@@ -141,7 +147,7 @@ def _rooms(result: ValidityResult) -> Iterator[Finding]:
 
 
 def _checks(result: ValidityResult) -> Iterator[Finding]:
-    people, checks = result.people, result.checks
+    people, checks = result.included, result.checks
     if len(checks) and result.cohort != SIMULATED:
         worst = checks.sort_values("failed", ascending=False, kind="stable").head(6)
         failures = [

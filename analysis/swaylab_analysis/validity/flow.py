@@ -1,5 +1,7 @@
 """How far each participant got, and the diagram of it."""
 
+from textwrap import shorten
+
 import numpy as np
 import pandas as pd
 
@@ -16,6 +18,8 @@ STEPS = {
     "completed": "completed the study",
 }
 SEATED, PLAYED = 2, 3
+EXCLUDED = "excluded"
+MOST_REASONS = 6
 
 _BOX, _LINE, _GAP = 0.3, 0.17, 0.2
 
@@ -33,7 +37,10 @@ def furthest_step(people: pd.DataFrame) -> "pd.Series[int]":
 
 
 def flow_table(people: pd.DataFrame) -> pd.DataFrame:
-    """For each cohort and step: a row `reached`, then one for each status that got no further."""
+    """For each cohort and step: a row `reached`, then one for each status that got no further.
+
+    The excluded count in those rows, and again under the step `excluded`, by reason.
+    """
     rows = []
     for cohort in COHORTS:
         own = people[people.cohort == cohort]
@@ -43,30 +50,53 @@ def flow_table(people: pd.DataFrame) -> pd.DataFrame:
             rows += [
                 (cohort, step, status, stopped[status]) for status in STATUSES if status in stopped
             ]
+        reasons = own.excluded[own.excluded != ""].value_counts()
+        if len(reasons):
+            rows.append((cohort, EXCLUDED, "reached", int(reasons.sum())))
+            rows += [(cohort, EXCLUDED, str(why), amount) for why, amount in reasons.items()]
     return pd.DataFrame(rows, columns=["cohort", "step", "status", "people"])
 
 
 def flow_figure(title: str, flow: pd.DataFrame) -> Figure:
     """`flow` has one cohort's rows. The drawing's unit is the inch, from the top."""
-    height = len(STEPS) * (_BOX + _GAP) - _GAP + (len(flow) - len(STEPS)) * _LINE + 0.04
+    boxes = {str(step): _lines(str(step), rows) for step, rows in flow.groupby("step", sort=False)}
+    height = len(boxes) * (_BOX + _GAP) - _GAP + 0.04
+    height += sum(len(lines) - 1 for lines in boxes.values()) * _LINE
+    if EXCLUDED in boxes:
+        height += _LINE
     with canvas(3.6, height + 0.1, left=0.15, bottom=0) as axes:
         axes.set(xlim=(0, 3.3), ylim=(height - 0.02, -0.02))
         axes.set_axis_off()
-        top, words = 0.0, []
-        for step, rows in flow.groupby("step", sort=False):
-            reached, *stopped = rows.to_dict("records")
-            words.append(f"{reached['people']:,} {STEPS[str(step)]}")
+        top = 0.0
+        for step, (heading, *branches) in boxes.items():
             axes.barh(
                 top, 3.26, _BOX, 0.02, align="edge", color="#eef0fc", edgecolor=ACCENT, lw=0.8
             )
-            axes.text(0.15, top + _BOX / 2, words[-1], va="center", weight="bold")
-            start, top = top + _BOX, top + _BOX + _GAP + len(stopped) * _LINE
-            if step != "completed":
+            axes.text(0.15, top + _BOX / 2, heading, va="center", weight="bold")
+            start = top + _BOX
+            top = start + _GAP + len(branches) * _LINE
+            if step == EXCLUDED:
+                axes.plot([0.4, 0.4], [start, top - _GAP - 0.015], color=MUTED, lw=0.7)
+            elif step != "completed":
                 axes.plot([0.4, 0.4], [start, top - 0.05], color=ACCENT, lw=1)
                 axes.plot(0.4, top - 0.05, "v", color=ACCENT)
-            for line, row in enumerate(stopped):
+            for line, branch in enumerate(branches):
                 middle = start + 0.07 + (line + 0.5) * _LINE
-                words.append(f"{row['people']:,} {STATUSES[row['status']]}")
                 axes.plot([0.4, 0.7], [middle, middle], color=MUTED, lw=0.7)
-                axes.text(0.77, middle, words[-1], va="center", color=MUTED)
-        return Figure(title, to_svg(axes, f"{title}: {'; '.join(words)}"))
+                axes.text(0.77, middle, branch, va="center", color=MUTED)
+        words = "; ".join(line for lines in boxes.values() for line in lines)
+        return Figure(title, to_svg(axes, f"{title}: {words}"))
+
+
+def _lines(step: str, rows: pd.DataFrame) -> list[str]:
+    """The words in a step's box, and then those of its branches."""
+    (_, reached), *branches = zip(rows.status, rows.people, strict=True)
+    if step != EXCLUDED:
+        stopped = [f"{people:,} {STATUSES[status]}" for status, people in branches]
+        return [f"{reached:,} {STEPS[step]}", *stopped]
+    lines = [f"{reached:,} of all these excluded from analyses"]
+    for reason, people in branches[:MOST_REASONS]:
+        lines.append(shorten(f"{people:,} {reason}", 40, placeholder="…"))
+    if others := sum(people for _, people in branches[MOST_REASONS:]):
+        lines.append(f"{others:,} for other reasons")
+    return lines

@@ -42,9 +42,11 @@ def build_report(result: ValidityResult) -> Report:
     people, seated = result.people, result.seated
     amounts = {
         "gave consent": len(people),
-        "got a seat": len(seated),
+        "got a seat": people.seated.sum(),
         "completed": (people.status == "finished").sum(),
     }
+    if len(result.exclusions):
+        amounts["excluded"] = result.exclusions.people.sum()
     if seated[CONDUCT].notna().any(axis=None):
         amounts["flagged"] = (seated["flags"] != "").sum()
     flows = [
@@ -66,7 +68,7 @@ def build_report(result: ValidityResult) -> Report:
             ),
             Gallery("Attention and connection", "During play.", list(_conduct_figures(result))),
         ],
-        tables=[*_condition_tables(result), *_conduct_tables(result)],
+        tables=[*_condition_tables(result), *_exclusion_tables(result), *_conduct_tables(result)],
         notes=[Notes("Method", METHOD), Notes("Limits", LIMITS)],
     )
 
@@ -138,6 +140,29 @@ def _condition_tables(result: ValidityResult) -> list[Table]:
         Table("balance_means", "Each measure in each condition", "", result.balance_means),
         Table("attrition_test", "The tests of equal attrition", "", result.attrition_test),
         Table("flow", "Participant flow", "For every cohort.", result.flow),
+    ]
+
+
+def _exclusion_tables(result: ValidityResult) -> list[Table]:
+    return [
+        Table(
+            "exclusions",
+            "Excluded from analyses",
+            "With the reasons that the researchers gave.",
+            result.exclusions,
+            [
+                Column("condition", "Condition"),
+                Column("reason", "Reason"),
+                *_counts(people="People"),
+            ],
+        ),
+        Table(
+            "flag_counts",
+            "Flags",
+            "Among all who gave consent. One person can have several.",
+            result.flag_counts,
+            [Column("flag", "Flag"), *_counts(people="People", excluded="Of those, excluded")],
+        ),
     ]
 
 

@@ -4,7 +4,7 @@ from swaylab_analysis.imbalance.analysis import ImbalanceResult
 from swaylab_analysis.imbalance.reporting.findings import design_sentences, strata_sentences
 from swaylab_analysis.imbalance.stability import SPLITS
 from swaylab_analysis.report import Notes
-from swaylab_analysis.report.wording import count, room_notes
+from swaylab_analysis.report.wording import count, provenance_notes
 
 
 def notes(result: ImbalanceResult) -> list[Notes]:
@@ -27,7 +27,7 @@ def _left_out(result: ImbalanceResult) -> list[str]:
          "above"): (forum.posts.depth > limit).sum(),
         ("first vote", "had no re-vote"): result.revotes.changed.isna().sum(),
     }  # fmt: skip
-    items = room_notes(result.provenance)
+    items = provenance_notes(result.provenance)
     items += [f"{count(int(n), what)} {why}." for (what, why), n in amounts.items() if n]
     if result.informed.empty:
         items.append("Informed and uninformed votes need replies and an exposures.csv.")

@@ -11,7 +11,7 @@ from swaylab_analysis.influence.omissions import Omission
 from swaylab_analysis.influence.result import InfluenceResult
 from swaylab_analysis.ordering import in_natural_order
 from swaylab_analysis.report import Notes
-from swaylab_analysis.report.wording import count, interval_method, listing, noun
+from swaylab_analysis.report.wording import count, exclusion_notes, interval_method, listing, noun
 from swaylab_analysis.resampling import MIN_ROOMS
 
 
@@ -26,6 +26,7 @@ def notes(result: InfluenceResult) -> list[Notes]:
 
 
 def _omissions(result: InfluenceResult) -> Iterator[str]:
+    yield from exclusion_notes(result.provenance)
     for omission in Omission:
         rows = omission.among(result.left_out)
         if len(rows):

@@ -7,7 +7,7 @@ from swaylab_analysis.poi.analysis import PoiResult
 from swaylab_analysis.poi.dataset import Games
 from swaylab_analysis.poi.growth import MIN_PARTICIPANTS, UNSTABLE_SD, Status
 from swaylab_analysis.report import Notes
-from swaylab_analysis.report.wording import count, listing, noun
+from swaylab_analysis.report.wording import count, exclusion_notes, listing, noun
 from swaylab_analysis.strata import Strata
 
 _MOST_STRATA = 6
@@ -37,6 +37,7 @@ def notes(result: PoiResult) -> list[Notes]:
 
 def omissions(games: Games) -> Iterator[str]:
     """Each kind of game, row or choice that was not used."""
+    yield from exclusion_notes(games.provenance)
     for reason, rows in games.left_out.groupby("reason"):
         who = f"{noun(len(rows), 'participant')} {listing(in_natural_order(rows.participant))}"
         yield f"{count(len(rows), 'game')} {reason!s} ({who})."

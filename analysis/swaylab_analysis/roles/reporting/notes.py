@@ -1,14 +1,14 @@
 """The report's closing sections: what the data lacked, the method, and the limits."""
 
 from swaylab_analysis.report import Notes
-from swaylab_analysis.report.wording import count, interval_method, room_notes
+from swaylab_analysis.report.wording import count, interval_method, provenance_notes
 from swaylab_analysis.roles.analysis import RolesResult
 from swaylab_analysis.roles.personality import MIN_PEOPLE
 
 
 def notes(result: RolesResult) -> list[Notes]:
     """The three sections, in order."""
-    left_out = room_notes(result.provenance) + [
+    left_out = provenance_notes(result.provenance) + [
         f"{count(row['count'], row['what'])} {row['reason']}."
         for row in result.study.left_out.to_dict("records")
     ]
