@@ -8,6 +8,8 @@ from typing import Any
 
 from pydantic import Field
 
+from swaylab import plugins
+from swaylab.engine.game import Game
 from swaylab.engine.settings import Record
 
 Progress = Callable[[str], None]
@@ -35,12 +37,29 @@ class Analysis:
     """The files that outside data must have."""
     options: type[Options] = Options
     for_every_game: bool = False
-    """Whether it reads any study's export, and not only those of games that name it."""
+    """Whether it reads any study's export, whatever its game."""
     needs_outcome: bool = False
-    """Whether it is only for games that declare a primary outcome."""
+    """Whether it is only for games that have a primary outcome."""
     options_for: Callable[[Any], type[Options]] | None = None
     """For a plan: given a study's design, `options` with that study's defaults and limits."""
+    games: tuple[type[Game[Any]], ...] = ()
+    """The games whose exports it reads, and with them any game that extends one."""
 
     def run(self, *arguments: Any) -> Path:
         report: Path = resolve_name(self.function)(*arguments)
         return report
+
+
+def analyses_for(game: Game[Any]) -> dict[str, Analysis]:
+    """The installed analyses that suit a game, by name. Either of the two may name the other."""
+    suitable = {}
+    for name in sorted(plugins.registered("analyses").names):
+        analysis: Analysis = plugins.load("analyses", name)
+        if analysis.for_every_game or isinstance(game, analysis.games) or name in game.analyses:
+            suitable[name] = analysis
+    return suitable
+
+
+def has_own_analysis(game: Game[Any]) -> bool:
+    """Whether any analysis reads the game's own tables."""
+    return not all(analysis.for_every_game for analysis in analyses_for(game).values())

@@ -5,6 +5,7 @@ from pydantic import Field
 
 from swaylab.analyses import Analysis
 from swaylab_analysis.catalog.poi import GameOptions
+from swaylab_experiments.cyberdefense.game import CyberDefense
 
 
 class DiffusionOptions(GameOptions):
@@ -58,4 +59,5 @@ ANALYSIS = Analysis(
     function="swaylab_analysis.diffusion.command:run",
     inputs="choices.csv, or follows.csv and cascades.csv, or the threads of one PHEME event",
     options=DiffusionOptions,
+    games=(CyberDefense,),
 )

@@ -3,7 +3,8 @@ from typing import Literal
 from pydantic import Field
 
 from swaylab.analyses import Analysis, Options
-from swaylab_analysis.camps import PSEUDO_VOTES
+from swaylab_experiments.forum.camps import PSEUDO_VOTES
+from swaylab_experiments.forum.game import Forum
 
 # From the plainest, which is the order in which one is picked as the baseline.
 Ranking = Literal[
@@ -39,4 +40,5 @@ ANALYSIS = Analysis(
     function="swaylab_analysis.imbalance.command:run",
     inputs="votes.csv and posts.csv, or a Polis export's votes.csv and comments.csv",
     options=ImbalanceOptions,
+    games=(Forum,),
 )

@@ -4,6 +4,7 @@ from typing import Literal
 from pydantic import Field
 
 from swaylab.analyses import Analysis, Options
+from swaylab_experiments.trivia.game import Trivia
 
 
 class InfluenceOptions(Options):
@@ -29,4 +30,5 @@ ANALYSIS = Analysis(
     function="swaylab_analysis.influence.command:run",
     inputs="influence.csv and answers.csv, and optionally messages.csv",
     options=InfluenceOptions,
+    games=(Trivia,),
 )

@@ -1,6 +1,7 @@
 from pydantic import Field
 
 from swaylab.analyses import Analysis, Options
+from swaylab_experiments.cyberdefense.game import CyberDefense
 
 
 class GameOptions(Options):
@@ -25,4 +26,5 @@ ANALYSIS = Analysis(
     function="swaylab_analysis.poi.command:run",
     inputs="choices.csv, and optionally traits.csv",
     options=PoiOptions,
+    games=(CyberDefense,),
 )

@@ -7,6 +7,7 @@ from swaylab.engine.settings import PrimaryOutcome
 from swaylab.errors import UserError
 from swaylab.studies.design import Design
 from swaylab_analysis.catalog.forecast import MAX_PARTICIPANTS, PlanOptions
+from swaylab_analysis.catalog.outcomes import primary_outcome
 
 MAX_EFFECT = 1000
 
@@ -24,7 +25,7 @@ class PowerOptions(PlanOptions):
 
 def testable_outcome(design: Design) -> PrimaryOutcome:
     """Raises UserError for a study that no number of participants would let the test judge."""
-    outcome = design.rules.primary
+    outcome = primary_outcome(design.rules)
     if outcome is None:
         raise UserError(
             f"The game “{design.rules.title}” declares no primary outcome, so there is no test "
@@ -53,7 +54,7 @@ def default_effect(design: Design, outcome: PrimaryOutcome) -> float | None:
 
 def options_for(design: Design) -> type[PowerOptions]:
     """The form of one study, whose effect is its game's setting."""
-    outcome = design.rules.primary
+    outcome = primary_outcome(design.rules)
     if outcome is None:
         return PowerOptions
     setting = design.rules.settings.model_fields[outcome.effect]

@@ -3,6 +3,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from swaylab.analyses import Analysis, Options
+from swaylab_experiments.groupchoice.game import GroupChoice
 
 
 class RolesOptions(Options):
@@ -50,4 +51,5 @@ ANALYSIS = Analysis(
     inputs="ratings.csv, group_ratings.csv and members.csv (or ITM-Rec's group.csv), "
     "and optionally traits.csv",
     options=RolesOptions,
+    games=(GroupChoice,),
 )

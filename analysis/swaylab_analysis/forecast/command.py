@@ -1,10 +1,8 @@
 """`swaylab forecast`: from a design to a report, a sample export and the reports on that."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
-from swaylab import plugins
-from swaylab.analyses import Analysis, Progress
+from swaylab.analyses import Analysis, Progress, analyses_for
 from swaylab.engine.settings import Material
 from swaylab.errors import UserError
 from swaylab.studies.design import Design
@@ -30,8 +28,10 @@ def run(
         write_report(refusal_report(design, [*unplayable, *design_problems(design)]), out)
         raise UserError(" ".join(f"{problem.headline} {problem.advice}" for problem in unplayable))
     result = forecast(design, material, options, progress, out / EXPORT)
-    problems, written = find_problems(result), {}
-    for kind, analysis in _analyses(design) if options.reports else ():
+    problems = find_problems(result)
+    analyses = analyses_for(design.rules) if options.reports else {}
+    written = {}
+    for kind, analysis in analyses.items():
         try:
             page = _analyze(analysis, out / EXPORT, out / kind, options.seed, progress)
             written[page.relative_to(out).as_posix()] = analysis.title
@@ -39,13 +39,6 @@ def run(
             headline = f"The report “{analysis.title}” could not be made from the sample export."
             problems.append(Problem("analysis", headline, str(error)))
     return write_report(build_report(result, problems, written), out, progress=progress)
-
-
-def _analyses(design: Design) -> Iterator[tuple[str, Analysis]]:
-    for kind in sorted(plugins.registered("analyses").names):
-        analysis: Analysis = plugins.load("analyses", kind)
-        if analysis.for_every_game or kind in design.rules.analyses:
-            yield kind, analysis
 
 
 def _analyze(analysis: Analysis, source: Path, out: Path, seed: int, progress: Progress) -> Path:

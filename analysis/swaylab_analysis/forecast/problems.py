@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from scipy.special import gammaincinv
 
+from swaylab.analyses import has_own_analysis
 from swaylab.engine.settings import Material
 from swaylab.errors import UserError
 from swaylab.studies.design import Design
@@ -189,7 +190,7 @@ def _lost_rooms(result: Forecast) -> Iterator[Problem]:
     design = result.design
     lineups = result.people.dropna(subset="room").drop_duplicates(["run", "room"]).lineup
     replaced, broken = (lineups == "replaced").mean(), (lineups != "complete").mean()
-    if design.rules.analyses and (design.simulated_seats or replaced > LATE_SHARE):
+    if has_own_analysis(design.rules) and (design.simulated_seats or replaced > LATE_SHARE):
         share = "Every room has" if design.simulated_seats else f"{replaced:.0%} of rooms had"
         yield Problem(
             "simulated_seats",

@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 from scipy.linalg import pinvh
 from scipy.special import betaincinv, chdtrc
 
-from swaylab_analysis import camps
 from swaylab_analysis.arrays import Floats, Integers, Mask, divide
 from swaylab_analysis.resampling import MIN_ROOMS, NEGLIGIBLE, Interval
+from swaylab_experiments.forum import camps
 
 MIN_PARTICIPANTS = MIN_ROOMS
 

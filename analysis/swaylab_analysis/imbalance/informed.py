@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from swaylab.errors import UserError
-from swaylab_analysis import camps
 from swaylab_analysis.arrays import Floats, Integers
 from swaylab_analysis.imbalance.dataset import READINGS, Dataset
 from swaylab_analysis.imbalance.design import ASSIGNMENT, SETTING, strata_by
@@ -12,6 +11,7 @@ from swaylab_analysis.imbalance.exact import stratified_p
 from swaylab_analysis.imbalance.forum import BALLOT, Forum
 from swaylab_analysis.imbalance.inference import MIN_PARTICIPANTS, jeffreys, stratified_difference
 from swaylab_analysis.resampling import holm
+from swaylab_experiments.forum import camps
 
 _VIEW = ["reply", "voter"]
 

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 from scipy.stats import false_discovery_control
 
-from swaylab_analysis import camps
 from swaylab_analysis.arrays import Floats, divide
 from swaylab_analysis.imbalance.counting import Pairs
 from swaylab_analysis.imbalance.exact import stratified_p
 from swaylab_analysis.imbalance.forum import Forum
 from swaylab_analysis.imbalance.inference import difference, jeffreys
+from swaylab_experiments.forum import camps
 
 COUNTS = ["up_up", "up_down", "down_up", "down_down"]
 CAMPS = {"up": 1, "down": -1}

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from swaylab.analyses import Progress
-from swaylab_analysis import camps
 from swaylab_analysis.arrays import Floats, Integers, Mask
 from swaylab_analysis.imbalance.counting import PANELS, Pairs
+from swaylab_experiments.forum import camps
 
 SPLITS = 10
 TOP = 10

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 from django.apps import AppConfig
 
 from swaylab import plugins
-from swaylab.analyses import Analysis
+from swaylab.analyses import Analysis, analyses_for
+from swaylab_analysis.catalog.outcomes import primary_outcome
 
 if TYPE_CHECKING:
     from swaylab.jobs.tools import Tool
@@ -41,5 +42,5 @@ def _suits(analysis: Analysis, group: str, kind: str, study: "Study | None") -> 
         return group == "simulations" or bool(analysis.inputs)
     game = study.design.rules
     if group == "plans":
-        return bool(game.primary) or not analysis.needs_outcome
-    return kind in game.analyses or analysis.for_every_game
+        return bool(primary_outcome(game)) or not analysis.needs_outcome
+    return kind in analyses_for(game)

@@ -8,7 +8,7 @@ from typing import Any
 from swaylab.engine.commands import Refusal
 from swaylab.engine.events import Event
 from swaylab.engine.rounds import Form, RoundGame, RoundState
-from swaylab.engine.settings import Check, Material, MaterialKind, PrimaryOutcome
+from swaylab.engine.settings import Check, Material, MaterialKind
 from swaylab.engine.text import gettext_noop
 from swaylab.errors import UserError
 from swaylab_experiments.cyberdefense.events import (
@@ -119,18 +119,6 @@ class CyberDefense(RoundGame):
     stages = (Choice(), Summary())
     events = (ProviderPlaced, PeersOrdered, PeerShown, Chose)
     player = Officer
-    analyses = ("poi", "diffusion")
-    primary = PrimaryOutcome(
-        hypothesis="adoption of the peers' choice differs between conditions",
-        test="a one-way ANOVA on each participant's share of adoptions, which needs complete games "
-        "in two conditions or more",
-        effect="simulated_conformity",
-        usual_effect=0.47,
-        function="swaylab_analysis.power.outcomes.adoption:sample",
-        tables=("choices",),
-        participants=360,
-        arm=lambda settings: settings.model_dump_json(),
-    )
     fewest = 1
     materials = {
         "providers": MaterialKind(

@@ -7,7 +7,7 @@ from random import Random
 from swaylab.engine.commands import Refusal
 from swaylab.engine.events import Event
 from swaylab.engine.game import Game
-from swaylab.engine.settings import Check, Material, MaterialKind, PrimaryOutcome
+from swaylab.engine.settings import Check, Material, MaterialKind
 from swaylab.engine.stages import Stage
 from swaylab.engine.state import Region
 from swaylab.engine.text import gettext_noop
@@ -45,18 +45,6 @@ class Forum(Game[ForumState]):
     stages = (Browsing(),)
     events = EVENTS
     player = Reader
-    analyses = ("imbalance",)
-    primary = PrimaryOutcome(
-        hypothesis="the rate of changed votes differs between rankings",
-        test="a chi-squared test with errors clustered by participant, which needs re-votes from "
-        "five people in each of two rankings or more",
-        effect="simulated_persuasion",
-        usual_effect=0.4,
-        function="swaylab_analysis.power.outcomes.changed_votes:sample",
-        tables=("posts", "votes", "voters"),
-        participants=1400,
-        arm=lambda settings: settings.ranking,
-    )
     fewest = 1
     drop_in = True
     personal = ("ranking", "show_tallies")

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from random import Random
 
-from swaylab_analysis import camps
+from swaylab_experiments.forum import camps
 from swaylab_experiments.forum.settings import Ranking
 from swaylab_experiments.forum.state import ForumState, Post, Reading
 

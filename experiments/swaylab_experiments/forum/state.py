@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from swaylab.engine.events import Event, SeatErased, SeatTaken
 from swaylab.engine.state import State
-from swaylab_analysis.camps import CELLS
+from swaylab_experiments.forum.camps import CELLS
 from swaylab_experiments.forum.events import (
     Highlighted,
     Moderated,

@@ -6,7 +6,7 @@ from random import Random
 
 from swaylab.engine.events import Event
 from swaylab.engine.game import Game
-from swaylab.engine.settings import Check, Material, MaterialKind, PrimaryOutcome
+from swaylab.engine.settings import Check, Material, MaterialKind
 from swaylab.engine.stages import Stage
 from swaylab.engine.text import gettext_noop
 from swaylab.errors import UserError
@@ -35,17 +35,6 @@ class GroupChoice(Game[GroupState]):
     stages = (RateAlone(), Discussion())
     events = EVENTS
     player = Member
-    analyses = ("roles",)
-    primary = PrimaryOutcome(
-        hypothesis="groups follow one member more than the others",
-        test="a one-sided score test of equal say, which needs five groups that agreed on four "
-        "items which their members had rated",
-        effect="simulated_dominance",
-        usual_effect=0.3,
-        function="swaylab_analysis.power.outcomes.leadership:sample",
-        tables=("ratings", "group_ratings", "members"),
-        participants=450,
-    )
     materials = {
         "items": MaterialKind(
             record=Item,

@@ -6,7 +6,7 @@ from typing import Any
 
 from swaylab.engine.events import Event
 from swaylab.engine.game import Game
-from swaylab.engine.settings import Check, Material, MaterialKind, PrimaryOutcome
+from swaylab.engine.settings import Check, Material, MaterialKind
 from swaylab.engine.stages import Stage
 from swaylab.engine.state import Region
 from swaylab.engine.text import gettext_noop
@@ -75,17 +75,6 @@ class Trivia(Game[TriviaState]):
     stages = STAGES
     events = EVENTS
     player = TriviaPlayer
-    analyses = ("influence",)
-    primary = PrimaryOutcome(
-        hypothesis="members with more expertise are given more influence",
-        test="the slope of last-round persuasiveness on expertise, with errors clustered by team, "
-        "which needs five teams whose members all sent the last survey",
-        effect="simulated_deference",
-        usual_effect=1,
-        function="swaylab_analysis.power.outcomes.persuasiveness:sample",
-        tables=("influence", "answers"),
-        participants=240,
-    )
     materials = {
         "questions": MaterialKind(
             record=Question,

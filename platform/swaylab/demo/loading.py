@@ -6,6 +6,7 @@ from pathlib import Path
 from django.db import transaction
 
 from swaylab import plugins
+from swaylab.analyses import has_own_analysis
 from swaylab.engine.settings import Material
 from swaylab.exports.records import Person
 from swaylab.participants.models import Participant, Response, Seating, Status
@@ -32,7 +33,7 @@ def load_examples() -> None:
         design, material = default_study(name)
         named = {"slug": f"rehearsed-{design.slug}", "title": f"{design.title}, rehearsed"}
         design = Design.model_validate(design.as_data() | named | {"rehearsal": True})
-        if design.rules.analyses and (study := _load(design, material)):
+        if has_own_analysis(design.rules) and (study := _load(design, material)):
             plays_alone = design.team_size(design.cells[0]) == 1
             store_rehearsal(study, material, 150 if plays_alone else 48)
             set_status(study, models.Status.CLOSED)

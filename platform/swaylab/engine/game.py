@@ -37,9 +37,9 @@ class Game(ABC, Generic[S]):
     events: ClassVar[tuple[type[Event], ...]]
     player: ClassVar[type[Player]]
     analyses: ClassVar[tuple[str, ...]] = ()
-    """The kinds of analysis that can read this game's export."""
+    """Installed analyses that can read this game's export, though they don't name the game."""
     primary: ClassVar[PrimaryOutcome | None] = None
-    """Without one there is no power analysis."""
+    """What a power analysis tests, for a game that it does not know."""
     fewest: ClassVar[int] = 2
     """The fewest players with whom a room can go on."""
     drop_in: ClassVar[bool] = False

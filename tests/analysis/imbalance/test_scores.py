@@ -11,9 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from swaylab.errors import UserError
-from swaylab_analysis import camps
 from swaylab_analysis.imbalance import Dataset, ImbalanceOptions, analyze, load
 from swaylab_analysis.imbalance.scores import COUNTS, surface
+from swaylab_experiments.forum import camps
 from tests.analysis.datasets import dataset
 from tests.analysis.imbalance.forums import VOTES, random_forum, run, thread
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import entropy
 
-from swaylab_analysis import camps
+from swaylab_experiments.forum import camps
 
 pytestmark = pytest.mark.filterwarnings("error")
 
