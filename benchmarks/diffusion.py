@@ -24,10 +24,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from swaylab_analysis.catalog.diffusion import ANALYSIS
 from swaylab_analysis.diffusion import Cascades, DiffusionOptions, Mixture, Model, load, simulate
 from swaylab_analysis.diffusion.network import Network, generate_network
 from swaylab_analysis.diffusion.spread import World, spread
+from swaylab_analysis.registry.diffusion import ANALYSIS
 
 RUNS, STEPS, SEEDS = 100, 20, 10
 # Everybody adopts at the first exposure. That is a threshold model, so NDlib must end the same.

@@ -20,9 +20,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from swaylab_analysis.catalog.poi import ANALYSIS
 from swaylab_analysis.poi import adoption_shares, adoption_test, load
 from swaylab_analysis.poi.growth import fit_growth
+from swaylab_analysis.registry.poi import ANALYSIS
 
 CONDITIONS, MODELS = ("DC", "EC"), ("M2", "M3")
 GLMER = """

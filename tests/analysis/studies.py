@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from swaylab.tables.writing import write_csv
-from swaylab_analysis.catalog.influence import ANALYSIS
 from swaylab_analysis.influence import Dataset, InfluenceOptions, analyze
 from swaylab_analysis.influence.omissions import Omission
 from swaylab_analysis.provenance import Provenance
+from swaylab_analysis.registry.influence import ANALYSIS
 
 INFLUENCE = ["room", "round", "rater", "target", "chips"]
 ANSWERS = ["room", "round", "question", "seat", "correct"]

@@ -4,11 +4,11 @@ result = analyze(load("export"))
 result.model_comparison
 """
 
-from swaylab_analysis.catalog.diffusion import DiffusionOptions
 from swaylab_analysis.diffusion.analysis import DiffusionResult, analyze
 from swaylab_analysis.diffusion.dataset import Cascades, from_tables, load
 from swaylab_analysis.diffusion.models import Mixture, Model
 from swaylab_analysis.diffusion.scenario import Scenario, simulate
+from swaylab_analysis.registry.diffusion import DiffusionOptions
 
 __all__ = [
     "Cascades",

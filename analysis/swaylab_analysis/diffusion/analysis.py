@@ -9,7 +9,6 @@ import pandas as pd
 
 from swaylab.analyses import Progress
 from swaylab.errors import UserError
-from swaylab_analysis.catalog.diffusion import DiffusionOptions
 from swaylab_analysis.diffusion import replay, scoring
 from swaylab_analysis.diffusion.cleaning import Oddity, cleaning_table
 from swaylab_analysis.diffusion.dataset import Cascades
@@ -28,6 +27,7 @@ from swaylab_analysis.diffusion.selection import (
 )
 from swaylab_analysis.diffusion.timelines import Timeline, timelines
 from swaylab_analysis.poi.dataset import Games
+from swaylab_analysis.registry.diffusion import DiffusionOptions
 
 MODELS = ("bm", "aem")
 MIN_ADOPTIONS = 5

@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from swaylab.analyses import Progress
-from swaylab_analysis.catalog.diffusion import DiffusionOptions
 from swaylab_analysis.diffusion.analysis import DiffusionResult, analyze
 from swaylab_analysis.diffusion.dataset import INPUTS, Cascades, load
 from swaylab_analysis.diffusion.reporting.figures import galleries
 from swaylab_analysis.diffusion.reporting.findings import findings
 from swaylab_analysis.diffusion.reporting.notes import notes
 from swaylab_analysis.diffusion.reporting.tables import tables
+from swaylab_analysis.registry.diffusion import DiffusionOptions
 from swaylab_analysis.report import Report, counts, write_report
 
 

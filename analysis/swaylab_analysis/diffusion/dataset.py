@@ -11,7 +11,6 @@ from swaylab.analyses import Progress
 from swaylab.errors import UserError
 from swaylab.tables.reading import Table, has_table, read_table
 from swaylab_analysis import columns
-from swaylab_analysis.catalog.diffusion import DiffusionOptions
 from swaylab_analysis.diffusion import pheme
 from swaylab_analysis.diffusion.cleaning import Oddity
 from swaylab_analysis.diffusion.network import (
@@ -22,6 +21,7 @@ from swaylab_analysis.diffusion.network import (
 )
 from swaylab_analysis.poi import dataset as games
 from swaylab_analysis.provenance import Provenance, read_provenance
+from swaylab_analysis.registry.diffusion import DiffusionOptions
 from swaylab_analysis.times import has_dates, read_times
 
 FOLLOWS, CASCADES = "follows.csv", "cascades.csv"

@@ -9,7 +9,6 @@ from scipy.special import log_expit
 
 from swaylab.analyses import Progress
 from swaylab_analysis.arrays import Floats, Integers
-from swaylab_analysis.catalog.diffusion import DiffusionOptions
 from swaylab_analysis.diffusion.em import Evidence, Likelihood
 from swaylab_analysis.diffusion.histories import NOT_AT_RISK, Histories, cascade_histories
 from swaylab_analysis.diffusion.models import Mixture, posterior
@@ -17,6 +16,7 @@ from swaylab_analysis.diffusion.network import Network
 from swaylab_analysis.diffusion.selection import Candidate, Split
 from swaylab_analysis.diffusion.spread import World, band, spread
 from swaylab_analysis.diffusion.timelines import Timeline
+from swaylab_analysis.registry.diffusion import DiffusionOptions
 from swaylab_analysis.resampling import ratio_of_sums
 
 _OUTCOMES = ["cascade", "model", "known", "observed", "simulated", "low", "high", "hits"]

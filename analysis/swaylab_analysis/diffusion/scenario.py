@@ -12,7 +12,6 @@ from swaylab.errors import UserError
 from swaylab.tables.headers import quoted
 from swaylab.tables.table import plain_id
 from swaylab_analysis.arrays import Integers
-from swaylab_analysis.catalog.diffusion import DiffusionOptions
 from swaylab_analysis.diffusion.models import Mixture
 from swaylab_analysis.diffusion.network import (
     Network,
@@ -22,6 +21,7 @@ from swaylab_analysis.diffusion.network import (
     read_edges,
 )
 from swaylab_analysis.diffusion.spread import World, band, spread
+from swaylab_analysis.registry.diffusion import DiffusionOptions
 
 MAX_WORK = 25_000_000_000
 

@@ -8,10 +8,10 @@ import pandas as pd
 
 from swaylab.analyses import Progress
 from swaylab_analysis.arrays import Floats, Integers
-from swaylab_analysis.catalog.diffusion import DiffusionOptions
 from swaylab_analysis.diffusion.em import Evidence, Likelihood
 from swaylab_analysis.diffusion.histories import Counts, Histories, tally
 from swaylab_analysis.diffusion.models import SOURCE_RECENCY, Mixture, Model, posterior
+from swaylab_analysis.registry.diffusion import DiffusionOptions
 from swaylab_analysis.report.wording import count
 from swaylab_analysis.resampling import MIN_ROOMS
 

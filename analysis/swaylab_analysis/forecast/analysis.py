@@ -14,10 +14,10 @@ from swaylab.exports.folder import write_export
 from swaylab.exports.records import RoomLog
 from swaylab.rehearsals.playing import Rehearsal
 from swaylab.studies.design import Design
-from swaylab_analysis.catalog.forecast import MAX_PARTICIPANTS, ForecastOptions
 from swaylab_analysis.forecast.pay import PAYMENTS, fee_factor
 from swaylab_analysis.forecast.reading import Outside, time_outside
 from swaylab_analysis.pacing import paced
+from swaylab_analysis.registry.forecast import MAX_PARTICIPANTS, ForecastOptions
 
 WITHOUT_TARGETS = 100
 ARRIVALS_PER_PLACE = 3

@@ -6,7 +6,6 @@ from swaylab.analyses import Analysis, Progress, analyses_for
 from swaylab.engine.settings import Material
 from swaylab.errors import UserError
 from swaylab.studies.design import Design
-from swaylab_analysis.catalog.forecast import ForecastOptions
 from swaylab_analysis.forecast.analysis import forecast
 from swaylab_analysis.forecast.problems import (
     Problem,
@@ -15,6 +14,7 @@ from swaylab_analysis.forecast.problems import (
     material_problems,
 )
 from swaylab_analysis.forecast.reporting import build_report, refusal_report
+from swaylab_analysis.registry.forecast import ForecastOptions
 from swaylab_analysis.report import write_report
 
 EXPORT = "export"

@@ -1,7 +1,7 @@
 """What participants are paid, and what that costs."""
 
 from swaylab.studies.design import Design
-from swaylab_analysis.catalog.forecast import PlanOptions
+from swaylab_analysis.registry.forecast import PlanOptions
 
 PAYMENTS = {
     "base_cents": "Base pay",

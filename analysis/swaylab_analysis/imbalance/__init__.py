@@ -4,11 +4,11 @@ result = analyze(load("export"))
 result.movers
 """
 
-from swaylab_analysis.catalog.imbalance import ImbalanceOptions
 from swaylab_analysis.imbalance.analysis import ImbalanceResult, analyze
 from swaylab_analysis.imbalance.dataset import Dataset, load
 from swaylab_analysis.imbalance.inference import RateTest, compare_rates
 from swaylab_analysis.imbalance.revotes import primary_test
+from swaylab_analysis.registry.imbalance import ImbalanceOptions
 
 __all__ = [
     "Dataset",

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import pandas as pd
 
 from swaylab.analyses import Progress
-from swaylab_analysis.catalog.imbalance import ImbalanceOptions
 from swaylab_analysis.imbalance import revotes, scores
 from swaylab_analysis.imbalance.counting import Pairs, count_pairs
 from swaylab_analysis.imbalance.dataset import Dataset
@@ -15,6 +14,7 @@ from swaylab_analysis.imbalance.informed import informed_votes
 from swaylab_analysis.imbalance.stability import split_half
 from swaylab_analysis.pacing import paced
 from swaylab_analysis.provenance import Provenance
+from swaylab_analysis.registry.imbalance import ImbalanceOptions
 
 STRONGEST = 20
 

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from swaylab.analyses import Progress
-from swaylab_analysis.catalog.imbalance import ImbalanceOptions
 from swaylab_analysis.imbalance.analysis import ImbalanceResult, analyze
 from swaylab_analysis.imbalance.dataset import INPUTS, load
 from swaylab_analysis.imbalance.reporting.explorer import explorer
@@ -11,6 +10,7 @@ from swaylab_analysis.imbalance.reporting.figures import galleries
 from swaylab_analysis.imbalance.reporting.findings import findings
 from swaylab_analysis.imbalance.reporting.notes import notes
 from swaylab_analysis.imbalance.reporting.tables import tables
+from swaylab_analysis.registry.imbalance import ImbalanceOptions
 from swaylab_analysis.report import Report, counts, write_report
 
 

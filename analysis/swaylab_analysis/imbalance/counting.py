@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from swaylab.analyses import Progress
 from swaylab.errors import UserError
 from swaylab_analysis.arrays import Integers
-from swaylab_analysis.catalog.imbalance import ImbalanceOptions
 from swaylab_analysis.imbalance.design import ASSIGNMENT, strata_by
 from swaylab_analysis.imbalance.forum import Forum
+from swaylab_analysis.registry.imbalance import ImbalanceOptions
 
 # Voters are dealt into panels, so that any half of them can be scored without counting again.
 PANELS = 8

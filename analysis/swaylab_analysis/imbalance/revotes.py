@@ -5,11 +5,11 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 
-from swaylab_analysis.catalog.imbalance import Ranking
 from swaylab_analysis.imbalance.dataset import Dataset
 from swaylab_analysis.imbalance.design import ASSIGNMENT, SETTING, strata_by
 from swaylab_analysis.imbalance.inference import RateTest, clustered_rate, compare_rates, difference
 from swaylab_analysis.ordering import in_natural_order
+from swaylab_analysis.registry.imbalance import Ranking
 from swaylab_analysis.resampling import Interval, holm
 
 RANKINGS = list(get_args(Ranking))

@@ -4,7 +4,6 @@ result = analyze(load("export"))
 result.forecast_errors
 """
 
-from swaylab_analysis.catalog.influence import InfluenceOptions
 from swaylab_analysis.clustered import Effect
 from swaylab_analysis.influence.analysis import analyze
 from swaylab_analysis.influence.dataset import Dataset, from_frames, load
@@ -12,6 +11,7 @@ from swaylab_analysis.influence.equilibria import equilibrium, trajectory
 from swaylab_analysis.influence.forecaster import Forecaster, train
 from swaylab_analysis.influence.hypotheses.primary import expertise_effect
 from swaylab_analysis.influence.result import InfluenceResult
+from swaylab_analysis.registry.influence import InfluenceOptions
 
 __all__ = [
     "Dataset",

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 import pandas as pd
 
 from swaylab.analyses import Progress
-from swaylab_analysis.catalog.influence import InfluenceOptions
 from swaylab_analysis.influence import descriptives, tidy
 from swaylab_analysis.influence.chat.features import with_chat
 from swaylab_analysis.influence.dataset import Dataset
@@ -23,6 +22,7 @@ from swaylab_analysis.influence.hypotheses.samples import every_round
 from swaylab_analysis.influence.omissions import Omission, combine
 from swaylab_analysis.influence.result import InfluenceResult
 from swaylab_analysis.influence.teams import Teams, batch_teams, by_stratum, natural_rank
+from swaylab_analysis.registry.influence import InfluenceOptions
 
 
 def analyze(

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from swaylab.analyses import Progress
-from swaylab_analysis.catalog.influence import InfluenceOptions
 from swaylab_analysis.influence.analysis import analyze
 from swaylab_analysis.influence.dataset import INPUTS, load
 from swaylab_analysis.influence.reporting.findings import findings
@@ -15,6 +14,7 @@ from swaylab_analysis.influence.reporting.tables import tables
 from swaylab_analysis.influence.reporting.team_figures import team_gallery
 from swaylab_analysis.influence.reporting.trajectory_figures import trajectory_gallery
 from swaylab_analysis.influence.result import InfluenceResult
+from swaylab_analysis.registry.influence import InfluenceOptions
 from swaylab_analysis.report import Fact, Report, counts, write_report
 
 

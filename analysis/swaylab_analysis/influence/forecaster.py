@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from swaylab.errors import UserError
-from swaylab_analysis.catalog.influence import InfluenceOptions
 from swaylab_analysis.influence.chat.features import with_chat
 from swaylab_analysis.influence.dataset import MAX_ROUND, Dataset
 from swaylab_analysis.influence.forecasting.features import available_features
@@ -15,6 +14,7 @@ from swaylab_analysis.influence.forecasting.forecasts import Horizon, forecast
 from swaylab_analysis.influence.forecasting.models import MODELS, Model
 from swaylab_analysis.influence.forecasting.training import MIN_TRAINING_ROOMS, Training, collect
 from swaylab_analysis.influence.teams import Teams, batch_teams
+from swaylab_analysis.registry.influence import InfluenceOptions
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,9 +6,9 @@ import networkx as nx
 import pandas as pd
 
 from swaylab.errors import UserError
-from swaylab_analysis.catalog.influence import InfluenceOptions
 from swaylab_analysis.influence.chat.features import NETWORKS
 from swaylab_analysis.provenance import Provenance
+from swaylab_analysis.registry.influence import InfluenceOptions
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,11 +7,11 @@ import pandas as pd
 from swaylab.analyses import Progress
 from swaylab.errors import UserError
 from swaylab.tables.headers import quoted
-from swaylab_analysis.catalog.poi import PoiOptions
 from swaylab_analysis.ordering import in_natural_order
 from swaylab_analysis.poi import adoption, comparisons, growth, outcomes, peers, traits
 from swaylab_analysis.poi.dataset import SIMULATED, Games
 from swaylab_analysis.poi.demographics import demographics_table, gender_table
+from swaylab_analysis.registry.poi import PoiOptions
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from swaylab.analyses import Progress
-from swaylab_analysis.catalog.poi import PoiOptions
 from swaylab_analysis.poi.analysis import PoiResult, analyze
 from swaylab_analysis.poi.dataset import INPUTS, load
 from swaylab_analysis.poi.reporting.figures import galleries
 from swaylab_analysis.poi.reporting.findings import findings
 from swaylab_analysis.poi.reporting.notes import notes
 from swaylab_analysis.poi.reporting.tables import tables
+from swaylab_analysis.registry.poi import PoiOptions
 from swaylab_analysis.report import Report, counts, write_report
 
 

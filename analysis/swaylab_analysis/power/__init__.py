@@ -4,8 +4,8 @@ result = estimate_power(*find_design("cyberdefense"))
 result.curve
 """
 
-from swaylab_analysis.catalog.power import PowerOptions
 from swaylab_analysis.power.analysis import PowerResult, estimate_power
 from swaylab_analysis.power.sample import Sample
+from swaylab_analysis.registry.power import PowerOptions
 
 __all__ = ["PowerOptions", "PowerResult", "Sample", "estimate_power"]

@@ -15,13 +15,13 @@ from swaylab.engine.settings import Material, PrimaryOutcome
 from swaylab.errors import UserError, explain
 from swaylab.rehearsals.playing import Rehearsal
 from swaylab.studies.design import Design
-from swaylab_analysis.catalog.forecast import MAX_PARTICIPANTS
-from swaylab_analysis.catalog.power import PowerOptions, default_effect, testable_outcome
 from swaylab_analysis.forecast.analysis import refuse_too_many, run_seed
 from swaylab_analysis.forecast.pay import fee_factor
 from swaylab_analysis.pacing import paced
 from swaylab_analysis.power import curve
 from swaylab_analysis.power.studies import Study, play_study
+from swaylab_analysis.registry.forecast import MAX_PARTICIPANTS
+from swaylab_analysis.registry.power import PowerOptions, default_effect, testable_outcome
 from swaylab_analysis.resampling import MIN_ROOMS
 
 WORK = 900_000

@@ -5,9 +5,9 @@ from pathlib import Path
 from swaylab.analyses import Progress
 from swaylab.engine.settings import Material
 from swaylab.studies.design import Design
-from swaylab_analysis.catalog.power import PowerOptions
 from swaylab_analysis.power.analysis import estimate_power
 from swaylab_analysis.power.reporting import build_report
+from swaylab_analysis.registry.power import PowerOptions
 from swaylab_analysis.report import write_report
 
 

@@ -4,7 +4,7 @@ result = analyze(load("export"))
 result.roles
 """
 
-from swaylab_analysis.catalog.roles import RolesOptions
+from swaylab_analysis.registry.roles import RolesOptions
 from swaylab_analysis.roles.analysis import RolesResult, analyze
 from swaylab_analysis.roles.dataset import Dataset, load
 

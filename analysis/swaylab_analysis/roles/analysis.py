@@ -8,9 +8,9 @@ import pandas as pd
 from swaylab.analyses import Progress
 from swaylab.errors import UserError
 from swaylab_analysis.arrays import Floats
-from swaylab_analysis.catalog.roles import RolesOptions
 from swaylab_analysis.pacing import paced
 from swaylab_analysis.provenance import Provenance
+from swaylab_analysis.registry.roles import RolesOptions
 from swaylab_analysis.roles import labels, likeness, personality, validation
 from swaylab_analysis.roles.conflicts import FILLED, OVERALL, conflict_table
 from swaylab_analysis.roles.criteria import criterion_ratings, criterion_table

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from swaylab.analyses import Progress
-from swaylab_analysis.catalog.roles import RolesOptions
+from swaylab_analysis.registry.roles import RolesOptions
 from swaylab_analysis.report import Report, counts, write_report
 from swaylab_analysis.roles.analysis import RolesResult, analyze
 from swaylab_analysis.roles.dataset import INPUTS, load

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from swaylab.errors import UserError
 from swaylab_analysis.arrays import Floats, Integers, Mask
-from swaylab_analysis.catalog.roles import RolesOptions
+from swaylab_analysis.registry.roles import RolesOptions
 from swaylab_analysis.roles.dataset import HIGHEST, LOWEST
 from swaylab_analysis.roles.study import has_values
 

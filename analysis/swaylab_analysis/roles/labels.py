@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from swaylab_analysis.arrays import Floats, Integers, Mask, divide
-from swaylab_analysis.catalog.roles import RolesOptions
+from swaylab_analysis.registry.roles import RolesOptions
 from swaylab_analysis.roles.conflicts import count_conflicts
 from swaylab_analysis.roles.factorisation import Factorisation
 from swaylab_analysis.roles.study import Study, has_values, unit

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from swaylab_analysis.arrays import Floats, Mask
-from swaylab_analysis.catalog.roles import RolesOptions
+from swaylab_analysis.registry.roles import RolesOptions
 from swaylab_analysis.roles.study import Study, has_values
 
 # How each combines the members. `one_member` is a member drawn by lot, so the mean is its

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from swaylab_analysis.arrays import Floats, Mask, divide
-from swaylab_analysis.catalog.roles import RolesOptions
+from swaylab_analysis.registry.roles import RolesOptions
 from swaylab_analysis.resampling import LEVEL, Jackknife, holm, ratio_of_sums
 from swaylab_analysis.roles.factorisation import Factorisation
 from swaylab_analysis.roles.labels import FOLLOWER, METHODS, measure

@@ -4,7 +4,7 @@ result = analyze(load("export"))
 result.attrition
 """
 
-from swaylab_analysis.catalog.validity import ValidityOptions
+from swaylab_analysis.registry.validity import ValidityOptions
 from swaylab_analysis.validity.analysis import ValidityResult, analyze
 from swaylab_analysis.validity.dataset import Dataset, load
 

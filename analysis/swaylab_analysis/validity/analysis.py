@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from swaylab.analyses import Progress
-from swaylab_analysis.catalog.validity import ValidityOptions
 from swaylab_analysis.pacing import paced
+from swaylab_analysis.registry.validity import ValidityOptions
 from swaylab_analysis.validity import comparisons
 from swaylab_analysis.validity.attrition import attrition
 from swaylab_analysis.validity.dataset import COHORTS, CONDUCT, REAL, Dataset

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from swaylab.analyses import Progress
-from swaylab_analysis.catalog.validity import ValidityOptions
+from swaylab_analysis.registry.validity import ValidityOptions
 from swaylab_analysis.report import write_report
 from swaylab_analysis.validity.analysis import analyze
 from swaylab_analysis.validity.dataset import INPUTS, load

@@ -4,7 +4,7 @@ result = simulate(VoicesOptions(seeds=5, epochs=4000))
 result.summary
 """
 
-from swaylab_analysis.catalog.voices import VoicesOptions
+from swaylab_analysis.registry.voices import VoicesOptions
 from swaylab_analysis.voices.simulation import VoicesResult, simulate
 
 __all__ = ["VoicesOptions", "VoicesResult", "simulate"]

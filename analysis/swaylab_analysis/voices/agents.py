@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from swaylab_analysis.arrays import Floats, Integers, Mask
-from swaylab_analysis.catalog.voices import VoicesOptions
+from swaylab_analysis.registry.voices import VoicesOptions
 from swaylab_analysis.voices.jobs import BLOCK, Queue
 from swaylab_analysis.voices.network import by_credence, grow_network
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from swaylab.analyses import Progress
-from swaylab_analysis.catalog.voices import VoicesOptions
+from swaylab_analysis.registry.voices import VoicesOptions
 from swaylab_analysis.report import Report, counts, write_report
 from swaylab_analysis.voices.reporting.figures import galleries
 from swaylab_analysis.voices.reporting.findings import findings

@@ -3,7 +3,7 @@
 import numpy as np
 
 from swaylab_analysis.arrays import Floats, Integers
-from swaylab_analysis.catalog.voices import VoicesOptions
+from swaylab_analysis.registry.voices import VoicesOptions
 from swaylab_analysis.voices.jobs import Queue
 from swaylab_analysis.voices.qnetwork import Adam, QNetwork, Singles, pick
 from swaylab_analysis.voices.regulators import Learner

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from swaylab_analysis.arrays import Floats, Integers
-from swaylab_analysis.catalog.voices import VoicesOptions
+from swaylab_analysis.registry.voices import VoicesOptions
 
 # Drawing many epochs at once spreads numpy's cost per call.
 BLOCK = 100

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from swaylab_analysis.arrays import Floats, Integers
-from swaylab_analysis.catalog.voices import VoicesOptions
+from swaylab_analysis.registry.voices import VoicesOptions
 from swaylab_analysis.voices.jobs import Queue
 
 

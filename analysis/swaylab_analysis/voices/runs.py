@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from swaylab_analysis.arrays import Floats, Integers
-from swaylab_analysis.catalog.voices import VoicesOptions
+from swaylab_analysis.registry.voices import VoicesOptions
 from swaylab_analysis.voices.agents import TARGETS, VOICES, Agents
 from swaylab_analysis.voices.dqn import Dqn
 from swaylab_analysis.voices.jobs import Queue, queues

@@ -7,8 +7,8 @@ import pandas as pd
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from swaylab.analyses import Progress
-from swaylab_analysis.catalog.voices import VoicesOptions
 from swaylab_analysis.pacing import paced
+from swaylab_analysis.registry.voices import VoicesOptions
 from swaylab_analysis.voices import tidy
 from swaylab_analysis.voices.runs import Tick, run_seed, sweep_seed
 

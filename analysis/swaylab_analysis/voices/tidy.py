@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from swaylab_analysis.arrays import Floats
-from swaylab_analysis.catalog.voices import INFERRED, VoicesOptions
+from swaylab_analysis.registry.voices import INFERRED, VoicesOptions
 from swaylab_analysis.resampling import Jackknife, holm, ratio_of_sums
 from swaylab_analysis.voices.agents import VOICES
 from swaylab_analysis.voices.runs import REGULATORS, Run, rules_of, swept_policies

@@ -5,7 +5,7 @@ from django.apps import AppConfig
 
 from swaylab import plugins
 from swaylab.analyses import Analysis, analyses_for
-from swaylab_analysis.catalog.outcomes import primary_outcome
+from swaylab_analysis.registry.outcomes import primary_outcome
 
 if TYPE_CHECKING:
     from swaylab.jobs.tools import Tool

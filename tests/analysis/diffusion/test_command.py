@@ -6,9 +6,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from swaylab_analysis.catalog.diffusion import ANALYSIS
 from swaylab_analysis.diffusion import analyze, from_tables, load
 from swaylab_analysis.diffusion.scoring import SCORE
+from swaylab_analysis.registry.diffusion import ANALYSIS
 from tests.analysis.diffusion.worlds import (
     QUICK,
     cascades,

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from swaylab_analysis.catalog.imbalance import ANALYSIS
 from swaylab_analysis.imbalance import Dataset
+from swaylab_analysis.registry.imbalance import ANALYSIS
 
 VOTES = ["voter", "post", "vote", "time"]
 

@@ -4,7 +4,7 @@ import sys
 import pandas as pd
 import pytest
 
-from swaylab_analysis.catalog.poi import ANALYSIS
+from swaylab_analysis.registry.poi import ANALYSIS
 from tests.analysis.pages import words
 from tests.analysis.poi.games import PATTERNS, make_choices, typed_games, write_choices
 

@@ -4,10 +4,10 @@ import pytest
 from scipy import stats
 
 from swaylab.errors import UserError
-from swaylab_analysis.catalog.poi import PoiOptions
 from swaylab_analysis.poi import adoption_shares, adoption_test, analyze, load
 from swaylab_analysis.poi.reporting.findings import findings
 from swaylab_analysis.poi.shares import share_table
+from swaylab_analysis.registry.poi import PoiOptions
 from tests.analysis.poi.games import make_choices, typed_games
 
 pytestmark = pytest.mark.filterwarnings("error")

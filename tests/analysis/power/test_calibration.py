@@ -10,10 +10,10 @@ from statsmodels.stats.proportion import (
 )
 
 from swaylab.rehearsals.playing import Rehearsal
-from swaylab_analysis.catalog.outcomes import primary_outcome
 from swaylab_analysis.power import PowerOptions, estimate_power
 from swaylab_analysis.power.curve import power_curve, tally
 from swaylab_analysis.power.studies import play_study
+from swaylab_analysis.registry.outcomes import primary_outcome
 from tests.analysis.calibration.power import exact_power, normal_study
 from tests.platform.rehearsals.designs import conditions, study
 

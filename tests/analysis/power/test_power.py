@@ -11,13 +11,13 @@ from swaylab.exports.folder import write_export
 from swaylab.forms import SchemaForm
 from swaylab.rehearsals.playing import Rehearsal
 from swaylab_analysis import imbalance, influence, poi, roles
-from swaylab_analysis.catalog.influence import InfluenceOptions
-from swaylab_analysis.catalog.outcomes import primary_outcome
-from swaylab_analysis.catalog.power import ANALYSIS
 from swaylab_analysis.power import PowerOptions, estimate_power
 from swaylab_analysis.power.command import run
 from swaylab_analysis.power.curve import size_needed
 from swaylab_analysis.power.studies import play_study
+from swaylab_analysis.registry.influence import InfluenceOptions
+from swaylab_analysis.registry.outcomes import primary_outcome
+from swaylab_analysis.registry.power import ANALYSIS
 from tests.analysis.pages import words
 from tests.platform.rehearsals.designs import conditions, study
 

@@ -6,7 +6,7 @@ import pytest
 
 from swaylab import plugins
 from swaylab.analyses import analyses_for, has_own_analysis
-from swaylab_analysis.catalog.outcomes import primary_outcome
+from swaylab_analysis.registry.outcomes import primary_outcome
 from swaylab_experiments.publicgoods.game import PublicGoods
 from swaylab_experiments.trivia.game import Trivia
 

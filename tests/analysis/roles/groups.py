@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from swaylab_analysis.catalog.roles import ANALYSIS
+from swaylab_analysis.registry.roles import ANALYSIS
 from swaylab_analysis.roles import Dataset, RolesOptions
 
 QUICK = RolesOptions(seeds=3, folds=3, factors=8, learning_rate=0.03)

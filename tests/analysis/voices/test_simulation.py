@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 from pydantic import ValidationError
 
-from swaylab_analysis.catalog.voices import ANALYSIS
+from swaylab_analysis.registry.voices import ANALYSIS
 from swaylab_analysis.voices import VoicesOptions, simulate
 from swaylab_analysis.voices.reporting.findings import verdict
 from tests.analysis.pages import words

@@ -8,11 +8,11 @@ import pandas as pd
 
 from swaylab.analyses import Progress
 from swaylab_analysis.arrays import Floats, divide
-from swaylab_analysis.catalog.influence import InfluenceOptions
 from swaylab_analysis.influence.chat.embeddings import DIMENSIONS, Embedder
 from swaylab_analysis.influence.chat.replies import EDGE_KEY, reply_networks
 from swaylab_analysis.influence.chat.tone import EMOTIONS, read_lexicon, tones
 from swaylab_analysis.influence.teams import Teams
+from swaylab_analysis.registry.influence import InfluenceOptions
 
 # Each network, and its columns in the table of edges.
 NETWORKS = {"response": ["response"], "sentiment": ["sentiment"], "emotion": EMOTIONS}

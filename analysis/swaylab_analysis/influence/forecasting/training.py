@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from swaylab.analyses import Progress
 from swaylab_analysis.arrays import Floats, Mask
-from swaylab_analysis.catalog.influence import InfluenceOptions
 from swaylab_analysis.influence.forecasting.history import History, Memory
 from swaylab_analysis.influence.forecasting.losses import mean_squared_error
 from swaylab_analysis.influence.teams import Teams
+from swaylab_analysis.registry.influence import InfluenceOptions
 
 INNER_FOLDS = 3
 # One to fit on, and one to choose a setting with.

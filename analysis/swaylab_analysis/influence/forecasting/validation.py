@@ -8,12 +8,12 @@ import pandas as pd
 
 from swaylab.analyses import Progress
 from swaylab_analysis.arrays import Integers
-from swaylab_analysis.catalog.influence import InfluenceOptions
 from swaylab_analysis.influence.forecasting.features import available_features
 from swaylab_analysis.influence.forecasting.forecasts import Horizon, score
 from swaylab_analysis.influence.forecasting.models import LEARNERS
 from swaylab_analysis.influence.forecasting.training import MIN_TRAINING_ROOMS, Training, collect
 from swaylab_analysis.influence.teams import Teams
+from swaylab_analysis.registry.influence import InfluenceOptions
 
 # The paper's Table 6 adds these in turn. The previous matrix, which it lacks, comes last.
 ABLATION = (

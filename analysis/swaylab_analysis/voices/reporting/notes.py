@@ -1,6 +1,6 @@
 """The report's closing sections: the method, what had to be inferred, and the limits."""
 
-from swaylab_analysis.catalog.voices import VoicesOptions
+from swaylab_analysis.registry.voices import VoicesOptions
 from swaylab_analysis.report import Notes
 from swaylab_analysis.report.wording import count, interval_method, listing
 from swaylab_analysis.voices.agents import TARGETS

@@ -4,7 +4,7 @@ from typing import Literal
 from pydantic import Field
 
 from swaylab.analyses import Analysis
-from swaylab_analysis.catalog.poi import GameOptions
+from swaylab_analysis.registry.poi import GameOptions
 from swaylab_experiments.cyberdefense.game import CyberDefense
 
 

@@ -6,8 +6,8 @@ from swaylab.analyses import Analysis
 from swaylab.engine.settings import PrimaryOutcome
 from swaylab.errors import UserError
 from swaylab.studies.design import Design
-from swaylab_analysis.catalog.forecast import MAX_PARTICIPANTS, PlanOptions
-from swaylab_analysis.catalog.outcomes import primary_outcome
+from swaylab_analysis.registry.forecast import MAX_PARTICIPANTS, PlanOptions
+from swaylab_analysis.registry.outcomes import primary_outcome
 
 MAX_EFFECT = 1000
 
