@@ -10,7 +10,7 @@ from pathlib import Path
 from hatchling.builders.sdist import SdistBuilder
 from hatchling.builders.wheel import WheelBuilder
 
-from swaylab.config import Config
+from swaylab.server.config import Config
 
 ROOT = Path(__file__).parents[1]
 INSTALLED_IN = {

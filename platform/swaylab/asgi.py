@@ -13,19 +13,19 @@ from django.urls import path, re_path
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "swaylab.settings")
 pages = get_asgi_application()
 
+from swaylab.attendance.tracking import Attendance  # noqa: E402
 from swaylab.commands.bootstrap import prepare_to_serve  # noqa: E402
 from swaylab.errors import UserError  # noqa: E402
-from swaylab.jobs import running  # noqa: E402
+from swaylab.jobs import starting  # noqa: E402
+from swaylab.jobs.uploads import MAX_UPLOAD_BYTES  # noqa: E402
 from swaylab.lobby.waiting import Lobbies  # noqa: E402
-from swaylab.operations import checks  # noqa: E402
-from swaylab.participants import handler  # noqa: E402
-from swaylab.participants.attendance import Attendance  # noqa: E402
-from swaylab.participants.consumers import participant_socket, refuse  # noqa: E402
+from swaylab.pages import handler  # noqa: E402
+from swaylab.pages.consumers import participant_socket, refuse  # noqa: E402
 from swaylab.payments import ledger  # noqa: E402
 from swaylab.privacy import erasure  # noqa: E402
 from swaylab.rooms.runtime import Runtime  # noqa: E402
 from swaylab.rooms.socket import Receive, Send  # noqa: E402
-from swaylab.uploads import MAX_UPLOAD_BYTES  # noqa: E402
+from swaylab.server import checks  # noqa: E402
 
 MAX_FORM_BYTES = 2_000_000
 PROBES = ("/health/", "/metrics/")
@@ -41,7 +41,7 @@ def start() -> None:
     lobbies.start()
     attendance.start()
     runtime.repeat(partial(erasure.carry_out, runtime), erasure.RETRY_SECONDS)
-    runtime.repeat(partial(asyncio.to_thread, running.rescue), running.RESCUE_SECONDS)
+    runtime.repeat(partial(asyncio.to_thread, starting.rescue), starting.RESCUE_SECONDS)
 
 
 async def http(scope: dict[str, Any], receive: Receive, send: Send) -> None:

@@ -122,7 +122,7 @@ def run(arguments: Sequence[str]) -> None:
         try:
             getattr(module, options.pop("command"))(**options)
         except Exception:
-            from swaylab.operations.failures import explaining_failures  # It loads Django.
+            from swaylab.jobs.failures import explaining_failures  # It loads Django.
 
             with explaining_failures(options.get("out", "the output") or Path.cwd()):
                 raise

@@ -1,8 +1,9 @@
 """The error that people are meant to read."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from swaylab.patterns import WORDS
+from swaylab.engine.patterns import WORDS
 
 if TYPE_CHECKING:
     from pydantic import ValidationError
@@ -11,6 +12,14 @@ if TYPE_CHECKING:
 
 class UserError(Exception):
     """A mistake that the user can put right. Commands and pages show it without a traceback."""
+
+
+def chain(error: BaseException | None) -> Iterator[BaseException]:
+    seen = set()
+    while error and id(error) not in seen:
+        seen.add(id(error))
+        yield error
+        error = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
 
 
 def explain(error: "ValidationError", within: str = "") -> str:

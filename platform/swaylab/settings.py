@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from swaylab import plugins
-from swaylab.config import read_config
+from swaylab.server.config import read_config
 
 CONFIG = read_config()
 
@@ -14,7 +14,7 @@ _assets = _package if (_package / "templates").is_dir() else _package.parents[1]
 SECRET_KEY = CONFIG.secret()
 DATABASES = {"default": CONFIG.database()}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-ROOT_URLCONF = "swaylab.urls"
+ROOT_URLCONF = "swaylab.server.urls"
 ASGI_APPLICATION = "swaylab.asgi.application"
 LANGUAGE_CODE = "en"
 LOCALE_PATHS = [_package / "locale", *plugins.game_folders("locale")]
@@ -33,13 +33,13 @@ INSTALLED_APPS = [
     "swaylab.payments",
     "swaylab.jobs",
     "swaylab.accounts",
-    "swaylab.operations",
+    "swaylab.server",
     *(app.value for app in plugins.registered("apps")),
 ]
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "swaylab.participants.handler.static_files",
+    "swaylab.pages.handler.static_files",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -55,7 +55,11 @@ TEMPLATES = [
         "DIRS": [_assets / "templates", *plugins.game_folders("templates")],
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": ["django.templatetags.i18n", "django.templatetags.static", "swaylab.tags"],
+            "builtins": [
+                "django.templatetags.i18n",
+                "django.templatetags.static",
+                "swaylab.pages.tags",
+            ],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.messages.context_processors.messages",
@@ -82,7 +86,7 @@ SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 # Cookies ignore ports, so the default names would clash with other Django sites on a laptop.
 SESSION_COOKIE_NAME = "swaylab_session"
 CSRF_COOKIE_NAME = "swaylab_csrf"
-CSRF_FAILURE_VIEW = "swaylab.participants.errors.csrf_failure"
+CSRF_FAILURE_VIEW = "swaylab.pages.errors.csrf_failure"
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "studies"
 AUTH_PASSWORD_VALIDATORS = [
@@ -101,9 +105,7 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 
-_formatter = (
-    "logging.Formatter" if CONFIG.log_details else "swaylab.operations.logs.PrivateFormatter"
-)
+_formatter = "logging.Formatter" if CONFIG.log_details else "swaylab.server.logs.PrivateFormatter"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,

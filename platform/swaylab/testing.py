@@ -21,8 +21,8 @@ from swaylab.exports import codebook
 from swaylab.exports.records import ROWS, Context, RoomLog
 from swaylab.exports.rows import RoomRows
 from swaylab.lobby.instructions import instruction_groups
-from swaylab.rooms.stills import still
-from swaylab.studies.conditions import Cell
+from swaylab.rooms.snapshots import snapshot
+from swaylab.studies.conditions import Condition
 from swaylab.studies.design import Design
 from swaylab.studies.files import default_study
 
@@ -46,13 +46,15 @@ def check_game(name: str, seeds: int = 2, **settings: Any) -> None:
 
 
 def _check_conditions(design: Design, material: Material, seeds: int) -> None:
-    for cell in design.cells:
+    for condition in design.conditions:
         for template in ("instructions", "debrief"):
-            context = {"design": design, "settings": cell.settings}
-            render_to_string(f"{design.game}/{template}.html", context)
-        _check_texts(design, cell)
+            context = {"design": design, "settings": condition.settings}
+            render_to_string(f"{design.game_name}/{template}.html", context)
+        _check_texts(design, condition)
         for seed in range(seeds):
-            _check_play(design, cell, design.rules.select(cell.settings, material), str(seed))
+            _check_play(
+                design, condition, design.game.select(condition.settings, material), str(seed)
+            )
 
 
 def _require(holds: object, problem: str) -> None:
@@ -61,7 +63,7 @@ def _require(holds: object, problem: str) -> None:
 
 
 def _check_declarations(design: Design) -> None:
-    game = design.rules
+    game = design.game
     for name, field in game.settings.model_fields.items():
         _require(field.description, f"The setting {name} has no description.")
     names = [row.table for row in ROWS] + [e.table for e in game.event_named.values() if e.table]
@@ -76,11 +78,11 @@ def _check_declarations(design: Design) -> None:
         _require(description, f"The column {column} of {table} has no description.")
 
 
-def _check_texts(design: Design, cell: Cell) -> None:
+def _check_texts(design: Design, condition: Condition) -> None:
     instruction_groups(design)
-    for check in design.rules.checks(cell.settings):
+    for check in design.game.checks(condition.settings):
         _require(0 <= check.answer < len(check.options), f"“{check.text}” has no such answer.")
-    for text in design.rules.disclosures(cell.settings):
+    for text in design.game.disclosures(condition.settings):
         _require(isinstance(text, str), "A disclosure is not a text.")
 
 
@@ -91,16 +93,20 @@ def _check_pay(room: Room) -> None:
         _require(is_payable, f"A bonus is {bonus!r}, and not a whole number of cents from 0.")
 
 
-def _check_play(design: Design, cell: Cell, selected: Material, seed: str) -> None:
-    game = design.rules
-    seats = range(1, (DROP_IN_CROWD if game.drop_in else cell.settings.seats) + 1)
+def _check_play(design: Design, condition: Condition, selected: Material, seed: str) -> None:
+    game = design.game
+    seats = range(1, (DROP_IN_CROWD if game.drop_in else condition.settings.seats) + 1)
     joins = [
-        (float(s), Join(seat=s, settings=design.personal(cell))) for s in seats if game.drop_in
+        (float(s), Join(seat=s, settings=design.personal(condition))) for s in seats if game.drop_in
     ]
 
     def played(silent: Sequence[int] = (), *more: tuple[float, Command]) -> Room:
-        room, log = play(game, design.opening(cell, selected), 0, seed, [*joins, *more], silent)
-        _require(room.state.time <= game.longest(cell.settings) + 1, "A game outlasted `longest`.")
+        room, log = play(
+            game, design.opening(condition, selected), 0, seed, [*joins, *more], silent
+        )
+        _require(
+            room.state.time <= game.longest(condition.settings) + 1, "A game outlasted `longest`."
+        )
         _check_log(design, room, log)
         return room
 
@@ -118,17 +124,17 @@ def _check_play(design: Design, cell: Cell, selected: Material, seed: str) -> No
 
 
 def _check_log(design: Design, live: Room, log: list[Entry]) -> None:
-    room, every = Room(design.rules), max(1, len(log) // MOMENTS_RENDERED)
+    room, every = Room(design.game), max(1, len(log) // MOMENTS_RENDERED)
     for entry in log:
         room.replay([entry])
         _check_pay(room)
         if entry.seq % every == 0 and room.state.playing:
             room.game.staff_view(room.state, 1)
             room.game.staff_alerts(room.state)
-            still(room, min(room.state.playing), design, entry.time)
+            snapshot(room, min(room.state.playing), design, entry.time)
     _require(room.state == live.state, "Replay differs from play: only `evolve` may change state.")
     tables = codebook.tables([design])
-    for table, row in RoomRows(design.rules, RoomLog(1, log, [], "")).rows():
+    for table, row in RoomRows(design.game, RoomLog(1, log, [], "")).rows():
         missing = tables[table].keys() - row.keys() - {"participant", "simulated"}
         _require(not missing, f"A row of {table} lacks {sorted(missing)}.")
         for name, value in row.items():

@@ -3,7 +3,7 @@
 import pytest
 from playwright.async_api import expect
 
-from swaylab.jobs.views import REPORT_POLICY
+from swaylab.console.job_views import REPORT_POLICY
 from tests.analysis.folders import write
 from tests.analysis.imbalance.forums import run
 from tests.support.browsing import audit

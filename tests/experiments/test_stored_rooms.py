@@ -11,7 +11,7 @@ from swaylab.engine.codec import Entry
 from swaylab.engine.room import Room
 from swaylab.exports.records import RoomLog
 from swaylab.exports.rows import RoomRows
-from swaylab.rooms.stills import still
+from swaylab.rooms.snapshots import snapshot
 from swaylab.studies.design import Design
 
 STORED = sorted((Path(__file__).parent / "stored").glob("*.json"))
@@ -30,11 +30,11 @@ def test_every_game_has_one():
 @pytest.mark.parametrize("path", STORED, ids=lambda path: path.stem)
 def test_a_stored_room_replays_to_the_pay_that_it_gave(path):
     design, log, stored = read(path)
-    room = Room(design.rules)
+    room = Room(design.game)
     for entry in log:
         room.replay([entry])
         if room.state.playing:
-            assert still(room, min(room.state.playing), design, entry.time)
+            assert snapshot(room, min(room.state.playing), design, entry.time)
     assert room.state.finished
     bonuses = {str(seat): left.bonus_cents for seat, left in room.state.departures.items()}
     assert bonuses == stored["bonus_cents"]
@@ -44,7 +44,7 @@ def test_a_stored_room_replays_to_the_pay_that_it_gave(path):
 def test_a_stored_room_exports_what_it_did_though_columns_may_be_added(path):
     design, log, stored = read(path)
     tables = defaultdict(list)
-    for table, row in RoomRows(design.rules, RoomLog(1, log, [], "default")).rows():
+    for table, row in RoomRows(design.game, RoomLog(1, log, [], "default")).rows():
         tables[table].append(row)
     for table, (header, *rows) in stored["tables"].items():
         assert [[row[column] for column in header] for row in tables[table]] == rows

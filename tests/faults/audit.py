@@ -109,4 +109,4 @@ def page(room, seat):
     view = room.view(seat)
     regions = {name: render_region(data, "en") for name, data in freeze(view.regions).items()}
     lines = [render_line(line, "en") for line in view.chat]
-    return view.step, {name: html for name, html in regions.items() if html}, lines
+    return view.stage_number, {name: html for name, html in regions.items() if html}, lines

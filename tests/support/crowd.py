@@ -35,7 +35,7 @@ def fill(site, people):
 def _store(people):
     from django.db.models import F
 
-    from swaylab.demo.loading import store_rehearsal
+    from swaylab.console.demo.loading import store_rehearsal
     from swaylab.engine.room import Room
     from swaylab.participants.models import Participant, Seating
     from swaylab.payments.batches import export_owed
@@ -53,14 +53,14 @@ def _store(people):
         dropouts={"on_leaving": "wait"},
         pay={"base_cents": 300},
     )
-    material, cell = default_study("trivia")[1], design.cells[0]
+    material, condition = default_study("trivia")[1], design.conditions[0]
     study = set_status(save_study(design, material), "live")
     store_rehearsal(study, material, people * 4 // 5)
     study.participants.update(simulated=False, ended_at=F("consented_at") + 600)
     export_owed(study)
-    opening = design.opening(cell, design.select(material)[cell.name])
+    opening = design.opening(condition, design.select(material)[condition.name])
     for number in range(people // 20):
-        played, fields = Room(design.rules), {"phase": "live", "condition": cell.name}
+        played, fields = Room(design.game), {"phase": "live", "condition": condition.name}
         first = played.open(opening, time.time(), Random(number))
         room = create_room(study.version, played.state, [first], **fields)
         fields |= {"study": study, "version": study.version, "consented_at": 0}

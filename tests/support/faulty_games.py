@@ -17,7 +17,7 @@ def after_the_first_stage(name):
     """So that the room opens."""
 
     def hook(self, state, *arguments):
-        return fail() if state.step else getattr(PublicGoods, name)(self, state, *arguments)
+        return fail() if state.stage_number else getattr(PublicGoods, name)(self, state, *arguments)
 
     return hook
 

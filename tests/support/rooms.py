@@ -18,8 +18,8 @@ defaults = cache(default_study)
 
 def opening(game="trivia", simulated=(), **settings):
     design = Design(slug="test", title="Test", game=game, settings=settings)
-    selected = design.rules.select(design.game_settings, defaults(game)[1])
-    return design.rules, design.opening(design.cells[0], selected, simulated)
+    selected = design.game.select(design.game_settings, defaults(game)[1])
+    return design.game, design.opening(design.conditions[0], selected, simulated)
 
 
 def events(log, name):
@@ -42,12 +42,12 @@ class Table:
 
     def act(self, seat, do, /, id=None, step=None, **fields):
         command = parse(self.room.game.command_named, do, fields)
-        command_id, step = id or str(next(self.ids)), step or self.state.step
+        command_id, step = id or str(next(self.ids)), step or self.state.stage_number
         return self.keep(self.room.act(seat, command_id, step, command, self.now, self.rng))
 
     def hold(self, seat, do, /, **fields):
         form = do and parse(self.room.game.command_named, do, fields)
-        return self.keep(self.room.hold(seat, self.state.step, form, self.now))
+        return self.keep(self.room.hold(seat, self.state.stage_number, form, self.now))
 
     def intervene(self, command):
         return self.keep(self.room.intervene(command, self.now, self.rng))

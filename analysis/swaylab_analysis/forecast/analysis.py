@@ -59,8 +59,10 @@ class Forecast:
     @property
     def conditions(self) -> pd.DataFrame:
         """Counts are means over the runs. Time and pay are medians among those who completed."""
-        cells, runs = self.design.cells, range(1, self.options.runs + 1)
-        table = pd.DataFrame({"target": [c.target or None for c in cells]}, [c.name for c in cells])
+        conditions, runs = self.design.conditions, range(1, self.options.runs + 1)
+        table = pd.DataFrame(
+            {"target": [c.target or None for c in conditions]}, [c.name for c in conditions]
+        )
         done, seated = self.completers, self.people.groupby("condition").size()
         counts = pd.crosstab(done.condition, done.run)
         counts = counts.reindex(index=table.index, columns=runs, fill_value=0)
@@ -88,7 +90,11 @@ def forecast(
 ) -> Forecast:
     """Rehearse the study `runs` times. The first run's tables go to `export`, if it is given."""
     options, tell = options or ForecastOptions(), paced(progress)
-    places = sum(max(cell.target, design.team_size(cell)) for cell in design.cells if cell.target)
+    places = sum(
+        max(condition.target, design.team_size(condition))
+        for condition in design.conditions
+        if condition.target
+    )
     limit = options.participants or min(MAX_PARTICIPANTS, ARRIVALS_PER_PLACE * places)
     limit, runs = limit or WITHOUT_TARGETS, []
     refuse_too_many(limit, options.runs, "runs")
@@ -112,7 +118,7 @@ def forecast(
 
 
 def has_teams(design: Design) -> bool:
-    return any(design.team_size(cell) > 1 for cell in design.cells)
+    return any(design.team_size(condition) > 1 for condition in design.conditions)
 
 
 def run_seed(seed: int, number: int) -> int:

@@ -29,7 +29,7 @@ def run(
         raise UserError(" ".join(f"{problem.headline} {problem.advice}" for problem in unplayable))
     result = forecast(design, material, options, progress, out / EXPORT)
     problems = find_problems(result)
-    analyses = analyses_for(design.rules) if options.reports else {}
+    analyses = analyses_for(design.game) if options.reports else {}
     written = {}
     for kind, analysis in analyses.items():
         try:

@@ -36,11 +36,11 @@ def find_problems(result: Forecast) -> list[Problem]:
 def material_problems(design: Design, material: Material) -> Iterator[Problem]:
     """What keeps a study from loading at all, such as too few questions, in every condition."""
     causes = defaultdict(list)
-    for cell in design.cells:
+    for condition in design.conditions:
         try:
-            design.rules.select(cell.settings, material)
+            design.game.select(condition.settings, material)
         except UserError as error:
-            causes[str(error)].append(cell.name)
+            causes[str(error)].append(condition.name)
     for cause, names in causes.items():
         where = _in(design, names)
         yield Problem("material", f"The study cannot be played{where}.", cause)
@@ -49,9 +49,11 @@ def material_problems(design: Design, material: Material) -> Iterator[Problem]:
 def design_problems(design: Design) -> Iterator[Problem]:
     """Those that show without playing."""
     alike = defaultdict(list)
-    for cell in design.cells:
-        seen = {name: value for name, value in cell.settings if not name.startswith("simulated_")}
-        alike[repr(seen)].append(cell.name)
+    for condition in design.conditions:
+        seen = {
+            name: value for name, value in condition.settings if not name.startswith("simulated_")
+        }
+        alike[repr(seen)].append(condition.name)
     for names in alike.values():
         if len(names) > 1:
             yield Problem(
@@ -59,7 +61,7 @@ def design_problems(design: Design) -> Iterator[Problem]:
                 f"People would find no difference between {_quoted(names)}.",
                 "Their settings are the same, apart from any that only steer simulated players.",
             )
-    if not design.disclose and any(design.rules.disclosures(c.settings) for c in design.cells):
+    if not design.disclose and any(design.game.disclosures(c.settings) for c in design.conditions):
         yield Problem(
             "undisclosed",
             "The game misleads participants, and the debrief does not add how.",
@@ -116,7 +118,7 @@ def _unreached(result: Forecast) -> Iterator[Problem]:
 
 def _slow_lobby(result: Forecast) -> Iterator[Problem]:
     design, people = result.design, result.people
-    limit, size = design.dropouts.lobby_seconds, max(map(design.team_size, design.cells))
+    limit, size = design.dropouts.lobby_seconds, max(map(design.team_size, design.conditions))
     # The last few of any study are left without a team, however fast people came.
     is_last = people.groupby("run").cumcount(ascending=False) < size - 1
     late = (people.lobby_seconds[~is_last] >= limit - 0.001).mean()
@@ -150,7 +152,8 @@ def _unpaid_waiting(result: Forecast) -> Iterator[Problem]:
     design, minimum = result.design, minimum_pay(result)
     seconds = result.people.total_seconds[result.people.status == "unmatched"]
     may_time_out = any(
-        design.team_size(cell) > 1 and not design.seats_at_timeout(cell, 1) for cell in design.cells
+        design.team_size(condition) > 1 and not design.seats_at_timeout(condition, 1)
+        for condition in design.conditions
     )
     longest = (
         result.outside.before + design.dropouts.lobby_seconds if may_time_out else seconds.max()
@@ -169,15 +172,15 @@ def _kept_seats(result: Forecast) -> Iterator[Problem]:
     gone = people[people.walked_away]
     if design.dropouts.on_leaving != "wait" or gone.empty:
         return
-    if design.rules.drop_in and design.cells[0].target:
+    if design.game.drop_in and design.conditions[0].target:
         yield Problem(
             "kept_seats",
             "People who walk away keep their places until the room closes.",
             f"That is up to {duration(gone.total_seconds.max())} later, and only then can a full "
             "study take somebody else. Raise the targets, or change “on_leaving”.",
         )
-    elif not design.rules.drop_in:
-        longest = max(design.rules.longest(cell.settings) for cell in design.cells)
+    elif not design.game.drop_in:
+        longest = max(design.game.longest(condition.settings) for condition in design.conditions)
         yield Problem(
             "kept_seats",
             "People who walk away are still paid as if they had finished.",
@@ -190,7 +193,7 @@ def _lost_rooms(result: Forecast) -> Iterator[Problem]:
     design = result.design
     lineups = result.people.dropna(subset="room").drop_duplicates(["run", "room"]).lineup
     replaced, broken = (lineups == "replaced").mean(), (lineups != "complete").mean()
-    if has_own_analysis(design.rules) and (design.simulated_seats or replaced > LATE_SHARE):
+    if has_own_analysis(design.game) and (design.simulated_seats or replaced > LATE_SHARE):
         share = "Every room has" if design.simulated_seats else f"{replaced:.0%} of rooms had"
         yield Problem(
             "simulated_seats",
@@ -206,7 +209,7 @@ def _lost_rooms(result: Forecast) -> Iterator[Problem]:
 
 
 def _in(design: Design, names: list[str]) -> str:
-    return "" if len(names) == len(design.cells) else f" in {_quoted(names)}"
+    return "" if len(names) == len(design.conditions) else f" in {_quoted(names)}"
 
 
 def _quoted(names: list[str]) -> str:

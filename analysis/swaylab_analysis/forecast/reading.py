@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from swaylab.questionnaires.schema import Questionnaire
 from swaylab.studies.design import Design
+from swaylab.studies.questionnaires.schema import Questionnaire
 
 WORDS_PER_MINUTE = 200
 # The pages' own text is in templates, which need Django, so each gets an allowance.
@@ -24,7 +24,7 @@ class Outside(NamedTuple):
 
 def time_outside(design: Design, minutes: float | None = None) -> Outside:
     """If the total is known, only its split is estimated."""
-    checks = max(len(design.rules.checks(cell.settings)) for cell in design.cells)
+    checks = max(len(design.game.checks(condition.settings)) for condition in design.conditions)
     told = (_words(design.consent) or CONSENT_WORDS) + _words(design.instructions) + RULES_WORDS
     seconds = {
         "before": _reading(told) + checks * SECONDS_PER_CHECK,

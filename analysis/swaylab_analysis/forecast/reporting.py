@@ -105,7 +105,7 @@ def _tables(result: Forecast) -> list[Table]:
     conditions, runs, currency = result.conditions, result.runs, result.design.pay.currency
     by_condition = [
         Column("condition", "Condition"),
-        *([Column("target", "Target", ",.0f")] if result.design.cells[0].target else []),
+        *([Column("target", "Target", ",.0f")] if result.design.conditions[0].target else []),
         Column("seated", "Seated", ",.1f"),
         Column("completed", "Completed", ",.1f"),
         Column("minutes", "Minutes", ",.1f"),

@@ -53,16 +53,23 @@ class PowerResult:
     @property
     def targets(self) -> pd.DataFrame:
         """condition, target: what to enter in the design for the wanted power, or NaN."""
-        cells = self.design.cells
-        weights = np.array([cell.target or 1 for cell in cells])
+        conditions = self.design.conditions
+        weights = np.array([condition.target or 1 for condition in conditions])
         people = self.needed.participants["estimate"] * self.counted * weights / weights.sum()
-        team = np.array([self.design.team_size(cell) for cell in cells])
+        team = np.array([self.design.team_size(condition) for condition in conditions])
         whole_teams = np.ceil((people / team).round(6)) * team
-        return pd.DataFrame({"condition": [cell.name for cell in cells], "target": whole_teams})
+        return pd.DataFrame(
+            {"condition": [condition.name for condition in conditions], "target": whole_teams}
+        )
 
     @property
     def effects(self) -> list[float]:
-        return sorted({getattr(cell.settings, self.outcome.effect) for cell in self.design.cells})
+        return sorted(
+            {
+                getattr(condition.settings, self.outcome.effect)
+                for condition in self.design.conditions
+            }
+        )
 
 
 def estimate_power(
@@ -92,7 +99,7 @@ def estimate_power(
                 f"be tested. The test is {outcome.test}."
             )
     people, units, analysed, counted, cents = np.sum(totals, axis=0).tolist()
-    rooms = math.nan if design.rules.drop_in else units / people
+    rooms = math.nan if design.game.drop_in else units / people
     price = partial(_priced, rooms=rooms, cents=cents / people * fee_factor(options))
     points = curve.power_curve(tallies)
     return PowerResult(
@@ -115,7 +122,7 @@ def _with_effect(design: Design, outcome: PrimaryOutcome, effect: float | None) 
         return design
     planted = {outcome.effect: effect}
     conditions = []
-    for name, target, settings in design.cells:
+    for name, target, settings in design.conditions:
         try:
             values = settings.model_validate(settings.model_dump() | planted).model_dump(
                 mode="json"
@@ -128,13 +135,13 @@ def _with_effect(design: Design, outcome: PrimaryOutcome, effect: float | None) 
 
 def _sizes(design: Design, outcome: PrimaryOutcome, options: PowerOptions) -> list[int]:
     """Up to well beyond the study's own size, if it has targets."""
-    planned = sum(cell.target for cell in design.cells)
+    planned = sum(condition.target for condition in design.conditions)
     usual = max(outcome.participants, int(planned * (1.5 + 2 * options.dropout)))
     largest = options.participants or min(MAX_PARTICIPANTS, usual)
-    team = max(map(design.team_size, design.cells))
+    team = max(map(design.team_size, design.conditions))
     if largest < team:
         raise UserError(f"A room takes {team} participants, which is more than {largest}.")
-    fewest = MIN_ROOMS * min(map(design.team_size, design.cells)) * (2 if outcome.arm else 1)
+    fewest = MIN_ROOMS * min(map(design.team_size, design.conditions)) * (2 if outcome.arm else 1)
     if largest < fewest:
         raise UserError(
             f"A study of {largest} participants can't be tested. The test is {outcome.test}. "
@@ -146,7 +153,7 @@ def _sizes(design: Design, outcome: PrimaryOutcome, options: PowerOptions) -> li
 
 def _step(design: Design, largest: int) -> int:
     """A room for every condition, unless the study is too small for several such blocks."""
-    teams = [design.team_size(cell) for cell in design.cells]
+    teams = [design.team_size(condition) for condition in design.conditions]
     return sum(teams) if 4 * sum(teams) <= largest else max(teams)
 
 

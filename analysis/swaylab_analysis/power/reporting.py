@@ -120,7 +120,7 @@ def _targets(result: PowerResult) -> str:
 
 
 def _planned(result: PowerResult) -> Iterator[Finding]:
-    planned = sum(cell.target for cell in result.design.cells)
+    planned = sum(condition.target for condition in result.design.conditions)
     points = result.curve
     if not planned or not result.counted or _is_null(result):
         return
@@ -140,7 +140,7 @@ def _planned(result: PowerResult) -> Iterator[Finding]:
 
 def _effect(result: PowerResult) -> Finding:
     name = result.outcome.effect
-    meaning = result.design.rules.settings.model_fields[name].description or ""
+    meaning = result.design.game.settings.model_fields[name].description or ""
     measures = "; ".join(
         f"{row['measure'][0].lower()}{row['measure'][1:]}, {number(row['estimate'], '.2f')}"
         for row in result.measures.head(8).to_dict("records")
@@ -232,7 +232,7 @@ def _method(result: PowerResult) -> Iterator[str]:
         f"handling of dropouts. The seed was {result.options.seed}."
     )
     yield f"The test is the one in the game's report: {result.outcome.test}."
-    if result.design.rules.drop_in:
+    if result.design.game.drop_in:
         yield (
             "People in one room influence each other, so they are never shuffled or mixed between "
             "rooms. A smaller study is the first arrivals of a whole one."

@@ -89,7 +89,7 @@ class Study:
 
 def play_study(rehearsal: Rehearsal, outcome: PrimaryOutcome, progress: Progress) -> Study:
     """A room in which a program stood in is paid for but not analysed, as in a real study."""
-    game = rehearsal.design.rules
+    game = rehearsal.design.game
     work = counted = 0
     people = []
     rows: dict[str, list[Mapping[str, Any]]] = defaultdict(list)

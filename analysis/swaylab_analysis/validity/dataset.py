@@ -13,8 +13,8 @@ import pandas as pd
 
 from swaylab.analyses import Progress
 from swaylab.errors import UserError
-from swaylab.questionnaires.builtin import DEMOGRAPHICS
-from swaylab.questionnaires.schema import Questionnaire
+from swaylab.studies.questionnaires.builtin import DEMOGRAPHICS
+from swaylab.studies.questionnaires.schema import Questionnaire
 from swaylab.tables.reading import Table, has_table, read_table
 from swaylab.tables.table import plain_id
 from swaylab.tables.writing import unescape

@@ -8,7 +8,7 @@ from swaylab.analyses import Analysis, analyses_for
 from swaylab_analysis.registry.outcomes import primary_outcome
 
 if TYPE_CHECKING:
-    from swaylab.jobs.tools import Tool
+    from swaylab.jobs.job_types import JobType
     from swaylab.studies.models import Study
 
 
@@ -16,8 +16,10 @@ class AnalysisConfig(AppConfig):
     name = "swaylab_analysis.web"
     label = "analysis"
 
-    def tools(self, study: "Study | None") -> "Iterator[Tool]":
-        from swaylab.jobs.tools import Tool  # Needs models, which are not loaded before apps are.
+    def job_types(self, study: "Study | None") -> "Iterator[JobType]":
+        from swaylab.jobs.job_types import (
+            JobType,  # Needs models, which are not loaded before apps are.
+        )
 
         for group in ("analyses", "plans" if study else "simulations"):
             for kind in sorted(plugins.registered(group).names):
@@ -26,7 +28,7 @@ class AnalysisConfig(AppConfig):
                     options = analysis.options
                     if study and analysis.options_for:
                         options = analysis.options_for(study.design)
-                    yield Tool(
+                    yield JobType(
                         group,
                         kind,
                         analysis.title,
@@ -40,7 +42,7 @@ class AnalysisConfig(AppConfig):
 def _suits(analysis: Analysis, group: str, kind: str, study: "Study | None") -> bool:
     if study is None:
         return group == "simulations" or bool(analysis.inputs)
-    game = study.design.rules
+    game = study.design.game
     if group == "plans":
         return bool(primary_outcome(game)) or not analysis.needs_outcome
     return kind in analyses_for(game)

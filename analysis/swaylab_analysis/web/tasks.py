@@ -5,11 +5,12 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from swaylab import plugins, uploads
+from swaylab import plugins
 from swaylab.analyses import Analysis, Progress
 from swaylab.errors import UserError
 from swaylab.exports.origin import source_of
 from swaylab.exports.stored import export_study
+from swaylab.jobs import uploads
 from swaylab.jobs.models import Job
 
 

@@ -106,7 +106,7 @@ class Forum(Game[ForumState]):
         yield Entered(seat=seat, ranking=settings.ranking, show_tallies=settings.show_tallies)
 
     def following(self, state: ForumState) -> tuple[Stage[ForumState], int] | None:
-        return None if state.step else (self.stages[0], 1)
+        return None if state.stage_number else (self.stages[0], 1)
 
     def has_finished(self, state: ForumState, seat: int) -> bool:
         return state.members[seat].signed_off

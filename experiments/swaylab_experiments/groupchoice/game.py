@@ -67,7 +67,9 @@ class GroupChoice(Game[GroupState]):
             yield Joined(seat=seat)
 
     def following(self, state: GroupState) -> tuple[Stage[GroupState], int] | None:
-        return (self.stages[state.step], 1) if state.step < len(self.stages) else None
+        return (
+            (self.stages[state.stage_number], 1) if state.stage_number < len(self.stages) else None
+        )
 
     def evolve(self, state: GroupState, event: Event) -> None:
         evolve(state, event)

@@ -1,12 +1,14 @@
 """Who may see and do what, and the record of what they did."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import wraps
-from typing import Any
+from typing import Any, cast
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
+from django.core.handlers.asgi import ASGIRequest
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
@@ -19,6 +21,27 @@ from swaylab.studies.models import Study
 
 View = Callable[..., HttpResponseBase]
 COMMAND_LINE = "the command line"
+
+
+@dataclass(frozen=True)
+class Access:
+    """What the user may do in the study that a page is about."""
+
+    role: Role
+
+    @property
+    def can_run(self) -> bool:
+        return self.role >= Role.EXPERIMENTER
+
+    @property
+    def owns(self) -> bool:
+        return self.role == Role.OWNER
+
+
+class StudyRequest(ASGIRequest):
+    """A request that `study_view` has let through."""
+
+    access: Access
 
 
 def studies_of(user: Any) -> QuerySet[Study]:
@@ -76,9 +99,7 @@ def study_view(least: Role) -> Callable[[View], View]:
             if study.problem:
                 context = {"heading": study.slug, "text": study.problem}
                 return render(request, "notice.html", context, status=409)
-            vars(request).update(
-                role=role, can_run=role >= Role.EXPERIMENTER, owns=role == Role.OWNER
-            )
+            cast(StudyRequest, request).access = Access(Role(role))
             try:
                 return view(request, study, **kwargs)
             except UserError as error:

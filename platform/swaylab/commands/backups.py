@@ -8,15 +8,15 @@ from django.conf import settings
 from swaylab.commands.bootstrap import explaining_database_errors
 from swaylab.commands.progress import progress_line
 from swaylab.errors import UserError
-from swaylab.operations.databases import refuse_lone_log
-from swaylab.operations.failures import explaining_failures
+from swaylab.jobs.failures import explaining_failures
+from swaylab.server.databases import refuse_lone_log
 
 
 def backup(file: Path) -> None:
     django.setup()  # No migration: a backup is what one takes before an upgrade.
     from django.db import connection
 
-    from swaylab.operations import backups
+    from swaylab.server import backups
 
     refuse_lone_log()
     with explaining_failures(file), explaining_database_errors(), progress_line():
@@ -29,7 +29,7 @@ def backup(file: Path) -> None:
 
 def restore(file: Path, without_withdrawals: bool) -> None:
     django.setup()
-    from swaylab.operations import backups
+    from swaylab.server import backups
 
     with explaining_failures(settings.CONFIG.folder), explaining_database_errors(), progress_line():
         made_at, withdrawn, aside = backups.restore(file, without_withdrawals)

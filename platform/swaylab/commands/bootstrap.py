@@ -12,9 +12,9 @@ from django.core.management import call_command
 from django.db import DatabaseError, connection
 
 from swaylab.errors import UserError
-from swaylab.operations.checks import refuse_unsafe
-from swaylab.operations.databases import refuse_lone_log
-from swaylab.operations.failures import describe_database_failure
+from swaylab.jobs.failures import describe_database_failure
+from swaylab.server.checks import refuse_unsafe
+from swaylab.server.databases import refuse_lone_log
 
 MIGRATION_LOCK = int.from_bytes(b"swaylab")
 

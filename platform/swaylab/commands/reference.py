@@ -9,9 +9,9 @@ from pydantic.fields import FieldInfo
 
 from swaylab import plugins
 from swaylab.engine.settings import Pay
-from swaylab.questionnaires.schema import Question, Questionnaire, Scale
-from swaylab.studies.conditions import Condition
+from swaylab.studies.conditions import ConditionSpec
 from swaylab.studies.design import Design, Dropouts
+from swaylab.studies.questionnaires.schema import Question, Questionnaire, Scale
 from swaylab.studies.recruitment import Recruitment
 
 INTRODUCTION = """# Study file reference
@@ -24,7 +24,7 @@ TABLES: dict[str, type[BaseModel]] = {
     "`[pay]`": Pay,
     "`[recruitment]`": Recruitment,
     "`[dropouts]`": Dropouts,
-    "`[[conditions]]`": Condition,
+    "`[[conditions]]`": ConditionSpec,
     "`[[questionnaires]]`": Questionnaire,
     "`[[questionnaires.questions]]`": Question,
     "`[[questionnaires.scales]]`": Scale,
@@ -47,7 +47,7 @@ def _section(heading: str, model: type[BaseModel], names: Collection[str]) -> It
         if (field := model.model_fields[name]).description:
             default = "required" if field.is_required() else _code(field.default)
             meaning = " ".join(field.description.split())
-            yield f"| `{name}` | {default} | {_values(field)} | {meaning} |"
+            yield f"| `{field.alias or name}` | {default} | {_values(field)} | {meaning} |"
     yield ""
 
 

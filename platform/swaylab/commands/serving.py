@@ -13,9 +13,9 @@ from django.db import connection
 from swaylab.commands.bootstrap import prepare, prepare_to_serve
 from swaylab.commands.daphne_server import Server
 from swaylab.commands.progress import progress_line
-from swaylab.config import is_loopback
 from swaylab.errors import UserError
-from swaylab.operations.checks import refuse_unsafe
+from swaylab.server.checks import refuse_unsafe
+from swaylab.server.config import is_loopback
 
 BACKLOG = 2048  # Twisted's 50 turns people away when a whole class clicks at once.
 OPEN_FILES_ON_MACOS = 10_240  # It declares no limit, but refuses more.
@@ -28,7 +28,7 @@ def demo(port: int) -> None:
         progress("Setting up the database")
         prepare()
         from swaylab.accounts.links import sign_in_path
-        from swaylab.demo.loading import load_examples
+        from swaylab.console.demo.loading import load_examples
 
         progress("Loading the example studies")
         load_examples()

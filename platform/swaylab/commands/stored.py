@@ -85,7 +85,7 @@ def export(slug: str, format: Format, out: Path | None) -> None:
 def packet(study: str, out: Path | None) -> None:
     is_file = study.lower().endswith(".toml")
     django.setup() if is_file else prepare()
-    from swaylab.documents.packet import packet_of, write_packet
+    from swaylab.console.documents.packet import packet_of, write_packet
     from swaylab.studies.saving import find_study
 
     out = out or Path(f"{Path(study).stem}-packet.html")
@@ -100,7 +100,7 @@ def packet(study: str, out: Path | None) -> None:
 def replay(slug: str, room: int, seat: int, out: Path | None) -> None:
     prepare()
     from swaylab.accounts.access import COMMAND_LINE, audit
-    from swaylab.documents.replay import write_replay
+    from swaylab.console.documents.replay import write_replay
     from swaylab.studies.saving import find_study
 
     study = find_study(slug)

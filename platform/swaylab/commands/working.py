@@ -4,7 +4,7 @@ from django.conf import settings
 
 from swaylab.commands.bootstrap import prepare
 from swaylab.errors import UserError
-from swaylab.operations.checks import refuse_unsafe
+from swaylab.server.checks import refuse_unsafe
 
 
 def worker(jobs: int) -> None:
@@ -14,7 +14,7 @@ def worker(jobs: int) -> None:
         raise UserError("--jobs must be 1 or more.")
     refuse_unsafe()
     prepare()
-    from swaylab.celery import app
+    from swaylab.jobs.celery import app
 
     print(f"swaylab runs up to {jobs} jobs at a time. Press Ctrl+C to stop.", flush=True)
     alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]

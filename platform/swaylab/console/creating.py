@@ -14,15 +14,16 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 from pydantic import ValidationError
 
-from swaylab import plugins, uploads
+from swaylab import plugins
 from swaylab.accounts.access import audit, may_create_studies, staff_view, studies_of, study_view
 from swaylab.accounts.models import Role
+from swaylab.console.demo.loading import EXAMPLES
+from swaylab.console.forms import SchemaForm
 from swaylab.console.studies import check_exclusions
-from swaylab.demo.loading import EXAMPLES
 from swaylab.engine.interventions import Close
 from swaylab.engine.settings import Material
 from swaylab.errors import UserError
-from swaylab.forms import SchemaForm
+from swaylab.jobs import uploads
 from swaylab.rooms import log
 from swaylab.rooms.models import LogEntry
 from swaylab.rooms.runtime import Runtime

@@ -12,49 +12,49 @@ from pydantic import ValidationError
 from swaylab.accounts.access import audit, study_view
 from swaylab.accounts.models import Role
 from swaylab.console import staleness
+from swaylab.console.forms import SchemaForm
 from swaylab.console.parts import Part, find_part, follow_names, names_along
 from swaylab.console.studies import check_exclusions
 from swaylab.engine.settings import Material
 from swaylab.errors import UserError, explain
-from swaylab.forms import SchemaForm
 from swaylab.lobby.stored import groups_of
-from swaylab.participants import enrolment
-from swaylab.questionnaires.builtin import BUILTIN
+from swaylab.pages import enrolment
 from swaylab.studies import saving
+from swaylab.studies.conditions import Condition
 from swaylab.studies.design import Design
 from swaylab.studies.models import Study
+from swaylab.studies.questionnaires.builtin import BUILTIN
 
 
 @study_view(Role.EXPERIMENTER)
 def design(request: HttpRequest, study: Study) -> HttpResponse:
     design = study.design
-    if (condition := request.POST.get("preview")) in [cell.name for cell in design.cells]:
-        return redirect(enrolment.preview(study, str(condition)))
+    previewed = request.POST.get("preview", "")
+    if previewed in [condition.name for condition in design.conditions]:
+        return redirect(enrolment.preview(study, previewed))
     if builtin := request.POST.get("builtin"):
         data = design.as_data()
         data["questionnaires"].append({"builtin": builtin})
         _save_or_explain(request, study, data, f"Added the questionnaire {builtin}")
         return redirect("design", study.slug)
-    base, material = design.game_settings.model_dump(), study.version.material.whole
+    material = study.version.material.whole
     context = {
         "study": study,
         "design": design,
-        "cells": [
-            (
-                cell,
-                {
-                    k: v
-                    for k, v in cell.settings.model_dump().items()
-                    if v != base[k] or k in design.factors
-                },
-            )
-            for cell in design.cells
-        ],
+        "conditions": [(each, _overrides(design, each)) for each in design.conditions],
         "lobbies": len(groups_of(study.version)),
-        "materials": [(name, len(material[name])) for name in design.rules.materials],
+        "materials": [(name, len(material[name])) for name in design.game.materials],
         "builtins": [n for n in BUILTIN if n not in (q.name for q in design.questionnaires)],
     }
     return render(request, "console/design.html", context)
+
+
+def _overrides(design: Design, condition: Condition) -> dict[str, Any]:
+    shared = design.game_settings.model_dump()
+    settings = condition.settings.model_dump().items()
+    return {
+        name: value for name, value in settings if value != shared[name] or name in design.factors
+    }
 
 
 @study_view(Role.EXPERIMENTER)

@@ -10,11 +10,11 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from swaylab import uploads
 from swaylab.accounts.access import study_view
 from swaylab.accounts.models import Role
 from swaylab.console.design import save_design
 from swaylab.errors import UserError
+from swaylab.jobs import uploads
 from swaylab.studies.files import as_rows, reader_of
 from swaylab.studies.models import Study
 from swaylab.tables.headers import Header, HeaderError, normalise
@@ -55,7 +55,7 @@ class LayoutForm(forms.Form):
 @study_view(Role.EXPERIMENTER)
 def material(request: HttpRequest, study: Study, name: str) -> HttpResponse:
     """An upload is only shown at first. The session has its latest preview until it is used."""
-    kind = study.design.rules.materials.get(name)
+    kind = study.design.game.materials.get(name)
     if kind is None:
         raise Http404
     reader, slot = reader_of(kind), f"preview {study.pk} {name}"
@@ -108,7 +108,7 @@ def _pending(request: HttpRequest, slot: str, reader: Reader) -> dict[str, Any]:
 
 
 def _preview(study: Study, name: str, file: str, layout: Layout) -> Preview:
-    reader, header = reader_of(study.design.rules.materials[name]), None
+    reader, header = reader_of(study.design.game.materials[name]), None
     try:
         table = reader.table(uploads.kept(file), layout)
         header = table.header

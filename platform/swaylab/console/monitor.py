@@ -13,15 +13,15 @@ from django.shortcuts import render
 
 from swaylab.accounts.access import study_view
 from swaylab.accounts.models import Role
+from swaylab.attendance.leaving import SILENT_AFTER
 from swaylab.engine import room as engine
 from swaylab.engine.commands import Late
 from swaylab.lobby.stored import filled
-from swaylab.participants.leaving import SILENT_AFTER
 from swaylab.participants.models import AWAY_AFTER, Status
 from swaylab.rooms import clock
 from swaylab.rooms.models import Status as RoomStatus
 from swaylab.rooms.runtime import Runtime
-from swaylab.rooms.stills import duration_text
+from swaylab.rooms.snapshots import duration_text
 from swaylab.studies.models import Phase, Study
 
 ROOMS_PER_PAGE = 50
@@ -34,13 +34,14 @@ LOST = (Status.BROKE_UP, Status.DROPPED, Status.REMOVED, Status.WITHDREW)
 def fill(study: Study) -> dict[str, Any]:
     """Counts by status and by condition: of the pilot until the study has gone live."""
     people = study.participants.filter(phase=study.phase).values_list("condition", "status")
-    statuses, by_condition = Counter[str](), defaultdict[str, Counter[str]](Counter)
-    for condition, status, count in people.annotate(Count("pk")):
+    statuses = Counter[str]()
+    by_condition = defaultdict[str, Counter[str]](Counter)
+    for name, status, count in people.annotate(Count("pk")):
         statuses[status] += count
-        by_condition[condition].update({status: count, "assigned": count})
-    for condition, count in filled(study.version, study.phase).items():
-        by_condition[condition]["held"] = count
-    targets = {cell.name: cell.target for cell in study.design.cells}
+        by_condition[name].update({status: count, "assigned": count})
+    for name, count in filled(study.version, study.phase).items():
+        by_condition[name]["held"] = count
+    targets = {condition.name: condition.target for condition in study.design.conditions}
     conditions = []
     for name in dict.fromkeys([*targets, *filter(None, by_condition)]):
         counts = by_condition[name]
@@ -71,7 +72,7 @@ def monitor(request: ASGIRequest, study: Study) -> HttpResponse:
     listed = rooms.filter(finished if is_past else ~finished).order_by(troubled_first, "-number")
     page = Paginator(listed, ROOMS_PER_PAGE).get_page(request.GET.get("page"))
     alerts = {}
-    if study.design.rules.staff_commands and not is_past:
+    if study.design.game.staff_commands and not is_past:
         alerts = async_to_sync(_alerts)(request.scope["runtime"], [room.pk for room in page])
     context = {
         "study": study,

@@ -11,7 +11,7 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from swaylab.accounts.access import audit, study_view
+from swaylab.accounts.access import StudyRequest, audit, study_view
 from swaylab.accounts.models import Role
 from swaylab.console.studies import attachment
 from swaylab.participants import identities
@@ -32,9 +32,9 @@ def real_people(study: Study) -> QuerySet[Participant]:
 
 
 @study_view(Role.ANALYST)
-def participants(request: HttpRequest, study: Study) -> HttpResponse:
+def participants(request: StudyRequest, study: Study) -> HttpResponse:
     """A search is posted, so that no recruiter id lands in a browser's history or a proxy's log."""
-    can_run, people = vars(request)["can_run"], real_people(study)
+    can_run, people = request.access.can_run, real_people(study)
     if "release" in request.POST:
         if not can_run:
             raise PermissionDenied

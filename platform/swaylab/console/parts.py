@@ -8,12 +8,12 @@ from django import forms
 from django.http import Http404
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
+from swaylab.console.forms import ListField, SchemaForm, form_field
 from swaylab.engine.settings import Pay
 from swaylab.errors import UserError
-from swaylab.forms import ListField, SchemaForm, form_field
-from swaylab.questionnaires.schema import Question, Questionnaire, Scale
-from swaylab.studies.conditions import Condition
+from swaylab.studies.conditions import ConditionSpec
 from swaylab.studies.design import Design, Dropouts
+from swaylab.studies.questionnaires.schema import Question, Questionnaire, Scale
 from swaylab.studies.recruitment import Recruitment
 
 NEW = "new"
@@ -24,7 +24,7 @@ SECTIONS = {
 }
 TABLES: dict[str, type[BaseModel]] = {"pay": Pay, "dropouts": Dropouts, "recruitment": Recruitment}
 LISTS: dict[tuple[str, ...], tuple[type[BaseModel], tuple[str, ...]]] = {
-    ("conditions",): (Condition, ("name", "target")),
+    ("conditions",): (ConditionSpec, ("name", "target")),
     ("questionnaires",): (Questionnaire, ("name", "title", "intro", "when", "shuffle")),
     ("questionnaires", "questions"): (Question, ()),
     ("questionnaires", "scales"): (Scale, ()),
@@ -60,7 +60,7 @@ class Part:
 
 class ConditionPart(Part):
     def forms(self, post: Any) -> list[SchemaForm]:
-        game, current = self.design.rules, self.target.get("settings")
+        game, current = self.design.game, self.target.get("settings")
         overrides = SchemaForm(
             game.settings,
             post,
@@ -85,11 +85,11 @@ class FactorsPart(Part):
         return max(3, len(self.design.factors) + 1)
 
     def forms(self, post: Any) -> list[SchemaForm]:
-        (form,), game = super().forms(post), self.design.rules
+        (form,), game = super().forms(post), self.design.game
         fields = {name: game.settings.model_fields[name] for name in game.setting_names}
         choices = [("", "None"), *((name, form_field(name, fields[name]).label) for name in fields)]
         factors = iter(self.design.factors.items())
-        for number in range(1, 0 if self.design.conditions else self.count + 1):
+        for number in range(1, 0 if self.design.condition_specs else self.count + 1):
             name, levels = next(factors, ("", []))
             form.fields[f"factor{number}"] = forms.ChoiceField(
                 label=f"Factor {number}", choices=choices, initial=name, required=False
@@ -123,7 +123,7 @@ class FactorsPart(Part):
 
 def _levels(design: Design, name: str, texts: Sequence[str]) -> list[Any]:
     """One level alone may not suit the other settings, so only its own type and range count."""
-    info = design.rules.settings.model_fields[name]
+    info = design.game.settings.model_fields[name]
     kind: Any = info.annotation
     adapter = TypeAdapter[Any](kind)
     field = form_field(name, info, optional=True)
@@ -156,7 +156,7 @@ def _wanted(field: forms.Field) -> str:
 
 def typed(design: Design, overrides: Data) -> Data:
     """Overrides as the game's settings read them, so that a file holds numbers as numbers."""
-    settings = design.rules.settings.model_validate(design.settings | overrides)
+    settings = design.game.settings.model_validate(design.settings | overrides)
     return settings.model_dump(mode="json", include=set(overrides))
 
 
@@ -168,7 +168,7 @@ def _level_text(level: Any) -> str:
 
 def find_part(design: Design, data: Data, path: str) -> Part:
     """A path names a section, or an entry of a list: `questionnaires/0/questions/new`."""
-    game, title = design.rules, path.capitalize()
+    game, title = design.game, path.capitalize()
     if path in SECTIONS:
         return Part(design, title, Design, data, only=SECTIONS[path])
     if path in TABLES:
@@ -191,8 +191,9 @@ def find_part(design: Design, data: Data, path: str) -> Part:
         place += [key, len(siblings) - 1 if index == NEW else int(index)]
         target = siblings[place[-1]]
     model, only = LISTS[tuple(steps[::2])]
-    title = f"{model.__name__} {target['name']}" if target else f"A new {model.__name__.lower()}"
-    kind = ConditionPart if model is Condition else Part
+    noun = model.__name__.removesuffix("Spec")
+    title = f"{noun} {target['name']}" if target else f"A new {noun.lower()}"
+    kind = ConditionPart if model is ConditionSpec else Part
     return kind(design, title, model, target, tuple(place), only, siblings)
 
 

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Any
 
 from asgiref.sync import async_to_sync
-from django.core.handlers.asgi import ASGIRequest
 from django.core.paginator import Paginator
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
@@ -13,14 +12,14 @@ from django.template.loader import render_to_string
 from django_htmx.http import HttpResponseClientRefresh
 from pydantic import ValidationError
 
-from swaylab.accounts.access import audit, study_view
+from swaylab.accounts.access import StudyRequest, audit, study_view
 from swaylab.accounts.models import Role
-from swaylab.documents import replay
+from swaylab.attendance import tracking
+from swaylab.console.documents import replay
 from swaylab.engine import room as engine
 from swaylab.engine.commands import Command, Late, Refusal
 from swaylab.engine.interventions import STAFF_COMMANDS
 from swaylab.errors import UserError, explain
-from swaylab.participants import attendance
 from swaylab.participants import models as participants
 from swaylab.rooms import clock
 from swaylab.rooms.models import Room, Status
@@ -31,13 +30,13 @@ SEATS_PER_PAGE = 20
 LAST = 10**9
 
 
-def _number(request: ASGIRequest, name: str, default: int) -> int:
+def _number(request: StudyRequest, name: str, default: int) -> int:
     text = request.GET.get(name, "")
     return int(text) if text.isdecimal() and len(text) < 10 else default
 
 
 @study_view(Role.ANALYST)
-def room(request: ASGIRequest, study: Study, number: int) -> HttpResponseBase:
+def room(request: StudyRequest, study: Study, number: int) -> HttpResponseBase:
     """Shows the present, or with `at` that moment of the seat's past."""
     room = get_object_or_404(study.rooms.select_related("version"), number=number)
     if request.method == "POST":
@@ -62,10 +61,10 @@ def room(request: ASGIRequest, study: Study, number: int) -> HttpResponseBase:
     is_part = "HX-Request" in request.headers
     if context["is_live"] and not is_part:
         context |= _staff_view(request, room)
-    return render(request, "console/still.html" if is_part else "console/room.html", context)
+    return render(request, "console/snapshot.html" if is_part else "console/room.html", context)
 
 
-async def _look(request: ASGIRequest, room: Room, look: Callable[[engine.Room], Any]) -> Any:
+async def _look(request: StudyRequest, room: Room, look: Callable[[engine.Room], Any]) -> Any:
     """Runs on the server's event loop, where rooms live."""
     try:
         return await request.scope["runtime"].room(room.pk).look(look)
@@ -73,8 +72,8 @@ async def _look(request: ASGIRequest, room: Room, look: Callable[[engine.Room], 
         raise UserError(f"The game in {room} has failed.") from None
 
 
-def _staff_view(request: ASGIRequest, room: Room) -> dict[str, str]:
-    if not vars(request)["can_run"]:
+def _staff_view(request: StudyRequest, room: Room) -> dict[str, str]:
+    if not request.access.can_run:
         return {}
     page = max(1, _number(request, "posts", 1))
     view = async_to_sync(_look)(
@@ -88,7 +87,7 @@ def _staff_view(request: ASGIRequest, room: Room) -> dict[str, str]:
     }
 
 
-def _changed_staff_view(request: ASGIRequest, room: Room) -> HttpResponse:
+def _changed_staff_view(request: StudyRequest, room: Room) -> HttpResponse:
     """One that is as it was stays on the page, with the moderator's focus and selection."""
     context = {} if room.status == Status.FINISHED else _staff_view(request, room)
     if context and context["checksum"] == request.headers.get("Checksum"):
@@ -110,11 +109,11 @@ def _look_back(room: Room, seat: int, at: int) -> dict[str, Any]:
 
 
 @study_view(Role.EXPERIMENTER)
-def act(request: ASGIRequest, study: Study, room: Room) -> HttpResponse:
+def act(request: StudyRequest, study: Study, room: Room) -> HttpResponse:
     fields = request.POST.dict()
     name, _ = fields.pop("do", ""), fields.pop("csrfmiddlewaretoken", "")
     known = {
-        kind.name: kind for kind in (*STAFF_COMMANDS, *room.version.design.rules.staff_commands)
+        kind.name: kind for kind in (*STAFF_COMMANDS, *room.version.design.game.staff_commands)
     }
     runtime = request.scope["runtime"]
     if name == "remove":
@@ -122,7 +121,7 @@ def act(request: ASGIRequest, study: Study, room: Room) -> HttpResponse:
         by_seat = {str(s.seat): s for s in playing.select_related("participant", "version")}
         if fields.get("seat") not in by_seat:
             raise UserError("Nobody is playing in that seat.")
-        async_to_sync(attendance.dismiss)(runtime, by_seat[str(fields["seat"])], "removed")
+        async_to_sync(tracking.dismiss)(runtime, by_seat[str(fields["seat"])], "removed")
     elif name in known:
         try:
             command = known[name].model_validate(fields)

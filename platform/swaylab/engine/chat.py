@@ -21,7 +21,7 @@ class Say(Command):
 def decide(state: State, seat: int, command: Say, now: float) -> Said:
     text, rate = clean(command.text, state.settings.chat_length), state.settings.chat_rate
     check_rate(state.spoke_at.get(seat, ()), now, rate, RATE_WINDOW)
-    return Said(round=state.round, stage_number=state.step, seat=seat, text=text)
+    return Said(round=state.round, stage_number=state.stage_number, seat=seat, text=text)
 
 
 def clean(text: str, length: int) -> str:

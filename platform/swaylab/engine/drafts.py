@@ -47,9 +47,9 @@ def send(stage: Stage[Any], state: State, now: float, rng: Random) -> Iterator[E
             yield from events
 
 
-def answer_late(state: State, seat: int, step: int, form: Command | None) -> None:
+def answer_late(state: State, seat: int, stage_number: int, form: Command | None) -> None:
     """Refuse a command for a stage that is over, unless the same form counted as a draft."""
-    counted = state.sent_drafts.get(seat, {}).get(step)
+    counted = state.sent_drafts.get(seat, {}).get(stage_number)
     if counted is None or (form and form.name != counted.command):
         raise Late
     if form is None or _draft(seat, form) != counted:
@@ -77,4 +77,4 @@ def evolve_held(state: State, event: DraftHeld) -> None:
 
 def evolve_sent(state: State, event: DraftSent) -> None:
     if draft := state.drafts.get(event.seat):  # After an erasure, the log has none.
-        state.sent_drafts.setdefault(event.seat, {})[state.step] = draft
+        state.sent_drafts.setdefault(event.seat, {})[state.stage_number] = draft

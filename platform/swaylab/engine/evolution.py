@@ -61,7 +61,7 @@ def _room_opened(state: State, event: RoomOpened) -> None:
 
 
 def _stage_opened(state: State, event: StageOpened) -> None:
-    state.step += 1
+    state.stage_number += 1
     state.stage, state.round = event.stage, event.round
     state.duration, state.deadline = event.duration, event.deadline
     presence.open_stage(state)

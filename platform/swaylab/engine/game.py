@@ -152,14 +152,14 @@ class Game(ABC, Generic[S]):
         self, state: S, now: float, rng: Random, cause: Cause = "deadline"
     ) -> Iterator[Event]:
         """Close the running stage, if there is one, then open the next or finish."""
-        if state.step:
+        if state.stage_number:
             closing = self.stage_named[state.stage]
             if cause != "players":
                 yield from presence.at_deadline(state)
             yield from drafts.send(closing, state, now, rng)
             yield from closing.close(state, rng)
             yield StageClosed(
-                stage_number=state.step,
+                stage_number=state.stage_number,
                 round=state.round,
                 stage=state.stage,
                 allowed=state.duration,
@@ -236,7 +236,7 @@ class Game(ABC, Generic[S]):
                 announcement=state.announcement,
                 left=sorted(state.departures.keys() - state.playing) if not self.drop_in else [],
             )
-        return View(state.step, state.stage, regions, self.hears(state, seat))
+        return View(state.stage_number, state.stage, regions, self.hears(state, seat))
 
     def view_chat(self, state: S, seat: int) -> Sequence[Line | Note]:
         """The chat of `view`, without working out the rest where it can make no difference."""

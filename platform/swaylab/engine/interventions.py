@@ -6,8 +6,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from swaylab import patterns
-from swaylab.engine import presence
+from swaylab.engine import patterns, presence
 from swaylab.engine.commands import Command
 from swaylab.engine.events import (
     Event,
@@ -63,7 +62,7 @@ class Advance(Command):
 
     name = "advance"
 
-    step: int
+    stage_number: int = Field(alias="step")
 
 
 class Announce(Command):
@@ -102,30 +101,30 @@ def decide(
 def _steer(
     game: Game[Any], state: State, command: Command, now: float, rng: Random
 ) -> Iterator[Event]:
-    step = state.step
+    number = state.stage_number
     match command:
         case PauseRoom() if state.paused_at is None:
-            yield Intervened(stage_number=step, action="pause")
+            yield Intervened(stage_number=number, action="pause")
         case ResumeRoom():
             yield from _resume(state, now)
             yield from game.go_on(state, now, rng)
         case AddTime(seconds=seconds):
-            yield Intervened(stage_number=step, action="add_time", added=seconds)
+            yield Intervened(stage_number=number, action="add_time", added=seconds)
         case Announce(text=text) if text != state.announcement:
-            yield Intervened(stage_number=step, action="announce", text=text)
-        case Advance() if command.step == step:
+            yield Intervened(stage_number=number, action="announce", text=text)
+        case Advance() if command.stage_number == number:
             was_paused = state.paused_at is not None
             yield from _resume(state, now)  # The pause must not count as time that the stage used.
-            yield Intervened(stage_number=step, action="advance")
+            yield Intervened(stage_number=number, action="advance")
             yield from game.advance(state, now, rng, "experimenter")
             if was_paused and not state.finished:
-                yield Intervened(stage_number=state.step, action="pause")
+                yield Intervened(stage_number=state.stage_number, action="pause")
 
 
 def _resume(state: State, now: float) -> Iterator[Event]:
     if state.paused_at is not None:
         paused = round(now - state.paused_at, 3)
-        yield Intervened(stage_number=state.step, action="resume", added=paused)
+        yield Intervened(stage_number=state.stage_number, action="resume", added=paused)
 
 
 def _leave(
@@ -139,7 +138,7 @@ def _leave(
     remedy = command.remedy if can_go_on(game, state, (), command.remedy) else "end"
     for seat in seats:
         yield LineupChanged(
-            stage_number=state.step, vacated=seat, outcome=command.outcome, remedy=remedy
+            stage_number=state.stage_number, vacated=seat, outcome=command.outcome, remedy=remedy
         )
     if remedy == "end":
         yield from game.finish(state, "broke_up")

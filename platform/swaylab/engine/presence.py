@@ -106,7 +106,7 @@ def regions(state: State, seat: int) -> dict[str, Region]:
 
 
 def _change(state: State, seat: int, presence: Presence) -> PresenceChanged:
-    return PresenceChanged(stage_number=state.step, seat=seat, presence=presence)
+    return PresenceChanged(stage_number=state.stage_number, seat=seat, presence=presence)
 
 
 def evolve_change(state: State, event: PresenceChanged) -> None:

@@ -88,12 +88,12 @@ class _Rehearsal:
         self.waking: list[tuple[float, int]] = []
 
     def play_stage(self) -> None:
-        state, step = self.room.state, self.room.state.step
+        state, stage_number = self.room.state, self.room.state.stage_number
         self.scripts = {}
         self.waking = []
         self._dismiss()
         self._start_scripts()
-        while state.step == step and not state.finished:
+        while state.stage_number == stage_number and not state.finished:
             planned = self.plan[0][0] if self.plan else math.inf
             woken = self.waking[0][0] if self.waking else math.inf
             due = max(self.now, self.room.due(self.now))
@@ -139,18 +139,22 @@ class _Rehearsal:
 
     def _run(self, now: float, seat: int) -> None:
         """Follow a seat's script up to its next wait."""
-        room, step = self.room, self.room.state.step
+        room, stage_number = self.room, self.room.state.stage_number
         if self._is_away(seat):
             del self.scripts[seat]  # A program that takes the seat over starts the stage anew.
             return
-        while seat in room.state.playing and room.state.step == step and not room.state.finished:
+        while (
+            seat in room.state.playing
+            and room.state.stage_number == stage_number
+            and not room.state.finished
+        ):
             move = next(self.scripts[seat], None)
             if not isinstance(move, Command):
                 if move is not None:
                     heappush(self.waking, (now + move, seat))
                 return
             with suppress(Refusal):
-                self._keep(room.act(seat, str(room.seq), step, move, now, self.rng))
+                self._keep(room.act(seat, str(room.seq), stage_number, move, now, self.rng))
 
     def _keep(self, entry: Entry | None) -> None:
         if entry:

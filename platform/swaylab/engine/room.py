@@ -62,14 +62,20 @@ class Room:
         return f"{seat} {command_id}" in self._commands
 
     def act(
-        self, seat: int, command_id: str, step: int, command: Command, now: float, rng: Random
+        self,
+        seat: int,
+        command_id: str,
+        stage_number: int,
+        command: Command,
+        now: float,
+        rng: Random,
     ) -> Entry | None:
-        """Carry out a command meant for stage `step`. Gives None if it was carried out before."""
+        """Carry out a command meant for that stage. Gives None if it was carried out before."""
         if self.has_seen(seat, command_id):
             return None
         state = self.state
-        if self._is_late(seat, step, now):
-            drafts.answer_late(state, seat, step, command)
+        if self._is_late(seat, stage_number, now):
+            drafts.answer_late(state, seat, stage_number, command)
             return None
         if state.paused_at is not None:
             raise Refusal(gettext_noop("The researchers have paused the game. Please wait."))
@@ -79,11 +85,11 @@ class Room:
             events = self._showing_up(seat, events)
         return self._record(events, now, seat, command_id)
 
-    def hold(self, seat: int, step: int, form: Command | None, now: float) -> Entry | None:
-        """Keep the seat's unsent form for stage `step`, or with None, drop the one that is kept."""
+    def hold(self, seat: int, stage_number: int, form: Command | None, now: float) -> Entry | None:
+        """Keep the seat's unsent form for that stage, or with None, drop the one that is kept."""
         state = self.state
-        if self._is_late(seat, step, now):
-            drafts.answer_late(state, seat, step, form)
+        if self._is_late(seat, stage_number, now):
+            drafts.answer_late(state, seat, stage_number, form)
             return None
         now = max(now, state.time)
         events = drafts.hold(self.game.stage_named[state.stage], state, seat, form, now)
@@ -122,10 +128,15 @@ class Room:
     def view(self, seat: int) -> View:
         return self.game.view(self.state, seat)
 
-    def _is_late(self, seat: int, step: int, now: float) -> bool:
+    def _is_late(self, seat: int, stage_number: int, now: float) -> bool:
         state = self.state
         is_over = state.paused_at is None and now >= state.deadline
-        return is_over or seat not in state.playing or step != state.step or state.finished
+        return (
+            is_over
+            or seat not in state.playing
+            or stage_number != state.stage_number
+            or state.finished
+        )
 
     def _showing_up(self, seat: int, events: Iterator[Event]) -> Iterator[Event]:
         first = list(islice(events, 1))  # A refusal must come before any event.
@@ -150,7 +161,10 @@ class Room:
                 deadline += lost
                 events.append(
                     TimeRestored(
-                        stage_number=state.step, round=state.round, stage=state.stage, lost=lost
+                        stage_number=state.stage_number,
+                        round=state.round,
+                        stage=state.stage,
+                        lost=lost,
                     )
                 )
         return events

@@ -108,10 +108,10 @@ class RoundGame(Game[RoundState]):
         return float(stages * settings.stage_seconds)
 
     def following(self, state: RoundState) -> tuple[Stage[RoundState], int] | None:
-        rounds_over, position = divmod(state.step, len(self._repeated))
+        rounds_over, position = divmod(state.stage_number, len(self._repeated))
         if rounds_over < state.settings.rounds:
             return self._repeated[position], rounds_over + 1
-        finals_over = state.step - state.settings.rounds * len(self._repeated)
+        finals_over = state.stage_number - state.settings.rounds * len(self._repeated)
         return (self._final[finals_over], state.round) if finals_over < len(self._final) else None
 
     def evolve(self, state: RoundState, event: Event) -> None:

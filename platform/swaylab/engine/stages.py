@@ -1,4 +1,4 @@
-"""Stages: the timed steps of a game."""
+"""Stages: the timed parts of a game."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable
@@ -15,7 +15,7 @@ S = TypeVar("S", bound=State)
 
 
 class Stage(ABC, Generic[S]):
-    """One kind of step. Each event that a method yields is applied before the method goes on."""
+    """One kind of stage. Each event that a method yields is applied before the method goes on."""
 
     name: ClassVar[str]
     title: ClassVar[str]

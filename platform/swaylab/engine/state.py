@@ -44,7 +44,7 @@ class State:
     lineup: Lineup = "complete"
     time: float = 0.0
     """When the latest event happened."""
-    step: int = 0
+    stage_number: int = 0
     """How many stages have opened. Commands carry it, so a late one can't land in the next."""
     stage: str = ""
     round: int = 0
@@ -117,7 +117,7 @@ def waiting(state: State) -> Region:
 class View(NamedTuple):
     """Everything that one seat may know. Browsers and simulated players get nothing else."""
 
-    step: int
+    stage_number: int
     stage: str
     regions: dict[str, Region]
     chat: Sequence[Line | Note]

@@ -27,7 +27,7 @@ Tables = dict[str, dict[str, Column]]
 def tables(designs: Sequence[Design]) -> Tables:
     """For a study's versions, which all play one game."""
     found = {row.table: _columns(row.model_fields) for row in ROWS}
-    for event in designs[-1].rules.event_named.values():
+    for event in designs[-1].game.event_named.values():
         if event.table:
             found[event.table] = _columns(event_fields(event))
     if scales := {s.name: s for d in designs for q in d.questionnaires for s in q.scales}:

@@ -4,7 +4,7 @@ import hashlib
 import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
-from importlib.metadata import version
+from importlib import metadata
 from pathlib import Path
 
 import orjson
@@ -26,22 +26,22 @@ def write_export(
 ) -> dict[str, int]:
     """Give each table's number of rows."""
     design = data.design
-    identity = {"study": design.slug, "game": design.game, "rehearsal": design.rehearsal}
+    identity = {"study": design.slug, "game": design.game_name, "rehearsal": design.rehearsal}
     earlier = _earlier_files(out, identity)
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=out) as name:  # A failure spares the last export.
         draft = Path(name)
         rows = _write_tables(draft, data, format, progress)
-        for edition in data.editions:
-            path = draft / f"design-{edition.facts['version']}.toml"
-            path.write_bytes(as_toml(edition.as_saved, edition.material).encode())
+        for version in data.versions:
+            path = draft / f"design-{version.facts['version']}.toml"
+            path.write_bytes(as_toml(version.as_saved, version.material).encode())
         manifest = identity | {
             "title": design.title,
-            "swaylab": version("swaylab"),
+            "swaylab": metadata.version("swaylab"),
             "format": format,
             "tables": {table: {"rows": count} for table, count in rows.items()},
             "files": {file.name: {"sha256": _checksum(file)} for file in sorted(draft.iterdir())},
-            "versions": [edition.facts for edition in data.editions],
+            "versions": [version.facts for version in data.versions],
             "pay": design.pay.model_dump(),
             "settings": design.as_data()["settings"],
         }
@@ -53,7 +53,7 @@ def write_export(
 def _write_tables(
     folder: Path, data: StudyData, format: formats.Format, progress: Progress | None
 ) -> dict[str, int]:
-    tables = codebook.tables([edition.design for edition in data.editions])
+    tables = codebook.tables([version.design for version in data.versions])
     counts = dict.fromkeys(tables, 0)
     with formats.writers(format)(folder, tables) as writers:
         for total, (table, row) in enumerate(study_rows(data), start=1):

@@ -7,8 +7,8 @@ from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 from swaylab.engine.codec import Entry
 from swaylab.engine.events import FreeText, Lineup
 from swaylab.engine.settings import Material, Record
-from swaylab.questionnaires.schema import Filled
 from swaylab.studies.design import Design
+from swaylab.studies.questionnaires.schema import Filled
 
 
 def timestamp(seconds: float) -> str:
@@ -214,7 +214,7 @@ class AssignmentRow(Row):
 ROWS = (ParticipantRow, RoomRow, SeatRow, ResponseRow, AssignmentRow)
 
 
-class Person(NamedTuple):
+class ParticipantRecord(NamedTuple):
     row: ParticipantRow
     responses: Sequence[Filled] = ()
 
@@ -222,13 +222,13 @@ class Person(NamedTuple):
 class RoomLog(NamedTuple):
     number: int
     entries: Iterable[Entry]
-    people: Sequence[Person]
+    people: Sequence[ParticipantRecord]
     condition: str
     version: int = 1
     pilot: bool = False
 
 
-class Edition(NamedTuple):
+class VersionRecord(NamedTuple):
     """A version of a study's design, with what the manifest says of it."""
 
     design: Design
@@ -241,11 +241,11 @@ class Edition(NamedTuple):
 class StudyData(NamedTuple):
     """The iterables are read in this order, each once."""
 
-    editions: Sequence[Edition]
+    versions: Sequence[VersionRecord]
     rooms: Iterable[RoomLog]
-    unseated: Iterable[Person]
+    unseated: Iterable[ParticipantRecord]
     assignments: Iterable[AssignmentRow]
 
     @property
     def design(self) -> Design:
-        return self.editions[-1].design
+        return self.versions[-1].design

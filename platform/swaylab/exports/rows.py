@@ -13,22 +13,22 @@ from swaylab.engine.outline import Outline
 from swaylab.engine.text import SEAT_NAMES
 from swaylab.exports.codebook import TRAITS
 from swaylab.exports.records import (
+    ParticipantRecord,
     ParticipantRow,
-    Person,
     RoomLog,
     RoomRow,
     SeatRow,
     StudyData,
     timestamp,
 )
-from swaylab.questionnaires.schema import Filled
+from swaylab.studies.questionnaires.schema import Filled
 
 Rows = Iterator[tuple[str, Mapping[str, Any]]]
 
 
 def study_rows(data: StudyData) -> Rows:
     for room in data.rooms:
-        yield from RoomRows(data.design.rules, room).rows()
+        yield from RoomRows(data.design.game, room).rows()
         for person in room.people:
             yield from person_rows(person)
     for person in data.unseated:
@@ -37,7 +37,7 @@ def study_rows(data: StudyData) -> Rows:
         yield assignment.table, vars(assignment)
 
 
-def person_rows(person: Person) -> Rows:
+def person_rows(person: ParticipantRecord) -> Rows:
     who, scores = vars(person.row), dict[str, float | None]()
     yield person.row.table, who
     for filled in person.responses:

@@ -14,20 +14,20 @@ from swaylab.exports.folder import write_export
 from swaylab.exports.formats import Format
 from swaylab.exports.records import (
     AssignmentRow,
-    Edition,
+    ParticipantRecord,
     ParticipantRow,
-    Person,
     RoomLog,
     StudyData,
+    VersionRecord,
     timestamp,
 )
 from swaylab.lobby.stored import group_of
 from swaylab.participants.models import Participant, Response, Status
 from swaylab.payments.models import Payment
-from swaylab.questionnaires.schema import Filled
 from swaylab.rooms import log
 from swaylab.studies import flow
 from swaylab.studies.models import Phase, Study, Version
+from swaylab.studies.questionnaires.schema import Filled
 
 PAGE = 500
 
@@ -44,7 +44,7 @@ def export_study(
     )
     unseated = [pk for pk, room in seats if room is None]
     data = StudyData(
-        [_edition(version) for version in study.versions.order_by("number")],
+        [_version_record(version) for version in study.versions.order_by("number")],
         _rooms(_people(people, [pk for pk, room in seats if room]), ends),
         (_person(person) for person in _people(people, unseated)),
         _assignments(study),
@@ -69,7 +69,7 @@ def fingerprint(study: Study) -> str:
     return orjson.dumps(facts).decode()
 
 
-def _edition(version: Version) -> Edition:
+def _version_record(version: Version) -> VersionRecord:
     facts = {
         "version": version.number,
         "sha256": version.digest,
@@ -78,7 +78,9 @@ def _edition(version: Version) -> Edition:
         "reason": version.reason,
         "changes": version.changes,
     }
-    return Edition(version.design, version.material.whole, facts, orjson.loads(version.design_json))
+    return VersionRecord(
+        version.design, version.material.whole, facts, orjson.loads(version.design_json)
+    )
 
 
 def _people(people: QuerySet[Participant], ids: list[int]) -> Iterator[Participant]:
@@ -98,7 +100,7 @@ def _rooms(people: Iterator[Participant], ends: dict[int, int]) -> Iterator[Room
         yield RoomLog(room.number, entries, team, room.condition, room.version.number, is_pilot)
 
 
-def _person(person: Participant) -> Person:
+def _person(person: Participant) -> ParticipantRecord:
     since, until, end = person.waiting_since, person.waiting_until, person.ended_at
     seating = person.seating
     has_withdrawn = person.status == Status.WITHDREW
@@ -126,13 +128,13 @@ def _person(person: Participant) -> Person:
         **({} if has_withdrawn or person.simulated else _conduct(person)),
         **pay,
     )
-    return Person(row, [] if has_withdrawn else list(_responses(person)))
+    return ParticipantRecord(row, [] if has_withdrawn else list(_responses(person)))
 
 
 def _waited_for(person: Participant) -> str:
     group = person.instruction_group
-    cells = group_of(person.version, group).conditions if group else person.design.cells
-    return orjson.dumps([cell.name for cell in cells]).decode()
+    conditions = group_of(person.version, group).conditions if group else person.design.conditions
+    return orjson.dumps([condition.name for condition in conditions]).decode()
 
 
 def _conduct(person: Participant) -> dict[str, float]:

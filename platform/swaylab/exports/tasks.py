@@ -8,8 +8,8 @@ from swaylab.analyses import Progress
 from swaylab.engine.settings import Record
 from swaylab.exports.formats import DownloadFormat
 from swaylab.exports.stored import export_study
+from swaylab.jobs.job_types import JobType
 from swaylab.jobs.models import Job
-from swaylab.jobs.tools import Tool
 
 API = "api"
 
@@ -19,7 +19,7 @@ class ExportOptions(Record):
     """CSV files, one XLSX workbook, or labelled Stata files."""
 
 
-TOOL = Tool(
+JOB_TYPE = JobType(
     "export",
     "",
     "Export",

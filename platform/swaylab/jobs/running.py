@@ -1,4 +1,4 @@
-"""Starting and running jobs. Each gets a process of its own, from the server or from Celery."""
+"""Running jobs. Each gets a process of its own, from the server or from Celery."""
 
 import logging
 import os
@@ -8,53 +8,22 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from datetime import timedelta
 from functools import partial
 
-from django.conf import settings
 from django.db import Error, connection
 from django.db.models import Q
 from django.utils import timezone
 
 from swaylab import plugins
 from swaylab.errors import UserError
+from swaylab.jobs.failures import describe_failure
 from swaylab.jobs.models import ANY_STUDY, Job, Status
-from swaylab.operations.failures import describe_failure
 from swaylab.studies.models import Study
 
 ALIVE_SECONDS = 1
-DEAD_AFTER = timedelta(seconds=20)
-RESCUE_SECONDS = 5
-RESEND_AFTER = timedelta(seconds=15)
-IGNORED_AFTER = timedelta(minutes=30)
 STOPPED = "Its process stopped, or could not write to the database. Try again."
 UNEXPECTED = "An unexpected error, which is in the log."
-PROCESSES = threading.Semaphore(3)
-"""Without Celery, the jobs that one server runs at a time."""
-_waiting: set[int] = set()
 logger = logging.getLogger(__name__)
-
-
-def start(job: Job) -> None:
-    if not settings.CONFIG.redis_url:
-        if job.pk not in _waiting:
-            _waiting.add(job.pk)
-            threading.Thread(target=_wait_and_supervise, args=[job.pk], daemon=True).start()
-        return
-    from kombu.exceptions import OperationalError
-
-    from swaylab.celery import run_job  # Slow to import, and not needed without Redis.
-
-    try:
-        run_job.delay(job.pk)
-    except OperationalError:  # `rescue` will send it again.
-        Job.objects.filter(pk=job.pk, status=Status.QUEUED).update(message="Waiting for Redis")
-
-
-def _wait_and_supervise(job_id: int) -> None:
-    with PROCESSES:
-        _waiting.discard(job_id)
-        supervise(job_id)
 
 
 def supervise(job_id: int) -> None:
@@ -76,23 +45,6 @@ def _left_to_rescue() -> Iterator[None]:
         logger.error("The database failed during a job: %s", error)
     finally:
         connection.close()
-
-
-def rescue() -> None:
-    """Send again what a restart may have lost. Only one process can claim a job, so it is safe."""
-    with closing(connection):
-        _fail_abandoned()
-        overdue = timezone.now() - RESEND_AFTER
-        for job in Job.objects.filter(status=Status.QUEUED, alive_at__lt=overdue):
-            start(job)
-
-
-def _fail_abandoned() -> None:
-    """A job whose process has died must not look busy for ever."""
-    now = timezone.now()
-    died = Q(status=Status.RUNNING, alive_at__lt=now - DEAD_AFTER)
-    for job in Job.objects.filter(died | Q(status=Status.QUEUED, alive_at__lt=now - IGNORED_AFTER)):
-        job.abandon(STOPPED if job.status == Status.RUNNING else "No worker took it up.")
 
 
 def discard_results(study: Study) -> None:

@@ -9,12 +9,12 @@ import hashlib
 import os
 from typing import NamedTuple
 
-from swaylab.studies.conditions import Cell
+from swaylab.studies.conditions import Condition
 from swaylab.studies.design import Design
 
 
 class InstructionGroup(NamedTuple):
-    conditions: list[Cell]
+    conditions: list[Condition]
     key: str
     """Equal for groups that are told the same, also in other versions. They share a lobby."""
 
@@ -24,23 +24,25 @@ InstructionGroups = dict[str, InstructionGroup]
 
 
 def instruction_groups(design: Design) -> InstructionGroups:
-    alike: dict[str, list[Cell]] = {}
-    for cell in design.cells:
-        alike.setdefault(_key(design, cell), []).append(cell)
-    return {cells[0].name: InstructionGroup(cells, key) for key, cells in alike.items()}
+    alike: dict[str, list[Condition]] = {}
+    for condition in design.conditions:
+        alike.setdefault(_key(design, condition), []).append(condition)
+    return {
+        conditions[0].name: InstructionGroup(conditions, key) for key, conditions in alike.items()
+    }
 
 
-def _key(design: Design, cell: Cell) -> str:
-    rules = _rules(design, cell)
-    values = cell.settings.model_dump()
-    checks = design.rules.checks(cell.settings)
+def _key(design: Design, condition: Condition) -> str:
+    rules = _rules(design, condition)
+    values = condition.settings.model_dump()
+    checks = design.game.checks(condition.settings)
     questions = [text % values for check in checks for text in (check.text, *check.options)]
-    told = (design.instructions, rules, questions, design.team_size(cell), design.team_codes)
+    told = (design.instructions, rules, questions, design.team_size(condition), design.team_codes)
     promised = (design.pay.currency, design.pay.base_cents, design.pay.partial_cents_per_minute)
     return hashlib.sha256(repr((told, promised, design.language)).encode()).hexdigest()
 
 
-def _rules(design: Design, cell: Cell) -> str:
+def _rules(design: Design, condition: Condition) -> str:
     """A rehearsal needs Django for nothing but this, so it is loaded only here."""
     import django
     from django.apps import apps
@@ -51,5 +53,5 @@ def _rules(design: Design, cell: Cell) -> str:
         os.environ.setdefault("DJANGO_SETTINGS_MODULE", "swaylab.settings")
         django.setup()
     with translation.override(design.language):
-        context = {"design": design, "settings": cell.settings}
-        return render_to_string(f"{design.game}/instructions.html", context)
+        context = {"design": design, "settings": condition.settings}
+        return render_to_string(f"{design.game_name}/instructions.html", context)

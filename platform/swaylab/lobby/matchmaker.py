@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from swaylab.attendance.leaving import SILENT_AFTER
 from swaylab.lobby.quotas import Assignment, Quotas
-from swaylab.participants.leaving import SILENT_AFTER
-from swaylab.studies.conditions import Cell
+from swaylab.studies.conditions import Condition
 from swaylab.studies.design import Design
 
 CLOSING_SECONDS = 1800
@@ -33,7 +33,7 @@ class Queue(NamedTuple):
     """People who may be seated together."""
 
     design: Design
-    conditions: Sequence[Cell]
+    conditions: Sequence[Condition]
     waiters: Sequence[Waiter]
     most_to_come: int | None = None
     """How many can still join them, if the study takes nobody new."""
@@ -41,7 +41,7 @@ class Queue(NamedTuple):
 
 
 class Team(NamedTuple):
-    condition: Cell
+    condition: Condition
     seats: dict[int, int]
     """By participant. In a drop-in room it is 0, as the room deals its seats out."""
     simulated: list[int]
@@ -62,23 +62,23 @@ def match(queue: Queue, quotas: Quotas, now: float) -> Matching:
     waiting = {waiter.participant: waiter for waiter in queue.waiters}
     teams = []
 
-    def seat(people: Sequence[Waiter], cell: Cell, seats: int) -> None:
-        teams.append(_team(design, cell, people, seats, quotas))
+    def seat(people: Sequence[Waiter], condition: Condition, seats: int) -> None:
+        teams.append(_team(design, condition, people, seats, quotas))
         for waiter in people:
             del waiting[waiter.participant]
 
     for people in _complete_teams([w for w in queue.waiters if w.is_there(now)], size):
-        if cell := quotas.next_condition(queue.conditions):
-            seat(people, cell, cell.settings.seats)
-    cell = quotas.next_condition(queue.conditions) if waiting else None
-    if cell is None:
+        if condition := quotas.next_condition(queue.conditions):
+            seat(people, condition, condition.settings.seats)
+    condition = quotas.next_condition(queue.conditions) if waiting else None
+    if condition is None:
         return Matching(teams, list(waiting))
     is_hopeless = queue.most_to_come is not None and len(waiting) + queue.most_to_come < size
     late = {number for number, w in waiting.items() if is_hopeless or w.deadline <= now}
     there = sorted((w for w in waiting.values() if w.is_there(now)), key=lambda w: w.deadline)
     is_due = bool(there) and there[0].participant in late
-    if is_due and (seats := design.seats_at_timeout(cell, len(there))):
-        seat(there[:size], cell, seats)
+    if is_due and (seats := design.seats_at_timeout(condition, len(there))):
+        seat(there[:size], condition, seats)
     if design.dropouts.on_lobby_timeout == "wait" and not is_hopeless:
         late = {
             number for number in late & waiting.keys() if _has_gone(waiting[number], design, now)
@@ -103,27 +103,31 @@ def _has_gone(waiter: Waiter, design: Design, now: float) -> bool:
     return not waiter.is_there(now) and heard < now - design.dropouts.away_seconds
 
 
-def _team(design: Design, cell: Cell, people: Sequence[Waiter], seats: int, quotas: Quotas) -> Team:
+def _team(
+    design: Design, condition: Condition, people: Sequence[Waiter], seats: int, quotas: Quotas
+) -> Team:
     numbers = [waiter.participant for waiter in people]
-    if design.rules.drop_in:
-        return Team(cell, dict.fromkeys(numbers, 0), [], quotas.take(cell, 1), 1)
+    if design.game.drop_in:
+        return Team(condition, dict.fromkeys(numbers, 0), [], quotas.take(condition, 1), 1)
     if design.target_unit == "rooms":
-        places = int(len(people) == design.team_size(cell))
+        places = int(len(people) == design.team_size(condition))
     else:  # Nobody holds a place in a room where a program stands in for a person.
         places = len(people) if seats - len(people) <= design.simulated_seats else 0
-    assignment = quotas.take(cell, places)
+    assignment = quotas.take(condition, places)
     order = quotas.seat_order(seats)
     seated = dict(zip(numbers, order, strict=False))
-    return Team(cell, seated, order[len(people) :], assignment, places)
+    return Team(condition, seated, order[len(people) :], assignment, places)
 
 
-def can_drop_in(design: Design, cell: Cell, deadline: float, last_seat: int, now: float) -> bool:
-    margin = min(CLOSING_SECONDS, design.rules.longest(cell.settings) / 2)
-    return deadline > now + margin and last_seat < cell.settings.seats
+def can_drop_in(
+    design: Design, condition: Condition, deadline: float, last_seat: int, now: float
+) -> bool:
+    margin = min(CLOSING_SECONDS, design.game.longest(condition.settings) / 2)
+    return deadline > now + margin and last_seat < condition.settings.seats
 
 
 def group_for_newcomer(
-    groups: Mapping[str, Sequence[Cell]], coming: Mapping[str, int], quotas: Quotas
+    groups: Mapping[str, Sequence[Condition]], coming: Mapping[str, int], quotas: Quotas
 ) -> str:
     """The instruction group for someone, given how many are on their way to a room in each.
 
@@ -134,12 +138,16 @@ def group_for_newcomer(
     design = quotas.design
     expected: Counter[str] = Counter()
     for name, people in sorted(coming.items()):
-        cells = groups[name]
-        size = design.team_size(cells[0])
-        if people % size and quotas.next_condition(cells):
+        conditions = groups[name]
+        size = design.team_size(conditions[0])
+        if people % size and quotas.next_condition(conditions):
             return name
         places = people // size if design.target_unit == "rooms" else people
-        expected.update({cell.name: places // len(cells) for cell in cells})
-    cells = design.cells
-    cell = quotas.next_condition(cells, expected) or quotas.next_condition(cells) or cells[0]
-    return next(name for name, group in groups.items() if cell in group)
+        expected.update({condition.name: places // len(conditions) for condition in conditions})
+    conditions = design.conditions
+    condition = (
+        quotas.next_condition(conditions, expected)
+        or quotas.next_condition(conditions)
+        or conditions[0]
+    )
+    return next(name for name, group in groups.items() if condition in group)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import NamedTuple
 
-from swaylab.studies.conditions import Cell, next_cell
+from swaylab.studies.conditions import Condition, next_condition
 from swaylab.studies.design import Design
 
 
@@ -33,18 +33,22 @@ class Quotas:
         return f"{self.design.slug}:{self.design.seed}:{self.run}"
 
     def next_condition(
-        self, cells: Sequence[Cell], expected: Mapping[str, int] | None = None
-    ) -> Cell | None:
+        self, conditions: Sequence[Condition], expected: Mapping[str, int] | None = None
+    ) -> Condition | None:
         """None if all are full. `expected` counts as filled. Nothing is taken yet."""
         ahead = Counter(expected or {})
-        scaled = [cell._replace(target=cell.target * self.scale) for cell in cells]
-        drawn = next_cell(scaled, self.filled + ahead, self._seed, self.draws + 1 + ahead.total())
-        return drawn and cells[scaled.index(drawn)]
+        scaled = [
+            condition._replace(target=condition.target * self.scale) for condition in conditions
+        ]
+        drawn = next_condition(
+            scaled, self.filled + ahead, self._seed, self.draws + 1 + ahead.total()
+        )
+        return drawn and conditions[scaled.index(drawn)]
 
-    def take(self, cell: Cell, amount: int) -> Assignment:
+    def take(self, condition: Condition, amount: int) -> Assignment:
         self.draws += 1
         assignment = Assignment(self.draws, dict(+self.filled))
-        self.filled[cell.name] += amount
+        self.filled[condition.name] += amount
         return assignment
 
     def seat_order(self, seats: int) -> list[int]:

@@ -56,7 +56,7 @@ def _tend_queue(study: Study, people: Sequence[Participant], now: float) -> list
     version, phase = newest.version, newest.phase
     is_preview = phase == Phase.PREVIEW
     if is_preview:
-        conditions = [version.design.cell(newest.instruction_group)]
+        conditions = [version.design.condition(newest.instruction_group)]
     else:
         conditions = stored.group_of(version, newest.instruction_group).conditions
     is_closed = study.status == studies.Status.CLOSED and not is_preview
@@ -91,7 +91,7 @@ def release(people: Sequence[Participant], now: float) -> None:
 
 def _seat(version: Version, phase: str, team: Team, now: float) -> None:
     seats = team.seats
-    if version.design.rules.drop_in:
+    if version.design.game.drop_in:
         room, seat = _drop_in_seat(version, phase, team, now)
         seats = dict.fromkeys(seats, seat)
     else:
@@ -148,7 +148,7 @@ def _drop_in_seat(version: Version, phase: str, team: Team, now: float) -> tuple
 def _key_now(room: Room) -> str:
     """A room's key as this release works it out, which an earlier one may have stored otherwise."""
     design = room.version.design
-    opening = design.rules.codec.decode(next(log.entries(room.pk)).events)[0]
+    opening = design.game.codec.decode(next(log.entries(room.pk)).events)[0]
     assert isinstance(opening, RoomOpened)
     return design.key_of(opening)
 
@@ -157,7 +157,7 @@ def _open_room(
     version: Version, opening: RoomOpened, seats: Collection[int], now: float, **fields: str
 ) -> Room:
     """If the game can't open it, the room is stored as one that has failed at once."""
-    game = version.design.rules
+    game = version.design.game
     room = engine.Room(game)
     try:
         entries, state = [room.open(opening, now, RNG)], room.state

@@ -12,9 +12,9 @@ from django.db.models import F, Value
 from django.db.models.expressions import CombinedExpression
 from django.db.models.functions import Coalesce, Greatest, Least
 
+from swaylab.attendance.leaving import SILENT_AFTER
 from swaylab.engine.state import region
 from swaylab.lobby import seating
-from swaylab.participants.leaving import SILENT_AFTER
 from swaylab.participants.models import Participant, Status
 from swaylab.rooms import clock
 from swaylab.rooms.limits import Allowance
@@ -124,7 +124,9 @@ def _waited_until(answered_at: float) -> CombinedExpression:
 
 def _show(socket: Socket, participant: Participant, count: int) -> None:
     design, limit = participant.design, participant.design.dropouts.lobby_seconds
-    seats = design.team_size(design.cell(participant.instruction_group)) + design.simulated_seats
+    seats = (
+        design.team_size(design.condition(participant.instruction_group)) + design.simulated_seats
+    )
     present = min(max(count, 1) + design.simulated_seats, seats)
     deadline = (participant.waiting_since or 0) + limit
     regions = {

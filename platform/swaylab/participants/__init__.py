@@ -1,1 +1,1 @@
-"""Participants: their way from the study link through the lobby to the debrief."""
+"""Who takes part: their records, their identity, and who is let in."""

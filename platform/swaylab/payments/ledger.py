@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
+from swaylab.attendance.leaving import SILENT_AFTER
 from swaylab.engine.events import Outcome, SeatLeft
 from swaylab.engine.pay import Conduct, Earnings, Ending, earnings
 from swaylab.errors import UserError
-from swaylab.participants.leaving import SILENT_AFTER
 from swaylab.participants.models import Participant, Seating, Status, status_at
 from swaylab.payments import accounts
 from swaylab.payments.models import Kind, Payment
@@ -17,7 +17,6 @@ from swaylab.rooms.models import Outage, Room
 from swaylab.rooms.models import Status as RoomStatus
 from swaylab.studies import flow, saving
 from swaylab.studies.models import Phase
-from swaylab.tags import money
 
 
 def settle(room_id: int, departures: Sequence[SeatLeft]) -> None:
@@ -107,7 +106,7 @@ def correct(person: Participant, total: int, reason: str) -> int:
     if payee is None:
         raise UserError("Pay can be corrected once a participant's game has ended.")
     if total < payee.account.committed:
-        least = money(payee.account.committed, person.design.pay.currency)
+        least = f"{payee.account.committed / 100:.2f} {person.design.pay.currency}"
         raise UserError(f"{least} is already in a file or paid by the service, so it is the least.")
     if change := total - payee.account.earned:
         add_correction(person, change, reason)

@@ -8,12 +8,12 @@ from asgiref.sync import async_to_sync
 from django.db import connection, transaction
 
 from swaylab import plugins
+from swaylab.attendance.tracking import dismiss
 from swaylab.engine.codec import Entry
 from swaylab.engine.interventions import Erase
 from swaylab.engine.redaction import without_moves, without_text
 from swaylab.jobs import running
 from swaylab.participants import identities
-from swaylab.participants.attendance import dismiss
 from swaylab.participants.models import Participant, Status
 from swaylab.payments import ledger
 from swaylab.privacy import register

@@ -14,7 +14,7 @@ from swaylab.lobby import matchmaker
 from swaylab.lobby.instructions import instruction_groups
 from swaylab.lobby.matchmaker import Queue, Team, Waiter
 from swaylab.lobby.quotas import Quotas
-from swaylab.studies.conditions import Cell
+from swaylab.studies.conditions import Condition
 from swaylab.studies.design import Design
 
 
@@ -28,14 +28,14 @@ class SimulatedParticipant:
     """Whether they will walk away during their game."""
     group: str = ""
     team_code: int = 0
-    cell: Cell | None = None
+    condition: Condition | None = None
     seat: int = 0
 
 
 @dataclass
 class PlannedRoom:
     number: int
-    cell: Cell
+    condition: Condition
     opened: float
     seats: int
     simulated: Sequence[int]
@@ -59,9 +59,9 @@ class Lobby:
         self.codes_to_give = 0
         """How many more share the latest team code."""
         self._room_keys = {
-            cell.name: design.room_key(cell, selected[cell.name])
-            for cell in design.cells
-            if design.rules.drop_in
+            condition.name: design.room_key(condition, selected[condition.name])
+            for condition in design.conditions
+            if design.game.drop_in
         }
         self._now = -math.inf
         self._rooms = 0
@@ -75,13 +75,13 @@ class Lobby:
     def next_freed(self) -> float | None:
         return self._freed[0][0] if self._freed else None
 
-    def free(self, cell: Cell, when: float) -> None:
-        heappush(self._freed, (when, cell.name))
+    def free(self, condition: Condition, when: float) -> None:
+        heappush(self._freed, (when, condition.name))
 
     def is_full(self, now: float) -> bool:
         self._set_time(now)
-        has_limit = self.design.cells[0].target > 0
-        return has_limit and self.quotas.next_condition(self.design.cells) is None
+        has_limit = self.design.conditions[0].target > 0
+        return has_limit and self.quotas.next_condition(self.design.conditions) is None
 
     def consent(self, person: SimulatedParticipant) -> None:
         self._set_time(person.consented)
@@ -147,9 +147,9 @@ class Lobby:
         self, team: Team, people: list[SimulatedParticipant], now: float
     ) -> Iterator[PlannedRoom]:
         for person in people:
-            person.cell = team.condition
+            person.condition = team.condition
             person.seat = team.seats[person.number]
-        if self.design.rules.drop_in:
+        if self.design.game.drop_in:
             yield from self._drop_into_room(team, people[0], now)
             return
         self._rooms += 1
@@ -162,23 +162,25 @@ class Lobby:
     def _drop_into_room(
         self, team: Team, person: SimulatedParticipant, now: float
     ) -> Iterator[PlannedRoom]:
-        design, cell = self.design, team.condition
-        key, longest = self._room_keys[cell.name], design.rules.longest(cell.settings)
+        design, condition = self.design, team.condition
+        key, longest = self._room_keys[condition.name], design.game.longest(condition.settings)
         room = self._drop_in.get(key)
         if room and not matchmaker.can_drop_in(
-            design, cell, room.opened + longest, len(room.simulated) + len(room.people), now
+            design, condition, room.opened + longest, len(room.simulated) + len(room.people), now
         ):
             yield self._drop_in.pop(key)
         if key not in self._drop_in:
             self._rooms += 1
             simulated = range(1, design.simulated_seats + 1)
-            self._drop_in[key] = PlannedRoom(self._rooms, cell, now, cell.settings.seats, simulated)
+            self._drop_in[key] = PlannedRoom(
+                self._rooms, condition, now, condition.settings.seats, simulated
+            )
         room = self._drop_in[key]
         room.people.append(person)
         person.seat = len(room.simulated) + len(room.people)
         self._record(team, room.number, person.seat, now)
         if person.leaves:  # The room is played later, so count as if they left on arrival.
-            self.free(cell, min(now + patience(design), room.opened + longest))
+            self.free(condition, min(now + patience(design), room.opened + longest))
 
     def _record(self, team: Team, room: int, seat: int | None, now: float) -> None:
         row = AssignmentRow(
@@ -193,10 +195,10 @@ class Lobby:
         self.assignments.append(row)
 
 
-def _groups(design: Design) -> dict[str, Sequence[Cell]]:
+def _groups(design: Design) -> dict[str, Sequence[Condition]]:
     """Telling instructions apart takes Django half a second to load, which one condition spares."""
-    if len(design.cells) == 1:
-        return {design.cells[0].name: design.cells}
+    if len(design.conditions) == 1:
+        return {design.conditions[0].name: design.conditions}
     return {name: group.conditions for name, group in instruction_groups(design).items()}
 
 

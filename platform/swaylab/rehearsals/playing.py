@@ -9,6 +9,7 @@ from random import Random
 
 import orjson
 
+from swaylab.attendance.leaving import dismissal
 from swaylab.engine.codec import Entry
 from swaylab.engine.interventions import Join
 from swaylab.engine.pay import Conduct, earnings
@@ -16,14 +17,20 @@ from swaylab.engine.rehearsal import Absences, play
 from swaylab.engine.room import Room
 from swaylab.engine.settings import Material
 from swaylab.errors import UserError
-from swaylab.exports.records import Edition, ParticipantRow, Person, RoomLog, StudyData, timestamp
+from swaylab.exports.records import (
+    ParticipantRecord,
+    ParticipantRow,
+    RoomLog,
+    StudyData,
+    VersionRecord,
+    timestamp,
+)
 from swaylab.lobby.quotas import Quotas
-from swaylab.participants.leaving import dismissal
-from swaylab.questionnaires.schema import Filled
-from swaylab.questionnaires.simulated import fill
 from swaylab.rehearsals.lobby import Lobby, PlannedRoom, SimulatedParticipant, patience
 from swaylab.studies import flow
 from swaylab.studies.design import Design
+from swaylab.studies.questionnaires.schema import Filled
+from swaylab.studies.questionnaires.simulated import fill
 
 START = datetime(2000, 1, 1, tzinfo=UTC).timestamp()  # Fixed, so that a seed gives the same files.
 MAX_PARTICIPANTS = 100_000
@@ -55,7 +62,7 @@ class Rehearsal:
 
     def __post_init__(self) -> None:
         design, rate = self.design, self.arrivals_per_minute
-        size = min(map(design.team_size, design.cells))
+        size = min(map(design.team_size, design.conditions))
         if not size <= self.participants <= MAX_PARTICIPANTS:
             raise UserError(
                 f"A rehearsal needs {size} to {MAX_PARTICIPANTS:,} participants, since a room "
@@ -77,17 +84,17 @@ class Rehearsal:
         design = self.design.model_copy(update={"rehearsal": True})
         facts = {"version": 1, "sha256": design.digest(self.material)}
         logs = logs or (log for _, log in self.rooms())
-        editions = [Edition(design, self.material, facts, design.as_data())]
-        return StudyData(editions, logs, self.unseated(), self._lobby.assignments)
+        versions = [VersionRecord(design, self.material, facts, design.as_data())]
+        return StudyData(versions, logs, self.unseated(), self._lobby.assignments)
 
     def rooms(self) -> Iterator[tuple[Room, RoomLog]]:
         return map(self._play, self._planned_rooms())
 
-    def unseated(self) -> Iterator[Person]:
+    def unseated(self) -> Iterator[ParticipantRecord]:
         """Those who got no room. Read it after the rooms."""
         earned = earnings(self.design.pay, Conduct("unmatched", share_waited=1))
         for person, now in self._lobby.released:
-            conditions = [cell.name for cell in self._lobby.groups[person.group]]
+            conditions = [condition.name for condition in self._lobby.groups[person.group]]
             yield self._record(
                 person,
                 now,
@@ -120,11 +127,11 @@ class Rehearsal:
         if self._lobby.codes_to_give:
             return 0
         if self.arrivals_per_minute:
-            together = design.team_size(design.cells[0]) if design.team_codes else 1
+            together = design.team_size(design.conditions[0]) if design.team_codes else 1
             return self._rng.expovariate(self.arrivals_per_minute / 60 / together)
-        if not design.rules.drop_in:
+        if not design.game.drop_in:
             return 0
-        shortest = min(design.rules.longest(cell.settings) for cell in design.cells)
+        shortest = min(design.game.longest(condition.settings) for condition in design.conditions)
         return min(DROP_IN_GAP, shortest / 2 / self.participants)
 
     def _pass_time(
@@ -143,7 +150,7 @@ class Rehearsal:
         if not room.game.drop_in:
             self._free_places(planned, room)
         people = [self._seated(p, planned, room, p.seat in away) for p in planned.people]
-        condition = "" if room.game.drop_in else planned.cell.name
+        condition = "" if room.game.drop_in else planned.condition.name
         return room, RoomLog(planned.number, entries, people, condition)
 
     def _draw_absences(self, planned: PlannedRoom) -> dict[int, float]:
@@ -160,15 +167,17 @@ class Rehearsal:
     def _game(
         self, planned: PlannedRoom, away_since: Mapping[int, float]
     ) -> tuple[Room, list[Entry]]:
-        design, cell = self.design, planned.cell
-        opening = design.opening(cell, self._selected[cell.name], planned.simulated, planned.seats)
+        design, condition = self.design, planned.condition
+        opening = design.opening(
+            condition, self._selected[condition.name], planned.simulated, planned.seats
+        )
         arrivals = [
             (
                 person.ready - planned.opened,
-                Join(seat=person.seat, settings=design.personal(person.cell)),
+                Join(seat=person.seat, settings=design.personal(person.condition)),
             )
             for person in planned.people
-            if design.rules.drop_in and person.cell
+            if design.game.drop_in and person.condition
         ]
         absences = Absences(
             away_since,
@@ -176,7 +185,7 @@ class Rehearsal:
             lambda room, away, now: dismissal(room, design.dropouts, away, now),
         )
         seed = f"{self.seed}:{planned.number - 1}"
-        return play(design.rules, opening, planned.opened, seed, arrivals, absences=absences)
+        return play(design.game, opening, planned.opened, seed, arrivals, absences=absences)
 
     def _free_places(self, planned: PlannedRoom, room: Room) -> None:
         state, seats = room.state, [person.seat for person in planned.people]
@@ -186,12 +195,12 @@ class Rehearsal:
         # A room is no longer complete, and nobody holds a place beside a program, from then on.
         is_void = self.design.target_unit == "rooms" or state.simulated.intersection(seats)
         for when in [lost[0]] * planned.places if is_void else lost[: planned.places]:
-            self._lobby.free(planned.cell, when)
+            self._lobby.free(planned.condition, when)
 
     def _seated(
         self, person: SimulatedParticipant, planned: PlannedRoom, room: Room, is_away: bool
-    ) -> Person:
-        assert person.cell
+    ) -> ParticipantRecord:
+        assert person.condition
         left = room.state.departures[person.seat]
         status: str = left.outcome
         end: float | None = room.state.left_at[person.seat]
@@ -204,14 +213,16 @@ class Rehearsal:
             person,
             end,
             status=status,
-            condition=person.cell.name,
+            condition=person.condition.name,
             room=planned.number,
             seat=person.seat,
             lobby_seconds=round(max(0.0, planned.opened - person.ready), 3),
             **left.model_dump(exclude={"seat", "outcome"}),
         )
 
-    def _record(self, person: SimulatedParticipant, end: float | None, **fields: object) -> Person:
+    def _record(
+        self, person: SimulatedParticipant, end: float | None, **fields: object
+    ) -> ParticipantRecord:
         row = ParticipantRow.model_validate(
             {
                 "participant": person.number,
@@ -228,4 +239,4 @@ class Rehearsal:
                 responses.append(Filled(asked, None, [], ""))
             else:
                 responses.append(fill(asked, f"{self.seed}:{person.number}"))
-        return Person(row, responses)
+        return ParticipantRecord(row, responses)

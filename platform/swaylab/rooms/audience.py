@@ -81,5 +81,5 @@ class Audience:
                 view = room.view(seat)
                 regions = freeze(view.regions)
                 for socket in sockets:
-                    socket.show(view.step, regions)
+                    socket.show(view.stage_number, regions)
                     socket.show_chat(view.chat)

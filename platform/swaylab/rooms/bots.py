@@ -40,7 +40,7 @@ class Bots:
         """Start each player on the running stage, unless they are on it already."""
         state = room.state
         for seat in state.simulated:
-            turn = state.step, state.pauses
+            turn = state.stage_number, state.pauses
             if seat not in state.playing:
                 self._turns.pop(seat, None)
             elif self._turns.get(seat) != turn:
@@ -56,7 +56,7 @@ class Bots:
 
     async def _play(self, player: Player, turn: tuple[int, int]) -> None:
         seat = player.seat
-        step, pauses = turn
+        stage_number, pauses = turn
         script, count = player.play(lambda: self._views[seat]), 0
         while self._turns.get(seat) == turn and (move := next(script, None)) is not None:
             if not isinstance(move, Command):
@@ -67,7 +67,9 @@ class Bots:
             while self._turns.get(seat) == turn:
                 try:
                     with suppress(Refusal):
-                        await self._act(seat, f"{step}.{pauses}.{count}", step, move)
+                        await self._act(
+                            seat, f"{stage_number}.{pauses}.{count}", stage_number, move
+                        )
                     break
                 except Error as error:
                     logger.error("A simulated player's move will be sent again: %s", error)

@@ -36,16 +36,16 @@ async def _answer(socket: Socket, room: LiveRoom, seat: int, text: str, allowed:
     command_id = None
     try:
         command_id, fields = _read(text)
-        if type(step := fields.pop("step", None)) is not int:
+        if type(stage_number := fields.pop("step", None)) is not int:
             raise Refusal(UNREADABLE)
         name = fields.pop("do", None)
         if name == HOLD:
-            await _hold(room, seat, step, fields)
+            await _hold(room, seat, stage_number, fields)
         elif name == HERE:
             await room.intervene(Here(seat=seat))
         # A command that is resent must not be refused if it was carried out the first time.
         elif allowed or await room.look(methodcaller("has_seen", seat, command_id)):
-            await room.act(seat, command_id, step, (name, fields))
+            await room.act(seat, command_id, stage_number, (name, fields))
         else:
             raise Refusal(gettext_noop("You are going too fast. Wait a few seconds."))
     except Refusal as refusal:
@@ -55,11 +55,11 @@ async def _answer(socket: Socket, room: LiveRoom, seat: int, text: str, allowed:
         socket.reply(command_id)
 
 
-async def _hold(room: LiveRoom, seat: int, step: int, fields: dict[str, Any]) -> None:
+async def _hold(room: LiveRoom, seat: int, stage_number: int, fields: dict[str, Any]) -> None:
     try:
-        await room.hold(seat, step, (fields.get("command"), fields.get("form")))
+        await room.hold(seat, stage_number, (fields.get("command"), fields.get("form")))
     except Refusal:
-        await room.hold(seat, step, None)  # What was held before is not what they mean now.
+        await room.hold(seat, stage_number, None)  # What was held before is not what they mean now.
         raise
 
 

@@ -21,7 +21,7 @@ from swaylab.rooms import clock, faults, log, models
 from swaylab.rooms.audience import Audience
 from swaylab.rooms.bots import Bots
 from swaylab.rooms.database import Database
-from swaylab.rooms.pulse import Pulse
+from swaylab.rooms.heartbeat import Heartbeats
 from swaylab.rooms.socket import Socket
 
 T = TypeVar("T")
@@ -34,7 +34,7 @@ class Host(Protocol):
     """What a room needs of the server that runs it."""
 
     database: Database
-    pulse: Pulse
+    heartbeats: Heartbeats
     on_departure: Callable[[int, list[SeatLeft]], None]
 
     def announce(self, room_id: int, seq: int) -> None: ...
@@ -89,22 +89,26 @@ class LiveRoom:
             return at(room)
 
     def act(
-        self, seat: int, command_id: str, step: int, command: Command | tuple[object, object]
+        self,
+        seat: int,
+        command_id: str,
+        stage_number: int,
+        command: Command | tuple[object, object],
     ) -> "asyncio.Future[None]":
         """Resolves once the command is committed, or raises Refusal. A browser's is a pair."""
 
         def decide(room: Room, now: float) -> Entry | None:
             if isinstance(command, Command):
-                return room.act(seat, command_id, step, command, now, RNG)
+                return room.act(seat, command_id, stage_number, command, now, RNG)
             form = parse(room.game.command_named, *command)
             if _is_replaced(room, seat) and not room.has_seen(seat, command_id):
                 raise Late
-            return room.act(seat, command_id, step, form, now, RNG)
+            return room.act(seat, command_id, stage_number, form, now, RNG)
 
         return self._order(decide)
 
     def hold(
-        self, seat: int, step: int, command: tuple[object, object] | None
+        self, seat: int, stage_number: int, command: tuple[object, object] | None
     ) -> "asyncio.Future[None]":
         """Like `act`, for a form that a browser has not sent yet. None drops the one held."""
 
@@ -112,7 +116,7 @@ class LiveRoom:
             if _is_replaced(room, seat):
                 raise Late
             form = parse(room.game.command_named, *command) if command else None
-            return room.hold(seat, step, form, now)
+            return room.hold(seat, stage_number, form, now)
 
         return self._order(decide)
 
@@ -261,8 +265,8 @@ class LiveRoom:
             room = await self.runtime.database.read(partial(log.load, self.id))
             room.changed = {EVERYONE}
             self._publish(room)
-        if self.runtime.pulse.is_stale(clock.now(), room.state.deadline):
-            await self.runtime.pulse.beat()
+        if self.runtime.heartbeats.is_stale(clock.now(), room.state.deadline):
+            await self.runtime.heartbeats.beat()
         return room
 
     def _decide(
@@ -270,7 +274,7 @@ class LiveRoom:
     ) -> tuple[list[Entry], dict[int, Exception]] | None:
         """Gives None after a fault in the game, which spoils the cache but no other command."""
         now, entries, refusals = clock.now(), [], dict[int, Exception]()
-        while entry := room.tick(now, RNG, self.runtime.pulse.outages):
+        while entry := room.tick(now, RNG, self.runtime.heartbeats.outages):
             entries.append(entry)
         for index, decide in enumerate(decisions):
             try:

@@ -77,7 +77,7 @@ def summary(state: State) -> dict[str, Any]:
     failure = {"error": state.error, "has_failed": True} if state.error else {}
     return failure | {
         "status": Status.FINISHED if state.finished else status,
-        "step": state.step,
+        "stage_number": state.stage_number,
         "stage": state.stage,
         "round": state.round,
         "deadline": state.deadline,
@@ -96,7 +96,7 @@ def create_room(version: Version, state: State, entries: Sequence[Entry], **fiel
         study_id=version.study_id,
         version=version,
         number=(rooms.aggregate(last=Max("number"))["last"] or 0) + 1,
-        game=version.design.game,
+        game=version.design.game_name,
         **fields,
         **summary(state),
     )

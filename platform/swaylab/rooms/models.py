@@ -22,7 +22,7 @@ class Room(models.Model):
     condition = models.CharField(max_length=200, blank=True)
     key = models.CharField(max_length=64, blank=True, help_text="Who may drop in: see room_key.")
     status = models.CharField(max_length=10, choices=Status, db_index=True)
-    step = models.PositiveIntegerField()
+    stage_number = models.PositiveIntegerField()
     stage = models.CharField(max_length=50)
     round = models.PositiveIntegerField()
     deadline = models.FloatField()

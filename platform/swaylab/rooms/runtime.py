@@ -13,9 +13,9 @@ from swaylab.engine.room import Outage
 from swaylab.errors import UserError
 from swaylab.rooms import clock, log
 from swaylab.rooms.database import database
-from swaylab.rooms.hints import Hints
+from swaylab.rooms.heartbeat import BEAT, Heartbeats
 from swaylab.rooms.live import LiveRoom
-from swaylab.rooms.pulse import BEAT, Pulse
+from swaylab.rooms.notifications import Notifications
 from swaylab.rooms.socket import Socket
 
 SWEEP_SECONDS = 1.0
@@ -39,20 +39,20 @@ class Runtime:
         self.on_departure = on_departure
         """Runs in the transaction that stores the departures."""
         self.database = database()
-        self.pulse = Pulse(self.database)
+        self.heartbeats = Heartbeats(self.database)
         self.rooms: dict[int, LiveRoom] = {}
         self.sockets: set[Socket] = set()
         url = settings.CONFIG.redis_url
-        self.hints = Hints(url, self._on_hint) if url else None
+        self.notifications = Notifications(url, self._on_notification) if url else None
         self._tasks: set[asyncio.Task[None]] = set()
         self._idle_sweeps: dict[int, int] = {}
         self._swept_outages: list[Outage] = []
 
     def start(self) -> None:
-        self.repeat(self.pulse.beat, BEAT)
+        self.repeat(self.heartbeats.beat, BEAT)
         self.repeat(self.sweep, SWEEP_SECONDS)
-        if self.hints:
-            self.spawn(self.hints.run())
+        if self.notifications:
+            self.spawn(self.notifications.run())
 
     async def stop(self) -> None:
         for room in self.rooms.values():
@@ -67,8 +67,8 @@ class Runtime:
         return self.rooms[room_id]
 
     def announce(self, room_id: int, seq: int) -> None:
-        if self.hints:
-            self.hints.tell(room_id, seq)
+        if self.notifications:
+            self.notifications.tell(room_id, seq)
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.get_running_loop().create_task(work)
@@ -88,18 +88,18 @@ class Runtime:
         self.spawn(forever())
 
     async def sweep(self) -> None:
-        """Fire deadlines that no timer here covers, repair lost hints and drop what is idle."""
+        """Fire deadlines that no timer here covers, catch up with others, drop what is idle."""
         for socket in self.sockets:
             socket.keep_alive()
         running = await self.database.read(log.running)
-        interrupted = self.pulse.outages != self._swept_outages
-        self._swept_outages, now = self.pulse.outages, clock.now()
+        interrupted = self.heartbeats.outages != self._swept_outages
+        self._swept_outages, now = self.heartbeats.outages, clock.now()
         for room_id, (deadline, _) in running.items():
             if interrupted or deadline <= now:
                 self.room(room_id).refresh_soon()
         for room in list(self.rooms.values()):
             if room.id in running:
-                self._on_hint(room.id, running[room.id][1])
+                self._on_notification(room.id, running[room.id][1])
             elif not room.finished:
                 room.refresh_soon()
             self._evict_if_idle(room)
@@ -111,7 +111,7 @@ class Runtime:
         elif room.is_idle():
             self.rooms.pop(room.id).close()
 
-    def _on_hint(self, room_id: int, seq: int) -> None:
+    def _on_notification(self, room_id: int, seq: int) -> None:
         if room := self.rooms.get(room_id):
             room.hear_of(seq)
 

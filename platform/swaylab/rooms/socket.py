@@ -58,7 +58,7 @@ class Socket:
         self._frame: dict[str, Any] = {}
         self._shown: dict[str, str] = {}
         self._unsent: dict[str, str | None] = {}
-        self._step: int | None = None
+        self._stage_number: int | None = None
         self._chat: Sequence[Line | Note] | None = None
         self._lines_sent = lines_held
         self._lines = 0
@@ -75,16 +75,18 @@ class Socket:
         self._frame.update(fields)
         self._wake()
 
-    def show(self, step: int, regions: dict[str, str]) -> None:
+    def show(self, stage_number: int, regions: dict[str, str]) -> None:
         shown, unsent = self._shown, self._unsent
-        if self._step is None:  # A page that reconnects may hold regions that have since gone.
+        if (
+            self._stage_number is None
+        ):  # A page that reconnects may hold regions that have since gone.
             self._frame["names"] = list(regions)
         for name, data in regions.items():
             if shown.get(name) != data:
                 unsent[name] = data
         if shown.keys() != regions.keys():
             unsent.update(dict.fromkeys(shown.keys() - regions.keys()))
-        self._shown, self._step = regions, step
+        self._shown, self._stage_number = regions, stage_number
         if unsent:
             self._wake()
 
@@ -192,7 +194,7 @@ class Socket:
     def _next_frame(self) -> str:
         frame, self._frame = self._frame, {}
         if self._unsent:
-            frame["step"], frame["regions"] = self._step, self._next_regions()
+            frame["step"], frame["regions"] = self._stage_number, self._next_regions()
         start = self._lines_sent
         if self._chat and start < self._lines:
             self._lines_sent = min(self._lines, start + LINES_PER_FRAME)

@@ -6,17 +6,24 @@ from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
 import orjson
-from pydantic import Field, TypeAdapter, ValidationError, model_validator
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, model_validator
 
-from swaylab import patterns, plugins
+from swaylab import plugins
+from swaylab.engine import patterns
 from swaylab.engine.events import Remedy, RoomOpened
 from swaylab.engine.game import Game
 from swaylab.engine.settings import Material, Pay, Record, Settings
 from swaylab.engine.upgrades import RenameSetting, Upgrade, upgrade_settings
 from swaylab.errors import UserError, explain
-from swaylab.questionnaires.schema import Questionnaire, refuse_repeats
-from swaylab.studies.conditions import MAX_CONDITIONS, MAX_TARGET, Cell, Condition, factorial
+from swaylab.studies.conditions import (
+    MAX_CONDITIONS,
+    MAX_TARGET,
+    Condition,
+    ConditionSpec,
+    factorial,
+)
 from swaylab.studies.languages import Language
+from swaylab.studies.questionnaires.schema import Questionnaire, refuse_repeats
 from swaylab.studies.recruitment import Recruitment
 
 Text = Annotated[str, Field(max_length=50_000, pattern=patterns.TEXT)]
@@ -46,11 +53,13 @@ class Dropouts(Record):
 class Design(Record):
     """Everything about a study but its material."""
 
+    model_config = ConfigDict(serialize_by_alias=True)
+
     slug: str = Field(pattern=patterns.SLUG, max_length=50)
     """The study's name in links and commands: lower-case letters, digits and hyphens."""
     title: str = Field(min_length=1, max_length=200, pattern=patterns.LINE)
     """The title that participants see."""
-    game: str
+    game_name: str = Field(alias="game")
     """The game to play."""
     language: Language = "en"
     """The language of participants' pages. German and Spanish are model-translated."""
@@ -81,7 +90,9 @@ class Design(Record):
     recruitment: Recruitment = Recruitment()
     dropouts: Dropouts = Dropouts()
     settings: dict[str, Any] = {}
-    conditions: tuple[Condition, ...] = Field(default=(), max_length=MAX_CONDITIONS)
+    condition_specs: tuple[ConditionSpec, ...] = Field(
+        alias="conditions", default=(), max_length=MAX_CONDITIONS
+    )
     factors: dict[str, Levels] = {}
     """Settings, each with its levels. Every combination is a condition."""
     questionnaires: tuple[Questionnaire, ...] = Field(default=(), max_length=20)
@@ -103,42 +114,44 @@ class Design(Record):
 
     @model_validator(mode="after")
     def hold_together(self) -> Self:
-        if self.conditions and self.factors:
+        if self.condition_specs and self.factors:
             raise ValueError("give conditions or factors, not both")
-        refuse_repeats((cell.name for cell in self.cells), "conditions")
+        refuse_repeats((condition.name for condition in self.conditions), "conditions")
         refuse_repeats((q.name for q in self.questionnaires), "questionnaires")
         refuse_repeats(("participant", *self.scales), "columns of traits.csv")
-        if len({bool(cell.target) for cell in self.cells}) > 1:
+        if len({bool(condition.target) for condition in self.conditions}) > 1:
             raise ValueError("give every condition a target, or none")
-        if any(cell.settings.seats <= self.simulated_seats for cell in self.cells):
+        if any(condition.settings.seats <= self.simulated_seats for condition in self.conditions):
             raise ValueError("simulated_seats must leave at least one seat for a person")
-        if self.team_codes and any(self.team_size(cell) == 1 for cell in self.cells):
+        if self.team_codes and any(self.team_size(condition) == 1 for condition in self.conditions):
             raise ValueError("team_codes needs teams of two people or more")
-        if self.target_unit == "rooms" and self.rules.drop_in:
+        if self.target_unit == "rooms" and self.game.drop_in:
             raise ValueError("target_unit can't be rooms in a game that people join one by one")
         return self
 
     @property
-    def rules(self) -> Game[Any]:
-        return plugins.game(self.game)
+    def game(self) -> Game[Any]:
+        return plugins.game(self.game_name)
 
     @cached_property
     def game_settings(self) -> Settings:
         return self._settings({}, "settings")
 
     @cached_property
-    def cells(self) -> tuple[Cell, ...]:
+    def conditions(self) -> tuple[Condition, ...]:
         """The study's conditions. One without any has a single one, called `default`."""
-        base = Cell("default", self.target, self.game_settings)
-        conditions = factorial(self.factors) if self.factors else self.conditions
+        base = Condition("default", self.target, self.game_settings)
+        conditions = factorial(self.factors) if self.factors else self.condition_specs
         return tuple(
-            Cell(c.name, c.target or self.target, self._settings(c.settings, f"condition {c.name}"))
+            Condition(
+                c.name, c.target or self.target, self._settings(c.settings, f"condition {c.name}")
+            )
             for c in conditions
         ) or (base,)
 
     def _settings(self, overrides: dict[str, Any], place: str) -> Settings:
         try:
-            return self.rules.settings.model_validate(self.settings | overrides)
+            return self.game.settings.model_validate(self.settings | overrides)
         except ValidationError as error:
             raise ValueError(explain(error, place)) from None
 
@@ -146,16 +159,16 @@ class Design(Record):
     def scales(self) -> list[str]:
         return [scale.name for q in self.questionnaires for scale in q.scales]
 
-    def cell(self, name: str) -> Cell:
-        return next(cell for cell in self.cells if cell.name == name)
+    def condition(self, name: str) -> Condition:
+        return next(condition for condition in self.conditions if condition.name == name)
 
-    def team_size(self, cell: Cell) -> int:
+    def team_size(self, condition: Condition) -> int:
         """How many people must be there together to begin."""
-        return 1 if self.rules.drop_in else cell.settings.seats - self.simulated_seats
+        return 1 if self.game.drop_in else condition.settings.seats - self.simulated_seats
 
-    def people_wanted(self, cell: Cell) -> int:
+    def people_wanted(self, condition: Condition) -> int:
         """A condition's target in participants."""
-        return cell.target * (self.team_size(cell) if self.target_unit == "rooms" else 1)
+        return condition.target * (self.team_size(condition) if self.target_unit == "rooms" else 1)
 
     def as_data(self) -> dict[str, Any]:
         """With every default spelled out, so that a later release's can't change the study."""
@@ -168,54 +181,58 @@ class Design(Record):
     def select(self, material: Material) -> dict[str, Material]:
         """What each condition's rooms play with. Raises UserError if one cannot be played."""
         selected = {}
-        for cell in self.cells:
+        for condition in self.conditions:
             try:
-                selected[cell.name] = self.rules.select(cell.settings, material)
+                selected[condition.name] = self.game.select(condition.settings, material)
             except UserError as error:
-                place = f"In the condition “{cell.name}”: " if len(self.cells) > 1 else ""
+                place = f"In the condition “{condition.name}”: " if len(self.conditions) > 1 else ""
                 raise UserError(f"{place}{error}") from None
         return selected
 
     def opening(
-        self, cell: Cell, selected: Material, simulated: Sequence[int] = (), seats: int = 0
+        self,
+        condition: Condition,
+        selected: Material,
+        simulated: Sequence[int] = (),
+        seats: int = 0,
     ) -> RoomOpened:
         """A room's first event, which freezes what it plays with. `seats` may be fewer."""
-        settings = cell.settings.model_dump(mode="json")
-        shared = self.personal(Cell("", 0, self.game_settings))
+        settings = condition.settings.model_dump(mode="json")
+        shared = self.personal(Condition("", 0, self.game_settings))
         lineup = "replaced" if len(simulated) > self.simulated_seats else "complete"
         return RoomOpened.model_validate(
             {
-                "settings": settings | shared | {"seats": seats or cell.settings.seats},
+                "settings": settings | shared | {"seats": seats or condition.settings.seats},
                 "material": selected,
                 "pay": self.pay,
                 "language": self.language,
                 "simulated": sorted(simulated),
-                "lineup": "short_handed" if 0 < seats < cell.settings.seats else lineup,
+                "lineup": "short_handed" if 0 < seats < condition.settings.seats else lineup,
             }
         )
 
-    def personal(self, cell: Cell) -> dict[str, Any]:
+    def personal(self, condition: Condition) -> dict[str, Any]:
         """What someone brings to a drop-in room that people of other conditions share."""
-        return cell.settings.model_dump(mode="json", include=set(self.rules.personal))
+        return condition.settings.model_dump(mode="json", include=set(self.game.personal))
 
-    def room_key(self, cell: Cell, selected: Material) -> str:
+    def room_key(self, condition: Condition, selected: Material) -> str:
         """Equal for conditions, and versions, whose people can share a drop-in room."""
-        return self.key_of(self.opening(cell, selected))
+        return self.key_of(self.opening(condition, selected))
 
     def key_of(self, opening: RoomOpened) -> str:
         """Settings that an earlier release did not store count at their defaults."""
-        settings = self.rules.settings(**opening.settings).model_dump(mode="json")
+        settings = self.game.settings(**opening.settings).model_dump(mode="json")
         return _hash(opening.model_dump(mode="json") | {"settings": settings})
 
-    def seats_at_timeout(self, cell: Cell, people: int) -> int:
+    def seats_at_timeout(self, condition: Condition, people: int) -> int:
         """The seats of the room that so many people get when the lobby times out; 0 for none."""
         if self.dropouts.on_lobby_timeout == "simulate":
-            return cell.settings.seats
-        seats = min(people + self.simulated_seats, cell.settings.seats)
-        if self.dropouts.on_lobby_timeout != "short_handed" or seats < self.rules.fewest:
+            return condition.settings.seats
+        seats = min(people + self.simulated_seats, condition.settings.seats)
+        if self.dropouts.on_lobby_timeout != "short_handed" or seats < self.game.fewest:
             return 0
         try:
-            self.rules.settings.model_validate(cell.settings.model_dump() | {"seats": seats})
+            self.game.settings.model_validate(condition.settings.model_dump() | {"seats": seats})
         except ValidationError:
             return 0
         return seats

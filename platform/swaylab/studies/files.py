@@ -56,7 +56,7 @@ def read_study(path: Path, upload: str = "") -> tuple[Design, Material]:
         design = Design.model_validate(data)
     except ValidationError as error:
         raise UserError(f"{label}: {explain(error)}") from None
-    return design, _gather(design.rules, sources, label, None if upload else path.parent)
+    return design, _gather(design.game, sources, label, None if upload else path.parent)
 
 
 def _parse(text: str, label: str) -> dict[str, Any]:
@@ -143,7 +143,7 @@ def language_warning(design: Design, material: Material) -> str:
     """Empty unless a study in another language has some of its game's English material."""
     if design.language == "en":
         return ""
-    shipped = _gather(design.rules, {}, design.game, None)
+    shipped = _gather(design.game, {}, design.game_name, None)
     names = [name for name, records in shipped.items() if any(r in records for r in material[name])]
     if not names:
         return ""

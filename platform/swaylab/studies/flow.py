@@ -6,8 +6,8 @@ Pages, previews, rehearsals, exports and the packet all take the order of steps 
 from collections.abc import Collection
 from typing import Literal, NamedTuple
 
-from swaylab.questionnaires.schema import Questionnaire
 from swaylab.studies.design import Design
+from swaylab.studies.questionnaires.schema import Questionnaire
 
 
 class Step(NamedTuple):

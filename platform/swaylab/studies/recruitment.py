@@ -6,7 +6,7 @@ from urllib.parse import quote, urljoin
 
 from pydantic import Field, model_validator
 
-from swaylab import patterns
+from swaylab.engine import patterns
 from swaylab.engine.pay import Ending
 from swaylab.engine.settings import Record
 

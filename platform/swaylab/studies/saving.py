@@ -90,8 +90,10 @@ def _next_version(study: Study, design: Design, material: Material, reason: str)
         version.frozen_at, before = last.frozen_at and timezone.now(), last
     else:
         # Only previews have seen it. They go on under the new design, if it still has their part.
-        same_game = design.cells if design.game == last.design.game else ()
-        last.participants.exclude(instruction_group__in=[cell.name for cell in same_game]).delete()
+        same_game = design.conditions if design.game_name == last.design.game_name else ()
+        last.participants.exclude(
+            instruction_group__in=[condition.name for condition in same_game]
+        ).delete()
         version, before = last, study.versions.filter(number=last.number - 1).first() or last
     if before is not version:
         old = before.design.as_data() | {"material": before.material.whole}
@@ -101,7 +103,7 @@ def _next_version(study: Study, design: Design, material: Material, reason: str)
 
 def _refuse_to_mix(old: Design, new: Design, has_people: bool) -> None:
     fixed = {
-        "game": old.game != new.game,
+        "game": old.game_name != new.game_name,
         "currency": has_people and old.pay.currency != new.pay.currency,
         "rehearsal flag": has_people and old.rehearsal != new.rehearsal,
     }

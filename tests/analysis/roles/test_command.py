@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from swaylab.cli import run as swaylab
+from swaylab.console.forms import SchemaForm
 from swaylab.errors import UserError
-from swaylab.forms import SchemaForm
 from swaylab_analysis.roles import RolesOptions, load
 from swaylab_analysis.roles.study import arrange
 from tests.analysis.datasets import dataset

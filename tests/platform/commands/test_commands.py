@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from swaylab.demo.loading import EXAMPLES
+from swaylab.console.demo.loading import EXAMPLES
 from tests.support.site import Site
 
 
@@ -63,7 +63,8 @@ def test_a_seed_decides_a_rehearsal_which_needs_no_set_up(empty):
 
 def test_the_server_loads_no_science_library_but_numpy(empty):
     script = (
-        "import sys, swaylab.asgi, swaylab.urls; from swaylab.console.tools import offered;"
+        "import sys, swaylab.asgi, swaylab.server.urls;"
+        "from swaylab.console.job_pages import offered;"
         "list(offered(None)); print({'pandas', 'scipy', 'matplotlib', 'cvxpy'} & set(sys.modules))"
     )
     printed = subprocess.check_output([sys.executable, "-c", script], env=empty.environment)

@@ -63,7 +63,7 @@ async def test_pay_is_corrected_or_withheld_with_a_reason_and_a_repeat_changes_n
 async def test_pay_cannot_be_corrected_below_what_the_service_pays_itself(sqlite_site):
     _, _, staff, path = await finished(sqlite_site, "connect")
     page = await staff.post(path, {"do": "correct", "total": "1.99", "reason": "Less"})
-    assert "$2.00 is already in a file or paid by the service" in page.text
+    assert "2.00 USD is already in a file or paid by the service" in page.text
 
 
 async def test_an_exclusion_is_exported_with_its_reason(sqlite_site):

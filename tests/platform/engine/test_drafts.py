@@ -78,7 +78,7 @@ def test_the_form_of_someone_absent_counts_but_not_of_someone_who_has_left():
 
 def test_a_late_command_is_told_what_counted():
     table = Table().go_to("private")
-    step = table.state.step
+    step = table.state.stage_number
     table.hold(1, "answer", choice="A")
     table.expire()
     assert table.act(1, "answer", step=step, choice="A") is None

@@ -105,7 +105,7 @@ def test_ending_a_stage_leaves_a_paused_room_paused():
     table.intervene(PauseRoom())
     table.now += 500
     table.intervene(Advance(step=1))
-    assert (table.state.step, table.state.paused_at) == (2, table.now)
+    assert (table.state.stage_number, table.state.paused_at) == (2, table.now)
     assert table.events("StageClosed")[0]["used"] == 0
 
 

@@ -54,7 +54,7 @@ def make_move(table, kind, detail):
     elif kind == "intervene":
         table.intervene(detail)
     elif kind == "skip":
-        table.intervene(Advance(step=table.state.step))
+        table.intervene(Advance(step=table.state.stage_number))
     else:
         table.now += detail
         table.tick([(table.now - detail, table.now)] if kind == "outage" else [])
@@ -107,7 +107,7 @@ def test_a_command_is_late_from_the_deadline_on_even_before_the_deadline_has_fir
 
 def test_a_command_for_one_question_cannot_land_in_the_next():
     table = Table().go_to("private")
-    first = table.state.step
+    first = table.state.stage_number
     table.expire()
     with pytest.raises(Refusal, match="too late"):
         table.go_to("private").act(1, "answer", step=first, choice="A")
@@ -117,7 +117,7 @@ def test_a_command_for_one_question_cannot_land_in_the_next():
 def test_a_submission_a_deadline_and_an_advance_score_once_in_any_order(order):
     table = Table().go_to("discussion")
     table.all("pick", choice="A")
-    step, deadline = table.state.step, table.state.deadline
+    step, deadline = table.state.stage_number, table.state.deadline
     table.now = deadline - 0.001
     for cause in order:
         if cause == "deadline":
@@ -131,7 +131,7 @@ def test_a_submission_a_deadline_and_an_advance_score_once_in_any_order(order):
             with pytest.raises(Refusal):
                 table.act(1, "submit", step=step, choice="A")
     assert len(table.events("TeamAnswered")) == 1
-    assert table.state.step == step + 1
+    assert table.state.stage_number == step + 1
 
 
 def test_outages_are_given_back_once_and_do_not_count_as_thinking_time():

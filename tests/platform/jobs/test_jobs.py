@@ -5,9 +5,9 @@ import zipfile
 
 import pytest
 
-from swaylab import uploads
 from swaylab.errors import UserError
 from swaylab.exports.folder import write_export
+from swaylab.jobs import uploads
 from swaylab.rehearsals.playing import Rehearsal
 from swaylab.studies.files import default_study
 from tests.support.people import form_values, links, until

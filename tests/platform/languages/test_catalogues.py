@@ -8,12 +8,12 @@ from django.utils import translation
 from swaylab import plugins
 from swaylab.cli import run as swaylab
 from swaylab.commands.translating import LOCALE
-from swaylab.documents.packet import _screens
+from swaylab.console.documents.packet import _screens
 from swaylab.errors import UserError
 from swaylab.lobby.instructions import instruction_groups
-from swaylab.questionnaires.forms import wording
+from swaylab.pages.tags import money
 from swaylab.studies.files import default_study
-from swaylab.tags import money
+from swaylab.studies.questionnaires.forms import wording
 from tests.platform.languages.wording import catalogue, vocabulary, words
 from tests.support.services import require
 

@@ -101,8 +101,8 @@ async def test_nothing_of_someone_who_withdraws_is_left(sqlite_site, play):
         last = await staff.read(f"{room}?seat={stayer.seat}&at=999")
         for at in range(1, int(re.search(r'name="at" min="1" max="(\d+)"', last)[1]) + 1):
             moment = await staff.read(f"{room}?seat={stayer.seat}&at={at}")
-            assert 'class="still"' in moment
-            assert not shows(moment.partition('class="still"')[2])
+            assert 'class="snapshot"' in moment
+            assert not shows(moment.partition('class="snapshot"')[2])
     assert "Download the data" not in await staff.read(page)
     for path in (site.folder / "data").rglob("*"):
         assert not path.is_file() or TYPED.encode() not in path.read_bytes(), path

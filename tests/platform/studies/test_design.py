@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from swaylab.demo.loading import EXAMPLES
+from swaylab.console.demo.loading import EXAMPLES
 from swaylab.errors import UserError
-from swaylab.studies.conditions import Cell, next_cell
+from swaylab.studies.conditions import Condition, next_condition
 from swaylab.studies.files import read_study, study_file
 from swaylab.studies.recruitment import Recruitment
 
@@ -23,7 +23,7 @@ def read(tmp_path, text, **options):
 def test_a_dumped_study_reads_back_as_it_was(path, tmp_path):
     design, material = read_study(path)
     again, its_material = read(tmp_path, study_file(design, material))
-    assert (again.cells, its_material) == (design.cells, material)
+    assert (again.conditions, its_material) == (design.conditions, material)
     assert again.digest(its_material) == design.digest(material)
 
 
@@ -31,7 +31,10 @@ def test_factors_give_every_combination(tmp_path):
     design, _ = read(
         tmp_path, HEAD + "target = 8\n[factors]\nrounds = [1, 2]\nadvisers = [[], [0.5]]"
     )
-    assert [(cell.name, cell.target, cell.settings.rounds) for cell in design.cells] == [
+    assert [
+        (condition.name, condition.target, condition.settings.rounds)
+        for condition in design.conditions
+    ] == [
         ("rounds=1, advisers=none", 8, 1),
         ("rounds=1, advisers=0.5", 8, 1),
         ("rounds=2, advisers=none", 8, 2),
@@ -89,11 +92,13 @@ def test_each_service_leads_back_with_the_code_or_the_id():
 
 
 def deal(targets, seed, draws, lose=lambda name: False):
-    cells = [Cell(str(number), target, None) for number, target in enumerate(targets)]
+    conditions = [Condition(str(number), target, None) for number, target in enumerate(targets)]
     filled, order = Counter(), []
-    while len(order) < draws and (cell := next_cell(cells, filled, seed, len(order))):
-        order.append(cell.name)
-        filled[cell.name] += not lose(cell.name)
+    while len(order) < draws and (
+        condition := next_condition(conditions, filled, seed, len(order))
+    ):
+        order.append(condition.name)
+        filled[condition.name] += not lose(condition.name)
     return order, filled
 
 

@@ -1,0 +1,1 @@
+"""Who is connected to their room, and when someone has left it."""

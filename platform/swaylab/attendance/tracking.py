@@ -1,0 +1,188 @@
+"""Who is connected to their room, how well, and who has been gone for too long."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict
+from functools import partial
+from itertools import groupby
+from operator import attrgetter
+
+from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Greatest
+
+from swaylab.attendance import leaving
+from swaylab.engine.commands import Command, Late
+from swaylab.engine.interventions import Departure, Join, Leave
+from swaylab.engine.presence import Disconnect, Reconnect
+from swaylab.errors import UserError
+from swaylab.participants.models import Participant, Roster, Seating, Status, new_token
+from swaylab.rooms import clock, log
+from swaylab.rooms.live import LiveRoom
+from swaylab.rooms.models import Status as RoomStatus
+from swaylab.rooms.runtime import Runtime
+from swaylab.rooms.socket import Quality, Socket
+from swaylab.studies.models import Version
+
+ROUND_SECONDS = 1.5
+ROSTER_LIFE = 4 * ROUND_SECONDS
+DISCONNECTED_AFTER = 2.5
+"""A reload, or a move to another server, takes less than this and leaves no trace."""
+QUALITIES_PER_ROUND = 10
+"""Open connections are stored in turn, and each one when it closes."""
+
+
+async def take_seat(runtime: Runtime, seating: Seating) -> LiveRoom:
+    """Their room. In a drop-in room they take their seat now, if they have not."""
+    room, design = runtime.room(seating.room_id), seating.design
+    if design.game.drop_in:
+        settings = design.personal(design.condition(seating.participant.condition))
+        await room.intervene(Join(seat=seating.seat, settings=settings))
+    return room
+
+
+async def dismiss(runtime: Runtime, seating: Seating, outcome: Departure) -> None:
+    """Take someone out of their room, which then does what the study says."""
+    room, remedy = await take_seat(runtime, seating), seating.design.dropouts.remedy
+    await room.intervene(Leave(seat=seating.seat, outcome=outcome, remedy=remedy))
+
+
+async def _dismiss_leavers(runtime: Runtime, team: Sequence[Seating], restored_at: float) -> None:
+    """Time in an outage counts against nobody."""
+    rules, room = team[0].design.dropouts, runtime.room(team[0].room_id)
+    away_since = {}
+    for seating in team:
+        if seating.participant.away_since is not None:
+            away_since[seating.seat] = max(seating.participant.away_since, restored_at)
+            await take_seat(runtime, seating)
+    if leave := await room.look(
+        lambda played: leaving.dismissal(played, rules, away_since, clock.now())
+    ):
+        await room.intervene(leave)
+
+
+class Attendance:
+    """Each server keeps one row of who is connected to it, which one write replaces."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime, self._server = runtime, new_token()
+        self._sockets: dict[Socket, int] = {}
+        self._probed: set[Socket] = set()
+        self._arrivals: set[int] = set()
+        """Who has connected since the last round, even if they have gone again."""
+        self._closed: list[tuple[int, Quality]] = []
+
+    def start(self) -> None:
+        self._runtime.repeat(self._round, ROUND_SECONDS)
+
+    def arrive(self, socket: Socket, participant: Participant) -> None:
+        self._sockets[socket] = participant.pk
+        self._arrivals.add(participant.pk)
+        if not participant.design.game.drop_in:
+            self._probed.add(socket)
+
+    def leave(self, socket: Socket) -> None:
+        self._probed.discard(socket)
+        if participant_id := self._sockets.pop(socket, None):
+            socket.quality.disconnections = int(not socket.is_through)
+            self._closed.append((participant_id, socket.quality))
+
+    async def _round(self) -> None:
+        database = self._runtime.database
+        here = self._take_connected()
+        qualities = self._take_qualities()
+        for start in range(0, len(qualities), QUALITIES_PER_ROUND):  # Short turns, between play's.
+            await database.commit(partial(_store, qualities[start : start + QUALITIES_PER_ROUND]))
+        went, came = await database.read(partial(self._changes, here))
+        await database.commit(partial(self._store_roster, here, went, came))
+        for room_id, command in await database.read(_unlogged_changes):
+            self._runtime.spawn(self._tell(room_id, command))
+        outages = self._runtime.heartbeats.outages
+        restored_at = outages[-1][1] if outages else 0
+        for team in await database.read(_teams_with_leavers):
+            with suppress(Late, UserError):  # Its game has failed, or can't read its log.
+                await _dismiss_leavers(self._runtime, team, restored_at)
+
+    def _take_connected(self) -> set[int]:
+        silent = {socket for socket in self._probed if not socket.probe()}
+        connected = {pk for socket, pk in self._sockets.items() if socket not in silent}
+        connected |= self._arrivals
+        self._arrivals = set()
+        return connected
+
+    async def _tell(self, room_id: int, command: Command) -> None:
+        await self._runtime.room(room_id).intervene(command)
+
+    def _take_qualities(self) -> list[tuple[int, Quality]]:
+        qualities, self._closed = self._closed, []
+        for socket in list(self._sockets)[:QUALITIES_PER_ROUND]:
+            self._sockets[socket] = participant_id = self._sockets.pop(socket)
+            if socket.quality != Quality():
+                qualities.append((participant_id, socket.quality))
+                socket.quality = Quality()
+        return qualities
+
+    def _changes(self, here: set[int]) -> tuple[list[int], list[int]]:
+        rosters = Roster.objects.filter(time__gt=clock.now() - ROSTER_LIFE).exclude(pk=self._server)
+        connected = here.union(*rosters.values_list("participants", flat=True))
+        playing = Participant.objects.filter(status=Status.PLAYING).values_list("pk", "away_since")
+        went = [pk for pk, since in playing if since is None and pk not in connected]
+        return went, [pk for pk, since in playing if since is not None and pk in connected]
+
+    def _store_roster(self, here: set[int], went: list[int], came: list[int]) -> None:
+        now = clock.now()
+        roster = {"time": now, "participants": list(here)}
+        if not Roster.objects.filter(pk=self._server).update(**roster):
+            Roster.objects.filter(time__lt=now - 3600).delete()
+            Roster.objects.create(pk=self._server, **roster)
+        Participant.objects.filter(pk__in=went).update(away_since=now)
+        Participant.objects.filter(pk__in=came).update(away_since=None)
+
+
+def _store(qualities: list[tuple[int, Quality]]) -> None:
+    for participant_id, quality in sorted(qualities, key=lambda pair: pair[0]):
+        sums = {name: F(name) + value for name, value in asdict(quality).items()}
+        longest = Greatest("longest_delay", quality.longest_delay)
+        people = Participant.objects.filter(pk=participant_id).exclude(status=Status.WITHDREW)
+        people.update(**sums | {"longest_delay": longest})
+
+
+def _unlogged_changes() -> list[tuple[int, Command]]:
+    """Commands for the rooms whose logs are behind on who is connected."""
+    gone = Q(participant__away_since__lt=clock.now() - DISCONNECTED_AFTER)
+    back = Q(participant__away_since=None) & ~Q(room__disconnected=[])
+    seatings = _in_play().filter(gone | back, room__key="")
+    changes: list[tuple[int, Command]] = []
+    for room_id, seat, since, logged in seatings.values_list(
+        "room", "seat", "participant__away_since", "room__disconnected"
+    ):
+        if since is None and seat in logged:
+            changes.append((room_id, Reconnect(seat=seat)))
+        elif since is not None and seat not in logged:
+            changes.append((room_id, Disconnect(seat=seat, since=since)))
+    return changes
+
+
+def _in_play() -> QuerySet[Seating]:
+    return Seating.objects.filter(participant__status=Status.PLAYING)
+
+
+def _teams_with_leavers() -> list[list[Seating]]:
+    """The players of each room in which someone may have been away or idle for too long."""
+    now, room_ids = clock.now(), set[int]()
+    for version in Version.objects.filter(pk__in=log.unfinished().values("version")):
+        try:
+            rules = version.design.dropouts
+        except UserError:  # Its rooms wait until its game can read it again.
+            continue
+        if rules.on_leaving == "wait":
+            continue
+        rooms = version.rooms.filter(status=RoomStatus.RUNNING)
+        away = _in_play().filter(
+            room__in=rooms, participant__away_since__lte=now - rules.away_seconds
+        )
+        room_ids.update(away.values_list("room", flat=True))
+        for room_id, missed in rooms.exclude(missed={}).values_list("pk", "missed"):
+            if max(missed.values()) >= rules.idle_stages:
+                room_ids.add(room_id)
+    seatings = _in_play().filter(room__in=room_ids).select_related("participant", "version")
+    return [list(team) for _, team in groupby(seatings.order_by("room"), attrgetter("room_id"))]

@@ -1,0 +1,199 @@
+"""One participant's page: what happened to them, and what staff can do about it."""
+
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from swaylab.accounts.access import StudyRequest, audit, study_view
+from swaylab.accounts.models import Role
+from swaylab.console.participants import real_people
+from swaylab.console.studies import address
+from swaylab.errors import UserError
+from swaylab.pages import enrolment
+from swaylab.pages.forms import TeamForm
+from swaylab.pages.tags import money, span
+from swaylab.participants import admission
+from swaylab.participants.models import Flag, Participant, Status
+from swaylab.payments import accounts, batches, ledger
+from swaylab.payments.models import Kind, Payment
+from swaylab.privacy import erasure
+from swaylab.studies.models import Study
+
+MOST_PAY = Decimal(10_000)
+REASON = forms.CharField(max_length=500, error_messages={"required": "Give a reason."})
+TOTAL = forms.DecimalField(
+    min_value=0,
+    max_value=MOST_PAY,
+    decimal_places=2,
+    error_messages={"required": "Give their new total.", "invalid": "Write the total as 2.50."},
+)
+
+
+@study_view(Role.ANALYST)
+def person(request: StudyRequest, study: Study, number: int) -> HttpResponse:
+    participant = get_object_or_404(real_people(study).select_related("version"), pk=number)
+    if request.method == "POST":
+        _act(request, study, participant)
+        return redirect("person", study.slug, number)
+    entries = list(participant.payments.order_by("pk"))
+    payee = accounts.payee(participant)
+    context = {
+        "study": study,
+        "person": participant,
+        "recruiter_id": ledger.payee_of(participant),
+        "flags": [Flag(flag).label for flag in participant.flags.split()],
+        "same_browser": _same_browser(study, participant),
+        "timeline": sorted(_timeline(study, participant), key=lambda item: item[0]),
+        "entries": [(entry, _reason(participant, entry)) for entry in entries if entry.cents],
+        "total": sum(entry.cents for entry in entries),
+        "lines": participant.lines.select_related("batch").order_by("batch__number"),
+        "account": payee.account if payee else None,
+    }
+    return render(request, "console/participant.html", context)
+
+
+def _same_browser(study: Study, participant: Participant) -> list[int]:
+    others = real_people(study).filter(browser=participant.browser).exclude(pk=participant.pk)
+    return list(others.values_list("pk", flat=True)[:20]) if participant.browser else []
+
+
+def _timeline(study: Study, participant: Participant) -> Iterator[tuple[float, str]]:
+    yield participant.consented_at, f"Consented to {participant.version}"
+    if participant.waiting_since:
+        yield participant.waiting_since, "Passed the check and entered the lobby"
+    seating = participant.seating
+    if seating and participant.waiting_until:
+        yield participant.waiting_until, f"Got seat {seating.seat} in {seating.room}"
+    if participant.away_since:
+        yield participant.away_since, "Lost their connection"
+    if participant.ended_at:
+        yield participant.ended_at, Status(participant.ending or participant.status).label
+    for entry in study.audit.filter(participant=participant.pk):
+        yield entry.time.timestamp(), str(entry)
+
+
+def _reason(participant: Participant, entry: Payment) -> str:
+    rate = money(participant.design.pay.partial_cents_per_minute, participant.design.pay.currency)
+    match entry.kind:
+        case Kind.BASE:
+            return "They finished the game."
+        case Kind.BONUS:
+            return "By the game's rules, as their part in it ended."
+        case Kind.WAITING:
+            return f"They waited with the page open for {span(participant.seconds_waited)}."
+        case Kind.PARTIAL if participant.ending == "broke_up":
+            return "Their team broke up while they were there, which earns the whole base pay."
+        case Kind.PARTIAL:
+            return f"They left early, which earns {rate} a minute up to their last move."
+    return entry.reason
+
+
+def _act(request: StudyRequest, study: Study, participant: Participant) -> None:
+    if not request.access.can_run:
+        raise PermissionDenied
+    if (action := ACTIONS.get(request.POST.get("do", ""))) is None:
+        raise UserError("There is no such action.")
+    action(request, participant)
+
+
+def _record(request: StudyRequest, participant: Participant, what: str) -> None:
+    audit(participant.study, request.user, what, participant.pk)
+    messages.success(request, what if what.endswith(".") else f"{what}.")
+
+
+def _field(request: StudyRequest, name: str, field: forms.Field) -> Any:
+    try:
+        return field.clean(request.POST.get(name))
+    except forms.ValidationError as error:
+        raise UserError(error.messages[0]) from None
+
+
+@transaction.atomic
+def _let_in(request: StudyRequest, participant: Participant) -> None:
+    admission.release(participant)
+    audit(participant.study, request.user, f"Let {participant} in anew", participant.pk)
+    link = address(request, participant.get_absolute_url())
+    text = f"This is their own link. It works in any browser, so send it to them alone:\n{link}"
+    if participant.recruiter_id:
+        text += "\nFor an hour, the link that they were invited by also admits one new browser."
+    messages.success(request, text)
+
+
+@transaction.atomic
+def _change_team_code(request: StudyRequest, participant: Participant) -> None:
+    form = TeamForm(request.POST)
+    if not form.is_valid() or not participant.team_code or participant.seating:
+        raise UserError("A code has 3 to 20 characters, and can change until its team has a room.")
+    enrolment.set_team_code(participant, form.cleaned_data["team_code"])
+    _record(request, participant, f"Changed the team code of {participant}")
+
+
+@transaction.atomic
+def _correct(request: StudyRequest, participant: Participant) -> None:
+    total, reason = int(_field(request, "total", TOTAL) * 100), _field(request, "reason", REASON)
+    amount = money(total, participant.design.pay.currency)
+    if ledger.correct(participant, total, reason):
+        _record(request, participant, f"Corrected the pay of {participant} to {amount}: {reason}")
+    else:
+        messages.success(request, f"Their pay is {amount} already.")
+
+
+@transaction.atomic
+def _set_reason(
+    field: str, what: str, request: StudyRequest, participant: Participant, reason: str
+) -> None:
+    people = Participant.objects.filter(pk=participant.pk)
+    if people.exclude(**{field: reason}).update(**{field: reason}):
+        _record(request, participant, f"{what}: {reason}" if reason else what)
+
+
+def _withhold(request: StudyRequest, participant: Participant) -> None:
+    reason = _field(request, "reason", REASON)
+    _set_reason("withheld", f"Withheld the pay of {participant}", request, participant, reason)
+
+
+def _release_pay(request: StudyRequest, participant: Participant) -> None:
+    _set_reason("withheld", f"Released the pay of {participant}", request, participant, "")
+
+
+def _exclude(request: StudyRequest, participant: Participant) -> None:
+    reason = _field(request, "reason", REASON)
+    _set_reason("excluded", f"Excluded {participant} from analyses", request, participant, reason)
+
+
+def _include(request: StudyRequest, participant: Participant) -> None:
+    _set_reason("excluded", f"Included {participant} in analyses again", request, participant, "")
+
+
+@transaction.atomic
+def _record_approval(request: StudyRequest, participant: Participant) -> None:
+    batches.record_approval(participant)
+    _record(request, participant, f"Recorded that Prolific has approved {participant}")
+
+
+def _erase(request: StudyRequest, participant: Participant) -> None:
+    if request.POST.get("number", "").strip() != str(participant.pk):
+        raise UserError(f"Nothing was erased. To erase them, type their number, {participant.pk}.")
+    if participant.status != Status.WITHDREW:
+        _record(request, participant, f"Erased {participant}")
+        erasure.erase(request.scope["runtime"], participant)
+
+
+ACTIONS: dict[str, Callable[[StudyRequest, Participant], None]] = {
+    "let_in": _let_in,
+    "team_code": _change_team_code,
+    "correct": _correct,
+    "withhold": _withhold,
+    "release_pay": _release_pay,
+    "exclude": _exclude,
+    "include": _include,
+    "record_approval": _record_approval,
+    "erase": _erase,
+}

@@ -1,1 +1,0 @@
-"""Keeping an installation running: its checks, logs, health, metrics and backups."""

@@ -1,0 +1,1 @@
+"""What a participant sees and sends: their pages and their socket."""

@@ -1,0 +1,144 @@
+"""The study link. Only consent stores anything, so link previews take no place."""
+
+from functools import partial
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import translation
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
+
+from swaylab.engine.pay import Ending
+from swaylab.lobby import stored
+from swaylab.pages import enrolment
+from swaylab.participants import admission, identities
+from swaylab.participants.admission import Arrival, Standing, Verdict
+from swaylab.participants.models import Flag, new_token
+from swaylab.rooms.database import database
+from swaylab.studies.design import Design
+from swaylab.studies.models import Phase, Status, Study
+
+BROWSER_COOKIE = "swaylab_browser"
+COOKIE_SECONDS = 90 * 24 * 3600
+
+
+@never_cache
+@require_http_methods(["GET", "HEAD", "POST"])
+def join(request: HttpRequest, slug: str) -> HttpResponse:
+    study = get_object_or_404(Study.objects.select_related("latest"), slug=slug)
+    arrival = _arrival(request, study.design)
+    with translation.override(study.design.language):
+        response = _receive(request, study, arrival)
+    response.set_cookie(
+        BROWSER_COOKIE,
+        arrival.cookie,
+        max_age=COOKIE_SECONDS,
+        secure=settings.SESSION_COOKIE_SECURE,
+        httponly=True,
+        samesite="Lax",
+    )
+    return response
+
+
+def _arrival(request: HttpRequest, design: Design) -> Arrival:
+    def valid(text: str) -> str:
+        return text if identities.VALID_ID.fullmatch(text) else ""
+
+    cookie = valid(request.COOKIES.get(BROWSER_COOKIE, ""))
+    from_prolific = request.GET if design.recruitment.service == "prolific" else QueryDict()
+    return Arrival(
+        cookie=cookie or f"b{new_token()}",
+        recruiter_id=request.GET.get(design.recruitment.parameter, "").strip(),
+        session=valid(from_prolific.get("SESSION_ID", "")),
+        listing=valid(from_prolific.get("STUDY_ID", "")),
+        brought_cookie=bool(cookie),
+    )
+
+
+def _is_invited(study: Study, given: str) -> bool:
+    service = study.design.recruitment.service
+    if not identities.VALID_ID.fullmatch(given):
+        return service == "open" and not given
+    return service != "lab" or study.tickets.filter(code=given.upper()).exists()
+
+
+def _receive(request: HttpRequest, study: Study, arrival: Arrival) -> HttpResponse:
+    if not _is_invited(study, arrival.recruiter_id):
+        text = _("The id in your link is not valid. Open the link again from your invitation.")
+        context = {"heading": _("This link is not complete"), "text": text}
+        return render(request, "notice.html", context, status=400)
+    verdict, answer = admission.judge(study, arrival), request.POST.get("consent")
+    farewell = partial(_farewell, request, study, arrival.recruiter_id)
+    if verdict.standing in admission.NEWCOMERS:
+        if study.status not in (Status.PILOT, Status.LIVE):
+            text = _("It takes no participants now.")
+            return farewell("unmatched", _("This study is not open"), text)
+        if _is_full(study):
+            text = _("It takes no participants now.")
+            return farewell("unmatched", _("This study is full"), text)
+        if answer == "no":
+            return declined(request, study, arrival.recruiter_id)
+        if answer != "yes":
+            return render(request, "participants/consent.html", consent_context(study.design))
+    if answer == "yes" and verdict.standing in (*admission.NEWCOMERS, Standing.RELEASED):
+        verdict = database().write(partial(enrolment.admit, study.pk, arrival)).result()
+    return _answer_known(request, study, arrival, verdict)
+
+
+def _answer_known(
+    request: HttpRequest, study: Study, arrival: Arrival, verdict: Verdict
+) -> HttpResponse:
+    farewell, person = partial(_farewell, request, study, arrival.recruiter_id), verdict.participant
+    if person is None:
+        text = _("You took part in a related study, so you cannot take part in this one.")
+        return farewell("screened_out", _("This study is not for you"), text)
+    if verdict.standing == Standing.RETURNING:
+        return redirect(person)
+    if verdict.standing == Standing.BROWSER_USED:
+        if Flag.TRIED_AGAIN not in person.flags.split():
+            database().write(partial(enrolment.flag, person.pk, Flag.TRIED_AGAIN)).result()
+        text = _("Someone has already taken part in this browser, and it can be used only once.")
+        return farewell("screened_out", _("This study is not for you"), text)
+    # A button takes up a release, because a link preview must not.
+    context = {"design": study.design, "is_released": verdict.standing == Standing.RELEASED}
+    return render(request, "participants/in_use.html", context)
+
+
+def _is_full(study: Study) -> bool:
+    conditions = study.design.conditions
+    return (
+        bool(conditions[0].target)
+        and study.phase == Phase.LIVE
+        and not stored.quotas(study.version, study.phase).next_condition(conditions)
+    )
+
+
+def consent_context(design: Design) -> dict[str, Any]:
+    return {
+        "design": design,
+        "longest": max(design.game.longest(condition.settings) for condition in design.conditions),
+        "has_teams": any(design.team_size(condition) > 1 for condition in design.conditions),
+    }
+
+
+def declined(request: HttpRequest, study: Study, recruiter_id: str) -> HttpResponse:
+    heading, text = _("You are not taking part"), _("Nothing about you was recorded.")
+    return _farewell(request, study, recruiter_id, "no_consent", heading, text)
+
+
+def _farewell(
+    request: HttpRequest, study: Study, recruiter_id: str, ending: Ending, heading: str, text: str
+) -> HttpResponse:
+    recruitment, code = study.design.recruitment, study.codes(study.design)[ending]
+    context = {
+        "heading": heading,
+        "text": text,
+        "contact": study.design.contact,
+        "design": study.design,
+        "code": code,
+        "way_back": recruitment.way_back(ending, code, recruiter_id),
+    }
+    return render(request, "notice.html", context)

@@ -1,0 +1,102 @@
+"""Template filters that every page and region can use."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any
+
+from django import template
+from django.utils.formats import number_format
+from django.utils.html import escape
+from django.utils.safestring import SafeString
+from django.utils.translation import gettext, ngettext
+from markdown_it import MarkdownIt
+
+from swaylab.engine.text import SEAT_NAMES
+from swaylab.studies.questionnaires.forms import wording
+
+register = template.Library()
+SYMBOLS = {"USD": "$", "GBP": "£", "EUR": "€"}
+
+
+@register.filter
+def seat_name(seat: int) -> str:
+    return gettext(SEAT_NAMES[seat - 1])
+
+
+@register.filter
+def translated(message: str) -> str:
+    """Translate text that Python marked with gettext_noop."""
+    return gettext(message)
+
+
+register.filter(wording)
+
+
+@register.filter
+def money(cents: int, currency: str) -> str:
+    if cents < 0:
+        return f"−{money(-cents, currency)}"
+    amount = number_format(Decimal(cents).scaleb(-2), decimal_pos=2, force_grouping=True)
+    # Translators: an amount of money, as in $2.50.
+    return gettext("%(symbol)s%(amount)s") % {"symbol": SYMBOLS[currency], "amount": amount}
+
+
+@register.filter
+def moment(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)
+
+
+@register.filter
+def signed(number: int) -> str:
+    return f"{number:+}".replace("-", "−")
+
+
+@register.filter
+def span(seconds: float) -> str:
+    """A length of time in words, rounded up."""
+    if seconds < 120:
+        count = math.ceil(seconds)
+        return ngettext("%(count)s second", "%(count)s seconds", count) % {"count": count}
+    if seconds > 3 * 3600:
+        count = math.ceil(seconds / 3600)
+        return ngettext("%(count)s hour", "%(count)s hours", count) % {"count": count}
+    count = math.ceil(seconds / 60)
+    return ngettext("%(count)s minute", "%(count)s minutes", count) % {"count": count}
+
+
+@register.filter
+@lru_cache(maxsize=64)
+def markdown(text: str) -> SafeString:
+    """An experimenter's rich text. Raw HTML in it stays text."""
+    return SafeString(MarkdownIt("js-default").render(text))
+
+
+@register.filter
+def plain(value: object) -> str:
+    """A setting's value as a person would write it."""
+    if isinstance(value, list | tuple):
+        return "; ".join(map(plain, value)) or "none"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
+@register.filter
+def pairs(mapping: Mapping[Any, Any]) -> Iterable[tuple[Any, Any]]:
+    """In a template, `.items` would find a table, a column or a setting that is called so."""
+    return mapping.items()
+
+
+@register.filter
+def words(name: str) -> str:
+    return name.replace("_", " ")
+
+
+@register.filter
+def help_text(text: str) -> SafeString:
+    """A field's description, in which backticks mark values."""
+    return SafeString(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))

@@ -1,0 +1,72 @@
+"""The two ways out that a participant has: leaving the lobby, and withdrawing."""
+
+from contextlib import suppress
+
+from asgiref.sync import async_to_sync
+from django.core.handlers.asgi import ASGIRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from swaylab.attendance.tracking import take_seat
+from swaylab.engine import room as engine
+from swaylab.engine.commands import Late
+from swaylab.lobby.seating import release
+from swaylab.pages.views import participant_view
+from swaylab.participants.models import Participant, Seating, Status
+from swaylab.payments import ledger
+from swaylab.privacy import erasure
+from swaylab.rooms import clock
+from swaylab.rooms.database import database
+from swaylab.rooms.runtime import Runtime
+from swaylab.studies import saving
+
+
+@participant_view
+def withdraw(request: ASGIRequest, participant: Participant) -> HttpResponse:
+    if participant.status == Status.WITHDREW:
+        return redirect(participant)
+    runtime = request.scope["runtime"]
+    cents, shown = _pay_on_withdrawal(runtime, participant), request.POST.get("cents", "")
+    has_fallen = shown.isdecimal() and len(shown) < 10 and cents < int(shown)
+    if request.method == "POST" and not has_fallen:
+        erasure.erase(runtime, participant)
+        return redirect(participant)
+    context = {
+        "participant": participant,
+        "design": participant.design,
+        "cents": cents,
+        "has_fallen": has_fallen,
+    }
+    return render(request, "participants/withdraw.html", context)
+
+
+def _pay_on_withdrawal(runtime: Runtime, participant: Participant) -> int:
+    if participant.status == Status.PLAYING and participant.seating:
+        with suppress(Late):  # Its game has just failed, and so has paid them.
+            return async_to_sync(_pay_on_leaving_room)(runtime, participant.seating)
+    elif participant.ending is None:
+        return ledger.earned_unseated(participant, "withdrew", clock.now()).total
+    return sum(entry.cents for entry in participant.payments.all())
+
+
+async def _pay_on_leaving_room(runtime: Runtime, seating: Seating) -> int:
+    def earned(room: engine.Room) -> int:
+        try:
+            return room.game.earned(room.state, seating.seat, "withdrew").total
+        except Exception:  # Nothing may keep them from withdrawing, which then fails the room.
+            return 0
+
+    return await (await take_seat(runtime, seating)).look(earned)
+
+
+@participant_view
+def stop_waiting(request: HttpRequest, participant: Participant) -> HttpResponse:
+    def let_go() -> None:
+        study, now = saving.lock(participant.study_id), clock.now()
+        since = now - participant.design.dropouts.lobby_seconds
+        late = study.participants.filter(status=Status.WAITING, waiting_since__lte=since)
+        release(list(late.filter(pk=participant.pk)), now)
+
+    if request.method == "POST":
+        database().write(let_go).result()
+    return redirect(participant)

@@ -1,0 +1,1 @@
+"""Running an installation: its settings, routes, checks, logs, health, metrics and backups."""
