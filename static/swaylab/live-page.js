@@ -43,7 +43,11 @@ class LivePage extends HTMLElement {
     addEventListener("pagehide", () => this.connection.flush());
     document.addEventListener("visibilitychange", () => this.connection.flush());
     this.addEventListener("submit", (event) => this.#submit(event));
-    this.addEventListener("input", ({ target }) => this.keep(target.form));
+    this.addEventListener("input", ({ target }) => {
+      this.keep(target.form);
+      // Such a form would not count at the deadline, and no press of a button may come to say so.
+      if (target.validity?.rangeOverflow) target.reportValidity();
+    });
     this.addEventListener("click", ({ target }) => {
       if (target.matches("[data-chime]")) chime();
       if (target.matches("[data-clear]")) this.#clear(target.closest("fieldset"));

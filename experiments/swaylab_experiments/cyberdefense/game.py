@@ -9,6 +9,7 @@ from swaylab.engine.commands import Refusal
 from swaylab.engine.events import Event
 from swaylab.engine.rounds import Form, RoundGame, RoundState
 from swaylab.engine.settings import Check, Material, MaterialKind
+from swaylab.engine.state import Note, note
 from swaylab.engine.text import gettext_noop
 from swaylab.errors import UserError
 from swaylab_experiments.cyberdefense.events import (
@@ -161,6 +162,10 @@ class CyberDefense(RoundGame):
             )
         peers = range(1, state.settings.peers + 1)
         yield PeersOrdered(order=tuple(rng.sample(peers, len(peers))))
+
+    def result(self, state: RoundState, seat: int) -> Note:
+        attacks = sum(row.attacks for row in state.rows(Chose))
+        return note(gettext_noop("Attacks that you prevented: %(attacks)s."), attacks=attacks)
 
     def bonus_cents(self, state: RoundState, seat: int) -> int:
         attacks = sum(row.attacks for row in state.rows(Chose))

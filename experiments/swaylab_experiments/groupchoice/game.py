@@ -8,6 +8,7 @@ from swaylab.engine.events import Event
 from swaylab.engine.game import Game
 from swaylab.engine.settings import Check, Material, MaterialKind
 from swaylab.engine.stages import Stage
+from swaylab.engine.state import Note, note
 from swaylab.engine.text import gettext_noop
 from swaylab.errors import UserError
 from swaylab_experiments.groupchoice.events import EVENTS, Joined, Listed
@@ -25,6 +26,10 @@ CHECK = Check(
     ),
     answer=1,
 )
+RESULTS = {
+    "agreed": gettext_noop("Your group agreed on its ratings."),
+    "timed_out": gettext_noop("Your group did not agree in time, so it has no ratings of its own."),
+}
 
 
 class GroupChoice(Game[GroupState]):
@@ -70,6 +75,9 @@ class GroupChoice(Game[GroupState]):
         return (
             (self.stages[state.stage_number], 1) if state.stage_number < len(self.stages) else None
         )
+
+    def result(self, state: GroupState, seat: int) -> Note | None:
+        return note(RESULTS[state.conclusion]) if state.conclusion else None
 
     def evolve(self, state: GroupState, event: Event) -> None:
         evolve(state, event)

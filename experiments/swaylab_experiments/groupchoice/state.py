@@ -5,7 +5,13 @@ from typing import NamedTuple
 
 from swaylab.engine.events import Event, SeatErased
 from swaylab.engine.state import State
-from swaylab_experiments.groupchoice.events import CriterionProposed, Proposed, Rated, Reviewed
+from swaylab_experiments.groupchoice.events import (
+    Concluded,
+    CriterionProposed,
+    Proposed,
+    Rated,
+    Reviewed,
+)
 from swaylab_experiments.groupchoice.settings import GroupChoiceSettings
 
 Sheet = dict[tuple[int, int], int]
@@ -28,6 +34,7 @@ class GroupState(State):
     proposers: dict[tuple[int, int], int] = field(default_factory=dict)
     """Who last set each rating."""
     revision: int = 0
+    conclusion: str = ""
     known: dict[int, Sheet] = field(default_factory=dict)
     """The sheet as each seat knows it, from its reviews and its own proposals."""
     reviews: dict[int, list[Change]] = field(default_factory=dict)
@@ -59,6 +66,8 @@ def evolve(state: GroupState, event: Event) -> None:
     ):  # What they put on the sheet is the group's, and stays unsigned.
         state.own.pop(event.seat, None)
         state.proposers = {key: seat for key, seat in state.proposers.items() if seat != event.seat}
+    elif type(event) is Concluded:
+        state.conclusion = event.status
     elif type(event) is Reviewed:
         state.reviews[event.seat] = state.unreviewed(event.seat)
         state.reviewed[event.seat] = state.revision

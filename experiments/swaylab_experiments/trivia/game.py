@@ -8,7 +8,7 @@ from swaylab.engine.events import Event
 from swaylab.engine.game import Game
 from swaylab.engine.settings import Check, Material, MaterialKind
 from swaylab.engine.stages import Stage
-from swaylab.engine.state import Region
+from swaylab.engine.state import Note, Region, note
 from swaylab.engine.text import gettext_noop
 from swaylab.errors import UserError
 from swaylab_experiments.trivia import views
@@ -60,6 +60,10 @@ ADVISER_CHECK = Check(
 ADVISERS_DISCLOSED = gettext_noop(
     "The AI advisers were simple programs. Each gave the right answer with a fixed chance, "
     "and otherwise named a wrong option at random."
+)
+SCORE = gettext_noop("Your team's score: %(score)s.")
+SCORE_WITH_BONUS = gettext_noop(
+    "Your team's score: %(score)s. Bonus for each point above zero, in cents: %(cents)s."
 )
 
 
@@ -132,6 +136,14 @@ class Trivia(Game[TriviaState]):
 
     def bonus_cents(self, state: TriviaState, seat: int) -> int:
         return max(0, state.score) * state.settings.bonus_cents_per_point
+
+    def has_done_its_part(self, state: TriviaState, seat: int) -> bool:
+        is_last = state.stage == Survey.name and state.round == state.settings.rounds
+        return is_last and seat in state.done
+
+    def result(self, state: TriviaState, seat: int) -> Note:
+        cents = state.settings.bonus_cents_per_point
+        return note(SCORE_WITH_BONUS if cents else SCORE, score=state.score, cents=cents)
 
     def evolve(self, state: TriviaState, event: Event) -> None:
         evolve(state, event)

@@ -62,8 +62,10 @@ def may_create_studies(user: Any) -> bool:
     return bool(user.is_superuser or user.memberships.filter(role__gte=Role.EXPERIMENTER).exists())
 
 
-def audit(study: Study, who: object, what: str, participant: int | None = None) -> None:
-    study.audit.create(who=str(who), what=what, participant=participant)
+def audit(
+    study: Study, who: object, what: str, participant: int | None = None, reason: str = ""
+) -> None:
+    study.audit.create(who=str(who), what=what, participant=participant, reason=reason)
 
 
 def staff_view(view: View) -> View:

@@ -80,7 +80,12 @@ class AuditEntry(models.Model):
     who = models.CharField(max_length=150)
     what = models.TextField()
     participant = models.BigIntegerField(null=True, db_index=True, help_text="Whom it concerns.")
+    reason = models.TextField(blank=True, help_text="Of an action on a participant.")
     time = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
-        return f"{self.who}: {self.what}"
+        return f"{self.who}: {self.text}"
+
+    @property
+    def text(self) -> str:
+        return f"{self.what}: {self.reason}" if self.reason else self.what

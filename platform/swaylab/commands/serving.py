@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from urllib.parse import urlsplit
 
 from daphne.endpoints import build_endpoint_description_strings
 from django.conf import settings
@@ -41,7 +42,13 @@ def serve(host: str, port: int) -> None:
     if not is_loopback(host) and not settings.CONFIG.url:
         raise UserError("Set SWAYLAB_URL to the address at which participants reach this server.")
     prepare_to_serve()
-    _listen(host, port, lambda site: "For a sign-in link, run: swaylab signin")
+    _listen(host, port, _how_to_sign_in)
+
+
+def _how_to_sign_in(site: str) -> str:
+    port = None if settings.CONFIG.origin else urlsplit(site).port
+    option = "" if port in (None, 8000) else f" --port {port}"
+    return f"For a sign-in link, run: swaylab signin{option}"
 
 
 def _listen(host: str, port: int, hint: Callable[[str], str]) -> None:

@@ -24,8 +24,13 @@ from swaylab.participants.models import Flag, Participant, Status
 from swaylab.payments import accounts, batches, ledger
 from swaylab.payments.models import Kind, Payment
 from swaylab.privacy import erasure
+from swaylab.studies import saving
 from swaylab.studies.models import Study
 
+TELLING_LENGTH = 5
+"""A shorter id, such as 17, can stand in a reason by chance."""
+OUTSIZED = 3
+"""A correction to more than so many times their pay may be a slip of the decimal point."""
 MOST_PAY = Decimal(10_000)
 REASON = forms.CharField(max_length=500, error_messages={"required": "Give a reason."})
 TOTAL = forms.DecimalField(
@@ -54,6 +59,7 @@ def person(request: StudyRequest, study: Study, number: int) -> HttpResponse:
         "entries": [(entry, _reason(participant, entry)) for entry in entries if entry.cents],
         "total": sum(entry.cents for entry in entries),
         "lines": participant.lines.select_related("batch").order_by("batch__number"),
+        "is_in_open_file": participant.lines.filter(batch__paid_at=None).exists(),
         "account": payee.account if payee else None,
     }
     return render(request, "console/participant.html", context)
@@ -103,9 +109,17 @@ def _act(request: StudyRequest, study: Study, participant: Participant) -> None:
     action(request, participant)
 
 
-def _record(request: StudyRequest, participant: Participant, what: str) -> None:
-    audit(participant.study, request.user, what, participant.pk)
-    messages.success(request, what if what.endswith(".") else f"{what}.")
+def _record(request: StudyRequest, participant: Participant, what: str, reason: str = "") -> None:
+    audit(participant.study, request.user, what, participant.pk, reason)
+    messages.success(request, f"{what}.")
+
+
+def _reason_given(request: StudyRequest, participant: Participant) -> str:
+    reason: str = _field(request, "reason", REASON)
+    recruiter_id = ledger.payee_of(participant)
+    if len(recruiter_id) >= TELLING_LENGTH and recruiter_id.lower() in reason.lower():
+        raise UserError("Leave their id out of the reason, which analysts and exports get.")
+    return reason
 
 
 def _field(request: StudyRequest, name: str, field: forms.Field) -> Any:
@@ -137,12 +151,23 @@ def _change_team_code(request: StudyRequest, participant: Participant) -> None:
 
 @transaction.atomic
 def _correct(request: StudyRequest, participant: Participant) -> None:
-    total, reason = int(_field(request, "total", TOTAL) * 100), _field(request, "reason", REASON)
-    amount = money(total, participant.design.pay.currency)
-    if ledger.correct(participant, total, reason):
-        _record(request, participant, f"Corrected the pay of {participant} to {amount}: {reason}")
-    else:
+    total, reason = int(_field(request, "total", TOTAL) * 100), _reason_given(request, participant)
+    saving.lock(participant.study_id)
+    pay, current = participant.design.pay, sum(entry.cents for entry in participant.payments.all())
+    amount, now = money(total, pay.currency), money(current, pay.currency)
+    if total == current:
         messages.success(request, f"Their pay is {amount} already.")
+        return
+    if request.POST.get("shown", str(current)) != str(current):
+        raise UserError(
+            f"Nothing was changed: their pay has become {now} since you opened the page."
+        )
+    if total > OUTSIZED * max(current, pay.base_cents, 100) and "outsized" not in request.POST:
+        raise UserError(
+            f"Nothing was changed: {amount} is far more than {now}. Tick the box if you mean it."
+        )
+    ledger.correct(participant, total, reason)
+    _record(request, participant, f"Corrected the pay of {participant} to {amount}", reason)
 
 
 @transaction.atomic
@@ -151,12 +176,19 @@ def _set_reason(
 ) -> None:
     people = Participant.objects.filter(pk=participant.pk)
     if people.exclude(**{field: reason}).update(**{field: reason}):
-        _record(request, participant, f"{what}: {reason}" if reason else what)
+        _record(request, participant, what, reason)
 
 
 def _withhold(request: StudyRequest, participant: Participant) -> None:
-    reason = _field(request, "reason", REASON)
+    reason = _reason_given(request, participant)
     _set_reason("withheld", f"Withheld the pay of {participant}", request, participant, reason)
+    for line in participant.lines.filter(cents__gt=0, batch__paid_at=None).select_related("batch"):
+        amount = money(line.cents, participant.design.pay.currency)
+        messages.error(
+            request,
+            f"But {line.batch} was made before, and still pays them {amount}. "
+            "If you have not sent it, you can take them out of it below.",
+        )
 
 
 def _release_pay(request: StudyRequest, participant: Participant) -> None:
@@ -164,12 +196,18 @@ def _release_pay(request: StudyRequest, participant: Participant) -> None:
 
 
 def _exclude(request: StudyRequest, participant: Participant) -> None:
-    reason = _field(request, "reason", REASON)
+    reason = _reason_given(request, participant)
     _set_reason("excluded", f"Excluded {participant} from analyses", request, participant, reason)
 
 
 def _include(request: StudyRequest, participant: Participant) -> None:
     _set_reason("excluded", f"Included {participant} in analyses again", request, participant, "")
+
+
+@transaction.atomic
+def _take_out(request: StudyRequest, participant: Participant) -> None:
+    for number in batches.take_out(participant):
+        _record(request, participant, f"Took {participant} out of the unsent file {number}")
 
 
 @transaction.atomic
@@ -192,6 +230,7 @@ ACTIONS: dict[str, Callable[[StudyRequest, Participant], None]] = {
     "correct": _correct,
     "withhold": _withhold,
     "release_pay": _release_pay,
+    "take_out": _take_out,
     "exclude": _exclude,
     "include": _include,
     "record_approval": _record_approval,

@@ -15,6 +15,7 @@ from swaylab.engine.pay import Ending
 from swaylab.errors import UserError
 from swaylab.participants import identities
 from swaylab.participants.models import Ticket
+from swaylab.payments.accounts import Listing, payable, rewards_of
 from swaylab.studies.models import Study
 from swaylab.studies.saving import new_code
 
@@ -41,9 +42,18 @@ def recruit(request: HttpRequest, study: Study) -> HttpResponse:
             for ending in get_args(Ending)
         ],
         "is_local": not settings.CONFIG.is_production,
+        "reward": _reward(study),
         "tickets": study.tickets.count(),
     }
     return render(request, "console/recruit.html", context)
+
+
+def _reward(study: Study) -> int:
+    """What the service is taken to pay by itself, once its first participant has come."""
+    latest = payable(study).filter(phase=study.phase).order_by("pk").last()
+    listing = latest and Listing(study.design.recruitment.service, latest.listing or latest.phase)
+    base = study.design.pay.base_cents
+    return rewards_of(study).get(listing, base) if listing else base
 
 
 def _add_tickets(request: HttpRequest, study: Study, count: str) -> None:

@@ -193,6 +193,9 @@ class SeatLeft(Milestone):
     base_cents: int
     partial_cents: int
     bonus_cents: int
+    result: str = ""
+    """What their last page says of the game. It is translated, then given its `values`."""
+    values: dict[str, str | int] = {}
 
     @classmethod
     def earning(cls, earned: Earnings, seat: int, outcome: Outcome) -> Self:

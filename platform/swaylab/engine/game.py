@@ -97,6 +97,10 @@ class Game(ABC, Generic[S]):
         """What the seat has earned so far, from 0. The seat sees it at all times."""
         return 0
 
+    def result(self, state: S, seat: int) -> Note | None:
+        """A sentence for the seat's last page, such as the score behind its bonus."""
+        return None
+
     def regions(self, state: S, seat: int) -> dict[str, Region]:
         """What the seat sees in every stage, besides the stage's own view."""
         return {}
@@ -198,7 +202,10 @@ class Game(ABC, Generic[S]):
 
     def release(self, state: S, seat: int, outcome: Outcome) -> SeatLeft:
         earned = self.earned(state, seat, outcome)
-        return SeatLeft.earning(earned, seat, self._outcome(state, seat, outcome))
+        left = SeatLeft.earning(earned, seat, self._outcome(state, seat, outcome))
+        if result := self.result(state, seat):
+            return left.model_copy(update={"result": result.text, "values": dict(result.values)})
+        return left
 
     def _outcome(self, state: S, seat: int, outcome: Outcome) -> Outcome:
         if outcome == "finished" or self.has_done_its_part(state, seat):

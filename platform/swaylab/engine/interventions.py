@@ -135,6 +135,10 @@ def _leave(
         yield game.release(state, seat, command.outcome)
     if game.drop_in or not seats:
         return
+    seats = [seat for seat in seats if state.departures[seat].outcome != "finished"]
+    if not seats and state.playing - state.simulated:  # The team has lost nothing.
+        yield from game.go_on(state, now, rng)
+        return
     remedy = command.remedy if can_go_on(game, state, (), command.remedy) else "end"
     for seat in seats:
         yield LineupChanged(

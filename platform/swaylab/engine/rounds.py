@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from random import Random
 from types import NoneType
-from typing import Annotated, Any, ClassVar, TypeVar, get_args
+from typing import Annotated, Any, ClassVar, TypeVar, cast, get_args
 
 from pydantic import Field
 
@@ -113,6 +113,18 @@ class RoundGame(Game[RoundState]):
             return self._repeated[position], rounds_over + 1
         finals_over = state.stage_number - state.settings.rounds * len(self._repeated)
         return (self._final[finals_over], state.round) if finals_over < len(self._final) else None
+
+    def has_done_its_part(self, state: RoundState, seat: int) -> bool:
+        """Only stages to read are left. A game that orders its own stages must say so itself."""
+        finals_opened = state.stage_number - state.settings.rounds * len(self._repeated)
+        if finals_opened < 0 or type(self).following is not RoundGame.following:
+            return False
+        left = [*self._final[finals_opened:]]
+        if seat not in state.done:
+            left.append(cast(Form, self.stage_named[state.stage]))
+        return not any(stage.has_form for stage in left) and (
+            finals_opened > 0 or seat in state.done
+        )
 
     def evolve(self, state: RoundState, event: Event) -> None:
         if type(event) is Submitted:

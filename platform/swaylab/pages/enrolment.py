@@ -27,6 +27,8 @@ def admit(study_id: int, arrival: Arrival) -> Verdict:
     study = saving.lock(study_id)
     verdict = admission.judge(study, arrival)
     if verdict.standing in admission.NEWCOMERS:
+        if arrival.read_digest not in ("", study.version.digest):
+            return verdict  # They have not read what they would be agreeing to.
         is_repeat = verdict.standing == Standing.NEW_IN_USED_BROWSER
         return Verdict(Standing.RETURNING, _enrol(study, arrival, is_repeat))
     if verdict.standing == Standing.RELEASED and verdict.participant:

@@ -55,6 +55,7 @@ def _arrival(request: HttpRequest, design: Design) -> Arrival:
         session=valid(from_prolific.get("SESSION_ID", "")),
         listing=valid(from_prolific.get("STUDY_ID", "")),
         brought_cookie=bool(cookie),
+        read_digest=request.POST.get("digest", ""),
     )
 
 
@@ -82,10 +83,18 @@ def _receive(request: HttpRequest, study: Study, arrival: Arrival) -> HttpRespon
         if answer == "no":
             return declined(request, study, arrival.recruiter_id)
         if answer != "yes":
-            return render(request, "participants/consent.html", consent_context(study.design))
+            return _consent_page(request, study)
     if answer == "yes" and verdict.standing in (*admission.NEWCOMERS, Standing.RELEASED):
         verdict = database().write(partial(enrolment.admit, study.pk, arrival)).result()
+    if verdict.standing in admission.NEWCOMERS:
+        study.refresh_from_db()
+        return _consent_page(request, study, has_changed=True)
     return _answer_known(request, study, arrival, verdict)
+
+
+def _consent_page(request: HttpRequest, study: Study, has_changed: bool = False) -> HttpResponse:
+    context = {"digest": study.version.digest, "has_changed": has_changed}
+    return render(request, "participants/consent.html", consent_context(study.design) | context)
 
 
 def _answer_known(

@@ -1,5 +1,6 @@
 """A participant's own link, which always shows the step that they have reached."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import partial, wraps
 from typing import Any
@@ -15,6 +16,7 @@ from swaylab.pages import enrolment, joining
 from swaylab.pages.forms import CheckForm, TeamForm
 from swaylab.participants import identities
 from swaylab.participants.models import Participant, Status, find_participant, status_at
+from swaylab.payments.models import Kind, Purpose
 from swaylab.rooms.database import database
 from swaylab.rooms.rendering import room_templates
 from swaylab.studies import flow
@@ -151,19 +153,32 @@ def _ending(participant: Participant) -> dict[str, Any]:
     design, ending = participant.design, participant.ending
     assert ending
     seating = participant.seating
-    payments = [payment for payment in participant.payments.order_by("pk") if payment.cents]
+    amounts: Counter[Kind] = Counter()
+    for payment in participant.payments.order_by("pk"):
+        amounts[Kind(payment.kind)] += payment.cents
     payees = participant.payments.values_list("payee", flat=True)
     recruiter_id = participant.recruiter_id or max(payees, default="")
     return ending_context(design, ending, participant.study.codes(design), recruiter_id) | {
         "status": participant.status,
-        "payments": payments,
-        "total": sum(payment.cents for payment in payments),
+        "amounts": {kind.label: cents for kind, cents in amounts.items() if cents},
+        "total": amounts.total(),
+        "is_corrected": bool(amounts[Kind.CORRECTION]),
+        "is_approved": participant.lines.filter(batch__purpose=Purpose.APPROVE).exists(),
+        "result": _result(participant),
         "is_withheld": bool(participant.withheld),
         "has_played": seating is not None,
         "has_failed": seating and seating.room.has_failed,
         "simulated_seats": seating and seating.room.simulated_seats,
         "disclosures": disclosures(seating.design, participant.condition) if seating else [],
     }
+
+
+def _result(participant: Participant) -> str:
+    result = participant.seatings.values_list("result", flat=True).order_by("pk").last()
+    if not result or participant.status == Status.WITHDREW:
+        return ""
+    text, values = result
+    return str(translation.gettext(text) % values)
 
 
 def ending_context(

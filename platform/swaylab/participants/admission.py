@@ -30,6 +30,8 @@ class Arrival:
     """A secret that the recruiter puts in this person's link alone."""
     listing: str = ""
     brought_cookie: bool = True
+    read_digest: str = ""
+    """Of the design whose consent page they are answering."""
 
     @property
     def identity(self) -> str:

@@ -162,6 +162,7 @@ class Seating(models.Model):
     )
     room = models.ForeignKey(Room, models.PROTECT, related_name="seatings")
     seat = models.PositiveIntegerField()
+    result = models.JSONField(null=True, help_text="The text and values of the game's last word.")
 
     class Meta:
         constraints = [

@@ -84,6 +84,19 @@ def record_approval(participant: Participant) -> None:
     _top_up(accounts.payee(participant) or payee)
 
 
+@transaction.atomic
+def take_out(participant: Participant) -> list[int]:
+    """Make owed again what unsent files hold for someone withheld. Gives the files' numbers."""
+    saving.lock(participant.study_id)
+    if not Participant.objects.get(pk=participant.pk).withheld:
+        raise UserError("Withhold their pay first, or the next file would have them again.")
+    if participant.lines.exclude(batch__paid_at=None).exists():
+        raise UserError("One of their files has been sent, so they must stay in the others.")
+    numbers = sorted(participant.lines.values_list("batch__number", flat=True))
+    participant.lines.all().delete()
+    return numbers
+
+
 def mark_paid(batch: Batch) -> bool:
     """False if it was marked already."""
     return bool(Batch.objects.filter(pk=batch.pk, paid_at=None).update(paid_at=timezone.now()))

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+import orjson
 from django.db import transaction
 
 from swaylab.attendance.leaving import SILENT_AFTER
@@ -23,16 +24,22 @@ def settle(room_id: int, departures: Sequence[SeatLeft]) -> None:
     """Pay those who have left a room, and move them on."""
     left = {departure.seat: departure for departure in departures}
     people = Participant.objects.filter(seatings__room=room_id)
-    moves, entries = defaultdict(list), list[Payment]()
+    moves: dict[Status, list[int]] = defaultdict(list)
+    results: dict[bytes, list[int]] = defaultdict(list)
+    entries: list[Payment] = []
     seatings = Seating.objects.filter(room=room_id, seat__in=left)
     for seating in seatings.select_related("participant__version"):
         person, departure = seating.participant, left[seating.seat]
         earned = Earnings(departure.base_cents, departure.partial_cents, departure.bonus_cents)
         entries += _entries(person, departure.outcome, earned)
         moves[_status_after(person, departure.outcome)].append(person.pk)
+        if departure.result:
+            results[orjson.dumps([departure.result, departure.values])].append(seating.pk)
         if person.status == Status.WITHDREW and departure.outcome != "withdrew":
             people.filter(pk=person.pk).update(withdrew_after=departure.outcome)
     Payment.objects.bulk_create(entries)
+    for result, ids in results.items():  # Teammates mostly have the same.
+        Seating.objects.filter(pk__in=ids).update(result=orjson.loads(result))
     playing, now = people.filter(status=Status.PLAYING), clock.now()
     for status, ids in moves.items():
         Participant.objects.filter(pk__in=ids, status=Status.PLAYING).update(
@@ -99,8 +106,8 @@ def add_correction(person: Participant, cents: int, reason: str) -> None:
 
 
 @transaction.atomic
-def correct(person: Participant, total: int, reason: str) -> int:
-    """Make someone's pay come to a total, so that a repeat changes nothing. Gives the change."""
+def correct(person: Participant, total: int, reason: str) -> None:
+    """Make someone's pay come to a total, so that a repeat changes nothing."""
     saving.lock(person.study_id)
     payee = accounts.payee(person)
     if payee is None:
@@ -110,4 +117,3 @@ def correct(person: Participant, total: int, reason: str) -> int:
         raise UserError(f"{least} is already in a file or paid by the service, so it is the least.")
     if change := total - payee.account.earned:
         add_correction(person, change, reason)
-    return change

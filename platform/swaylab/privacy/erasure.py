@@ -14,8 +14,8 @@ from swaylab.engine.interventions import Erase
 from swaylab.engine.redaction import without_moves, without_text
 from swaylab.jobs import running
 from swaylab.participants import identities
-from swaylab.participants.models import Participant, Status
-from swaylab.payments import ledger
+from swaylab.participants.models import Flag, Participant, Status
+from swaylab.payments import batches, ledger
 from swaylab.privacy import register
 from swaylab.rooms import clock, log
 from swaylab.rooms.database import database
@@ -25,6 +25,7 @@ from swaylab.rooms.runtime import Runtime, report
 from swaylab.studies import saving
 
 RETRY_SECONDS = 10
+ERASED = "(erased)"
 Redact = Callable[[Iterable[Entry]], Iterator[Entry]]
 
 
@@ -96,7 +97,19 @@ def _erase_rows(participant: Participant) -> None:
         awaits_log_erasure=participant.seating is not None,
     )
     participant.responses.all().delete()
+    _erase_reasons(participant)
     running.discard_results(participant.study)
+
+
+def _erase_reasons(participant: Participant) -> None:
+    """What staff wrote of them may quote them. That they acted, and how, stays on record."""
+    person = Participant.objects.filter(pk=participant.pk)
+    person.exclude(excluded="").update(excluded=ERASED)
+    person.exclude(withheld__in=("", Flag.SAME_BROWSER.label)).update(withheld=ERASED)
+    participant.payments.exclude(reason__in=("", batches.WHOLE_REWARD)).update(reason=ERASED)
+    participant.study.audit.filter(participant=participant.pk).exclude(reason="").update(
+        reason=ERASED
+    )
 
 
 async def _erase_moves(runtime: Runtime, participant: Participant) -> None:

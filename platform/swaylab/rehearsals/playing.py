@@ -12,7 +12,7 @@ import orjson
 from swaylab.attendance.leaving import dismissal
 from swaylab.engine.codec import Entry
 from swaylab.engine.interventions import Join
-from swaylab.engine.pay import Conduct, earnings
+from swaylab.engine.pay import Conduct, Earnings, earnings
 from swaylab.engine.rehearsal import Absences, play
 from swaylab.engine.room import Room
 from swaylab.engine.settings import Material
@@ -217,7 +217,7 @@ class Rehearsal:
             room=planned.number,
             seat=person.seat,
             lobby_seconds=round(max(0.0, planned.opened - person.ready), 3),
-            **left.model_dump(exclude={"seat", "outcome"}),
+            **left.model_dump(include=set(Earnings._fields)),
         )
 
     def _record(

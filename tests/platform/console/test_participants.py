@@ -85,3 +85,41 @@ async def test_a_request_for_erasure_is_carried_out_and_logged_without_the_id(sq
     assert f"Erased participant {number}" in log
     assert "Quagga" not in log
     assert shown_total(await person.page()) == paid
+
+
+async def test_a_correction_from_a_stale_tab_or_by_a_slip_changes_nothing(sqlite_site):
+    _, person, staff, path = await finished(sqlite_site)
+    tab = {"do": "correct", "reason": "Fair", "shown": shown_total(await staff.read(path))}
+    assert "far more than" in (await staff.post(path, tab | {"total": "750"})).text
+    await staff.post(path, tab | {"total": "3"})
+    assert "has become $3.00" in (await staff.post(path, tab | {"total": "4"})).text
+    await staff.post(path, tab | {"total": "7.50", "shown": 300})
+    page = await person.page()
+    assert (shown_total(page), page.count("Correction")) == (750, 1)
+
+
+async def test_someone_withheld_after_a_file_was_made_can_be_taken_out_until_it_is_sent(
+    sqlite_site,
+):
+    slug, _, staff, path = await finished(sqlite_site)
+    (before,) = await payment_files(staff, slug)
+    assert "still pays them" in (await staff.post(path, {"do": "withhold", "reason": "Odd"})).text
+    await staff.post(path, {"do": "take_out"})
+    await staff.post(path, {"do": "release_pay"})
+    assert await payment_files(staff, slug) == [("pay", []), before]
+    await staff.post(f"/console/{slug}/pay/2/", {"paid": "yes"})
+    await staff.post(path, {"do": "withhold", "reason": "Odd"})
+    assert "has been sent" in (await staff.post(path, {"do": "take_out"})).text
+
+
+async def test_reasons_hold_no_id_and_are_erased_with_the_person(sqlite_site):
+    slug, person, staff, path = await finished(sqlite_site)
+    assert (
+        "Leave their id out" in (await staff.post(path, {"do": "exclude", "reason": "quagga"})).text
+    )
+    for action in ("exclude", "withhold", "correct"):
+        await staff.post(path, {"do": action, "reason": "Wrote of okapis", "total": "3"})
+    await person.withdraw()
+    tables = await sqlite_site.export(slug)
+    assert tables["participants"][0]["excluded"] == "(erased)"
+    assert "okapis" not in await staff.read(path) + await staff.read(f"/console/{slug}/people/")

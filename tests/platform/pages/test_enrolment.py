@@ -1,5 +1,7 @@
 import asyncio
 
+from tests.support.people import form_values
+
 
 async def test_link_previews_take_no_place(site):
     slug = site.study()
@@ -83,3 +85,15 @@ async def test_an_experimenters_text_is_markdown_without_raw_html(sqlite_site):
     assert "<strong>Read</strong> &lt;script&gt;" in page
     assert 'href="javascript' not in page
     assert "<i>" not in page
+
+
+async def test_nobody_is_bound_to_a_consent_that_changed_while_they_read_it(sqlite_site):
+    slug, staff = sqlite_site.study(pay={"base_cents": 600}), await sqlite_site.staff()
+    person = sqlite_site.person(slug)
+    read = form_values((await person.http.get(person.link)).text)
+    await staff.edit(slug, "pay", base_cents=300, reason="Less")
+    page = (await person.post(person.link, read | {"consent": "yes"})).text
+    assert "has changed since you opened" in page
+    assert "$3.00" in page
+    accepted = await person.post(person.link, form_values(page) | {"consent": "yes"})
+    assert accepted.url.path.startswith("/p/")

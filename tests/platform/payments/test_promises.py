@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from tests.support.paying import cents, shown_total
 from tests.support.people import everyone, until
 
@@ -35,3 +37,29 @@ async def test_the_consent_gives_the_rule_and_withdrawing_the_true_amount_first(
     assert 20 < promised < 50
     assert "not withdrawn yet" in (await leaver.post(path, {"cents": promised + 1})).text
     assert shown_total((await leaver.post(path, {"cents": promised})).text) == promised
+
+
+async def test_leaving_after_the_last_move_is_finishing_and_breaks_up_nothing(sqlite_site):
+    slug = sqlite_site.study({"seats": 2, "rounds": 1}, game="publicgoods", pay=PAY)
+    leaver, stayer = team = await sqlite_site.team(slug, 2)
+    await everyone(team, "give", cents=0)
+    assert shown_total((await leaver.withdraw()).text) == 220
+    await stayer.do("ready")
+    await until(lambda: stayer.status == "finished")
+    assert shown_total(await stayer.page()) == 220
+    assert (await sqlite_site.export(slug))["rooms"][0]["lineup"] == "complete"
+
+
+@pytest.mark.parametrize(
+    ("game", "settings", "stages", "words"),
+    [
+        ("trivia", {"questions_per_round": 1}, 5, "Your team&#x27;s score: -1."),
+        ("groupchoice", {}, 2, "did not agree in time"),
+    ],
+)
+async def test_the_last_page_says_how_the_game_went(sqlite_site, game, settings, stages, words):
+    slug = sqlite_site.study({"seats": 2} | settings, game=game, questionnaires=[])
+    (person, _), staff = await sqlite_site.team(slug, 2), await sqlite_site.staff()
+    for stage in range(1, stages + 1):
+        await staff.command(slug, 1, "advance", step=stage)
+    assert words in await person.page()

@@ -22,5 +22,10 @@ class Migration(migrations.Migration):
             name="participant",
             field=models.BigIntegerField(db_index=True, help_text="Whom it concerns.", null=True),
         ),
+        migrations.AddField(
+            model_name="auditentry",
+            name="reason",
+            field=models.TextField(blank=True, help_text="Of an action on a participant."),
+        ),
         migrations.RunPython(revoke_orphaned_tokens),
     ]

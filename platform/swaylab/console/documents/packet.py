@@ -27,7 +27,6 @@ from swaylab.pages.joining import consent_context
 from swaylab.pages.views import disclosures, ending_context
 from swaylab.participants.models import Participant
 from swaylab.payments.ledger import by_kind
-from swaylab.payments.models import Payment
 from swaylab.rooms.rendering import freeze, render_region
 from swaylab.rooms.snapshots import FRAGMENT, snapshot
 from swaylab.studies import flow
@@ -176,7 +175,7 @@ def _ending(design: Design, ending: Ending) -> dict[str, Any]:
     )
     return ending_context(design, ending, {ending: "CODE"}, "ID") | {
         "status": ending,
-        "payments": [Payment(kind=kind, cents=cents) for kind, cents in by_kind(earned).items()],
+        "amounts": {kind.label: cents for kind, cents in by_kind(earned).items()},
         "total": earned.total,
         "has_played": has_played,
         "disclosures": dict.fromkeys(revealed),

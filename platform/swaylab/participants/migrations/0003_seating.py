@@ -27,6 +27,12 @@ class Migration(migrations.Migration):
                 ("step", models.CharField(default="game", max_length=50)),
                 ("seat", models.PositiveIntegerField()),
                 (
+                    "result",
+                    models.JSONField(
+                        help_text="The text and values of the game's last word.", null=True
+                    ),
+                ),
+                (
                     "participant",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
