@@ -9,7 +9,7 @@ from swaylab.errors import UserError
 from swaylab.tables.headers import quoted
 from swaylab_analysis.arrays import Integers
 from swaylab_analysis.imbalance.dataset import POSTS, VOTES, Dataset
-from swaylab_analysis.ordering import in_natural_order
+from swaylab_analysis.ordering import in_natural_order, natural_rank
 
 BALLOT = ["post", "voter"]
 
@@ -74,7 +74,7 @@ def _in_thread_order(listed: pd.DataFrame) -> pd.DataFrame:
     defaults = {"room": "", "parent": "", "text": "", "hidden": False}
     posts = listed.reindex(columns=["post", *defaults]).astype(object).fillna(defaults)
     posts = posts.astype({"room": str, "post": str, "parent": str, "text": str, "hidden": bool})
-    posts = posts.sort_values(["room", "post"], key=_natural_rank, ignore_index=True)
+    posts = posts.sort_values(["room", "post"], key=natural_rank, ignore_index=True)
     parents = _rows(posts, posts, "parent")
     order, depths = _walk(parents)
     if len(order) < len(posts):
@@ -85,10 +85,6 @@ def _in_thread_order(listed: pd.DataFrame) -> pd.DataFrame:
     return (
         posts.iloc[order].assign(parent=places[parents[order]], depth=depths).reset_index(drop=True)
     )
-
-
-def _natural_rank(labels: "pd.Series[str]") -> "pd.Series[int]":
-    return labels.map({label: rank for rank, label in enumerate(in_natural_order(labels))})
 
 
 def _walk(parents: Integers) -> tuple[list[int], list[int]]:

@@ -21,7 +21,8 @@ from swaylab_analysis.influence.hypotheses.regressions import hypothesis_tests, 
 from swaylab_analysis.influence.hypotheses.samples import every_round
 from swaylab_analysis.influence.omissions import Omission, combine
 from swaylab_analysis.influence.result import InfluenceResult
-from swaylab_analysis.influence.teams import Teams, batch_teams, by_stratum, natural_rank
+from swaylab_analysis.influence.teams import Teams, batch_teams, by_stratum
+from swaylab_analysis.ordering import natural_rank
 from swaylab_analysis.registry.influence import InfluenceOptions
 
 

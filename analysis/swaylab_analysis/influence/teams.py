@@ -13,7 +13,7 @@ from swaylab_analysis.arrays import Floats, Integers, Mask
 from swaylab_analysis.influence import measures
 from swaylab_analysis.influence.dataset import Dataset, rated_seats
 from swaylab_analysis.influence.omissions import Omission, combine
-from swaylab_analysis.ordering import in_natural_order
+from swaylab_analysis.ordering import in_natural_order, natural_rank
 
 MIN_SIZE, MAX_SIZE = 2, 10
 
@@ -155,11 +155,6 @@ def _members(dataset: Dataset) -> pd.DataFrame:
     members = pd.concat(sources).drop_duplicates()
     members = members.sort_values(["room", "seat"], key=natural_rank, ignore_index=True)
     return members.assign(members=members.groupby("room").seat.transform("size"))
-
-
-def natural_rank(labels: "pd.Series[str]") -> "pd.Series[int]":
-    """A sort key for rooms or seats."""
-    return pd.Series(pd.Index(in_natural_order(labels.unique())).get_indexer(pd.Index(labels)))
 
 
 def _batch(dataset: Dataset, members: pd.DataFrame, size: int) -> Teams:

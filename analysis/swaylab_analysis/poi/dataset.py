@@ -10,7 +10,7 @@ from swaylab.errors import UserError
 from swaylab.tables.table import Table
 from swaylab_analysis import columns
 from swaylab_analysis.folder import Folder
-from swaylab_analysis.ordering import in_natural_order
+from swaylab_analysis.ordering import in_natural_order, natural_rank
 from swaylab_analysis.poi.demographics import RESPONSES, read_demographics
 from swaylab_analysis.poi.design import Setups, read_setups, with_design
 from swaylab_analysis.poi.traits import TRAITS, read_traits
@@ -201,9 +201,7 @@ def _reasons(
 
 
 def _with_outcome(rows: pd.DataFrame) -> pd.DataFrame:
-    rank = pd.Index(in_natural_order(rows.participant.unique())).get_indexer(
-        pd.Index(rows.participant)
-    )
+    rank = natural_rank(rows.participant)
     rows = rows.iloc[np.lexsort((rows.step, rank))].reset_index(drop=True)
     known = rows.choice.notna() & rows.influence_choice.notna()
     return rows.assign(

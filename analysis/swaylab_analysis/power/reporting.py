@@ -13,6 +13,7 @@ from swaylab_analysis.power.studies import DRAWS
 from swaylab_analysis.report import Column, Fact, Figure, Finding, Gallery, Notes, Report, Table
 from swaylab_analysis.report.drawing import canvas, to_svg
 from swaylab_analysis.report.palette import ACCENT, MUTED
+from swaylab_analysis.report.tables import interval_columns
 from swaylab_analysis.report.wording import count, interval, listing, number
 from swaylab_analysis.resampling import LEVEL
 
@@ -192,14 +193,15 @@ def _figure(result: PowerResult) -> Figure:
 
 
 def _tables(result: PowerResult) -> list[Table]:
-    bounds = [("low", "95% from"), ("high", "to")]
     curve = [
         Column("participants", "Participants", ",.0f"),
         *([Column("rooms", "Teams", ",.0f")] if has_teams(result.design) else []),
-        *(Column(*pair, ".0%") for pair in [("power", "Power"), *bounds, ("testable", "Testable")]),
+        Column("power", "Power", ".0%"),
+        *interval_columns(".0%"),
+        Column("testable", "Testable", ".0%"),
         Column("cost", f"Cost ({result.design.pay.currency})", ",.2f"),
     ]
-    measures = [Column(*pair, ".3f") for pair in [("estimate", "Mean"), *bounds]]
+    measures = [Column("estimate", "Mean", ".3f"), *interval_columns(".3f")]
     return [
         Table(
             "power_curve",

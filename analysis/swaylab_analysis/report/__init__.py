@@ -11,6 +11,7 @@ from swaylab_analysis.report.document import (
     Report,
     Section,
     Table,
+    closing_notes,
     counts,
 )
 from swaylab_analysis.report.files import write_report
@@ -26,6 +27,7 @@ __all__ = [
     "Report",
     "Section",
     "Table",
+    "closing_notes",
     "counts",
     "write_report",
 ]

@@ -1,6 +1,6 @@
 """What a report holds. Every string is plain text and is escaped when the page is rendered."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -99,6 +99,17 @@ class Notes:
 
     title: str
     items: Sequence[str]
+
+
+def closing_notes(
+    left_out: Iterable[str], method: Iterable[str], limits: Iterable[str]
+) -> list[Notes]:
+    """The three sections that end a report which lists everything that it left out."""
+    return [
+        Notes("Left out", list(left_out) or ["Nothing was left out."]),
+        Notes("Method", list(method)),
+        Notes("Limits", list(limits)),
+    ]
 
 
 @dataclass(frozen=True)

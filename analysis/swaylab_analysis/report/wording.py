@@ -1,11 +1,16 @@
 """Numbers as they read in a sentence."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any
 
 from swaylab_analysis.ordering import in_natural_order
 from swaylab_analysis.provenance import Provenance
 from swaylab_analysis.resampling import MIN_ROOMS
+
+Row = Mapping[Hashable, Any]
+"""A row of a result's table, from `to_dict("records")`."""
+TOO_LITTLE_DATA = "There is too little data to say."
 
 
 def count(amount: int, singular: str, plural: str | None = None) -> str:
@@ -33,6 +38,33 @@ def interval(low: float, high: float, number_format: str) -> str:
     return f" (95% interval {number(low, number_format)} to {number(high, number_format)})"
 
 
+def estimate(value: float, low: float, high: float, number_format: str, unit: str = "") -> str:
+    """For example "+1.5 chips (95% interval +0.2 to +2.8)"."""
+    amount = f"{number(value, number_format)} {unit}".rstrip()
+    return amount + interval(low, high, number_format)
+
+
+def row_estimate(row: Row, name: str, number_format: str, scale: float = 1, unit: str = "") -> str:
+    """A row's `name` with its own bounds, such as `name_low`, or else with `low` and `high`."""
+    prefix = f"{name}_" if f"{name}_low" in row else ""
+    value, low, high = (scale * row[column] for column in (name, f"{prefix}low", f"{prefix}high"))
+    return estimate(value, low, high, number_format, unit)
+
+
+def sentence(words: str) -> str:
+    return f"{words[0].upper()}{words[1:]}."
+
+
+def claim_if(is_clear: bool, words: str) -> str:
+    """A headline that makes the claim, or else says that it is unclear."""
+    return sentence(words if is_clear else f"it is unclear whether {words}")
+
+
+def appended(sentences: Iterable[str]) -> str:
+    """Sentences to add to the end of a text. There may be none."""
+    return "".join(f" {text}" for text in sentences)
+
+
 def duration(seconds: float) -> str:
     """For example "45 seconds", "12 minutes" or "3.5 hours"."""
     if seconds < 120:
@@ -49,10 +81,12 @@ def p_value(value: float) -> str:
 
 def too_few(amount: int, unit: str, plural: str | None = None) -> str:
     """The detail of a finding that claims nothing, for want of `MIN_ROOMS` independent units."""
-    return (
-        f"There is too little data to say. That takes {count(MIN_ROOMS, unit, plural)}, "
-        f"and these data have {amount:,}."
-    )
+    return too_little(f"{count(MIN_ROOMS, unit, plural)}, and these data have {amount:,}")
+
+
+def too_little(need: str) -> str:
+    """The detail of a finding that claims nothing, with what a claim would take."""
+    return f"{TOO_LITTLE_DATA} That takes {need}."
 
 
 def interval_method(units: str) -> str:

@@ -5,7 +5,13 @@ from collections.abc import Iterator
 import pandas as pd
 
 from swaylab_analysis.report import Finding
-from swaylab_analysis.report.wording import count, duration, interval, listing, p_value
+from swaylab_analysis.report.wording import (
+    count,
+    duration,
+    listing,
+    p_value,
+    row_estimate,
+)
 from swaylab_analysis.resampling import LEVEL, MIN_ROOMS
 from swaylab_analysis.validity.analysis import ValidityResult, limits
 from swaylab_analysis.validity.dataset import PILOT, REAL, SIMULATED, STATUSES
@@ -67,8 +73,7 @@ def _attrition(result: ValidityResult) -> Finding:
     lost = ended - int(table.finished.sum())
     ordered = table.sort_values("lost", kind="stable").to_dict("records")
     least, most = (
-        f"{row['lost']:.0%}{interval(row['low'], row['high'], '.0%')}"
-        + (f" in “{row['condition']}”" if len(table) > 1 else "")
+        row_estimate(row, "lost", ".0%") + (f" in “{row['condition']}”" if len(table) > 1 else "")
         for row in (ordered[0], ordered[-1])
     )
     people = count(ended, "person", "people")

@@ -6,6 +6,7 @@ from swaylab_analysis.report import Column, Fact, Figure, Gallery, Notes, Report
 from swaylab_analysis.report.histograms import histogram
 from swaylab_analysis.report.intervals import interval_figure
 from swaylab_analysis.report.palette import ACCENT, Look
+from swaylab_analysis.report.tables import count_columns
 from swaylab_analysis.validity.analysis import ValidityResult
 from swaylab_analysis.validity.dataset import CONDUCT, PILOT, SIMULATED
 from swaylab_analysis.validity.findings import NOUNS, findings
@@ -101,22 +102,20 @@ def _conduct_figures(result: ValidityResult) -> Iterator[Figure]:
             yield histogram(title, values, unit, "Those beyond the line are flagged.", limit)
 
 
-def _counts(**headings: str) -> list[Column]:
-    return [Column(name, heading, ",.0f") for name, heading in headings.items()]
-
-
 def _condition_tables(result: ValidityResult) -> list[Table]:
     attrition = [
         Column("condition", "Condition"),
-        *_counts(rooms="Rooms", seated="Seated", playing="Playing", finished="Finished"),
+        *count_columns(rooms="Rooms", seated="Seated", playing="Playing", finished="Finished"),
         Column("before_room", "Lost before a room", ",.1f"),
-        *_counts(stopped="Stopped"),
-        *_counts(dropped="Dropped", broke_up="Lost team", removed="Removed", withdrew="Withdrew"),
+        *count_columns(stopped="Stopped"),
+        *count_columns(
+            dropped="Dropped", broke_up="Lost team", removed="Removed", withdrew="Withdrew"
+        ),
         Column("lost", "Lost", ".0%"),
     ]
     balance = [
         Column("measure", "Measure"),
-        *_counts(people="People"),
+        *count_columns(people="People"),
         Column("lowest", "Lowest mean", ",.2f"),
         Column("highest", "Highest mean", ",.2f"),
         Column("standardised_gap", "Gap in SD", ".2f"),
@@ -153,7 +152,7 @@ def _exclusion_tables(result: ValidityResult) -> list[Table]:
             [
                 Column("condition", "Condition"),
                 Column("reason", "Reason"),
-                *_counts(people="People"),
+                *count_columns(people="People"),
             ],
         ),
         Table(
@@ -161,14 +160,17 @@ def _exclusion_tables(result: ValidityResult) -> list[Table]:
             "Flags",
             "Among all who gave consent. One person can have several.",
             result.flag_counts,
-            [Column("flag", "Flag"), *_counts(people="People", excluded="Of those, excluded")],
+            [
+                Column("flag", "Flag"),
+                *count_columns(people="People", excluded="Of those, excluded"),
+            ],
         ),
     ]
 
 
 def _conduct_tables(result: ValidityResult) -> list[Table]:
     seated = result.seated.assign(flagged=result.seated["flags"] != "")
-    measures = _counts(
+    measures = count_columns(
         hidden_seconds="Hidden (s)", disconnections="Disconnections", mean_delay_ms="Delay (ms)"
     )
     by_condition = seated.groupby("condition").agg(
@@ -183,7 +185,7 @@ def _conduct_tables(result: ValidityResult) -> list[Table]:
             "Checks",
             "A questionnaire's check counts its last try.",
             result.checks,
-            [Column("check", "Check"), *_counts(taken="Taken", failed="Failed")],
+            [Column("check", "Check"), *count_columns(taken="Taken", failed="Failed")],
         ),
         Table(
             "conduct_by_condition",
@@ -192,7 +194,7 @@ def _conduct_tables(result: ValidityResult) -> list[Table]:
             by_condition.reset_index(),
             [
                 Column("condition", "Condition"),
-                *_counts(measured="Measured", flagged="Flagged"),
+                *count_columns(measured="Measured", flagged="Flagged"),
                 *means,
             ]
             if by_condition.measured.any()

@@ -1,8 +1,8 @@
 """The report's opening sentences, worded from the numbers and no surer than their intervals."""
 
 import math
-from collections.abc import Hashable, Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -17,7 +17,16 @@ from swaylab_analysis.diffusion.selection import BASELINES
 from swaylab_analysis.poi.dataset import Games
 from swaylab_analysis.poi.reporting.notes import strata_sentences
 from swaylab_analysis.report import Finding
-from swaylab_analysis.report.wording import count, interval, listing, number
+from swaylab_analysis.report.wording import (
+    TOO_LITTLE_DATA,
+    Row,
+    claim_if,
+    count,
+    estimate,
+    listing,
+    number,
+    row_estimate,
+)
 
 # A gap in log-likelihood per adoption that is only the fits' own tolerance.
 _TRIFLE = 1e-4
@@ -57,7 +66,7 @@ class _Gap(NamedTuple):
     high: float
 
     def __str__(self) -> str:
-        return number(self.estimate, "+.3f") + interval(self.low, self.high, "+.3f")
+        return estimate(self.estimate, self.low, self.high, "+.3f")
 
 
 def findings(result: DiffusionResult) -> Iterator[Finding]:
@@ -126,7 +135,7 @@ def _held(result: DiffusionResult) -> str:
     return "held-out cascades" if result.by_cascade else "held-out people"
 
 
-def _effect(row: Mapping[Hashable, Any], data: Cascades | Games) -> Finding:
+def _effect(row: Row, data: Cascades | Games) -> Finding:
     name = row["effect"]
     above, below, unclear, unknown = _HEADLINES[name]
     alike = "people in the same step"
@@ -141,13 +150,13 @@ def _effect(row: Mapping[Hashable, Any], data: Cascades | Games) -> Finding:
     if math.isnan(row["ratio"]):
         return Finding(
             unknown,
-            f"There is too little data to say. Either {alike} hardly differed in this, or too few "
+            f"{TOO_LITTLE_DATA} Either {alike} hardly differed in this, or too few "
             "of them adopted.",
         )
     return Finding(
         above if row["low"] > 1 else below if row["high"] < 1 else unclear,
         f"Among {alike}, the chance of adopting was multiplied by "
-        f"{row['ratio']:.2f}{interval(row['low'], row['high'], '.2f')} for {EFFECTS[name]}.",
+        f"{row_estimate(row, 'ratio', '.2f')} for {EFFECTS[name]}.",
     )
 
 
@@ -166,12 +175,12 @@ def _beyond_the_paper(result: DiffusionResult) -> Iterator[Finding]:
         return
     simple, papers = _baseline(result, "any_exposure"), _best(result, MODELS)
     gap = _gap(result, SOURCE_RECENCY, simple)
-    claim = "the source and recency forecast better than asking only whether any peer had adopted."
-    headline = f"It is unclear whether a model of {claim}"
-    if gap.low > _TRIFLE:
-        headline = f"A model of {claim}"
+    claim = (
+        "a model of the source and recency forecast better than asking only whether any peer had "
+        "adopted"
+    )
     yield Finding(
-        headline,
+        claim_if(gap.low > _TRIFLE, claim),
         f"On {_held(result)}, {SOURCE_RECENCY} scored {gap} per adoption against {simple}, and "
         f"{_gap(result, SOURCE_RECENCY, papers)} against {papers}, the better of the paper's two.",
     )
@@ -202,17 +211,14 @@ def _replays(result: DiffusionResult) -> Iterator[Finding]:
     table = result.simulation_comparison.set_index("model")
     best = _best(result, table.index.drop("null"))
     own, null = (table.loc[[name]].iloc[0] for name in (best, "null"))
-
-    def share(measure: str, layout: str = ".1%") -> str:
-        bounds = interval(own[f"{measure}_low"], own[f"{measure}_high"], layout)
-        return number(own[measure], layout) + bounds
-
     if math.isnan(own.recall):
         return
+    recall = row_estimate(own.to_dict(), "recall", ".1%")
+    precision = row_estimate(own.to_dict(), "precision", ".1%")
     detail = (
         f"With everybody at risk after {result.options.observed:.0%} of the steps, {best} "
         f"simulated a mean of {own.simulated:,.0f} further adoptions, against {own.observed:,.0f} "
-        f"real ones. Its recall was {share('recall')} and its precision {share('precision')}; null "
+        f"real ones. Its recall was {recall} and its precision {precision}; null "
         f"had {number(null.recall, '.1%')} and {number(null.precision, '.1%')}."
     )
     if result.by_cascade:

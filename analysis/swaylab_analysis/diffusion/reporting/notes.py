@@ -6,18 +6,14 @@ from swaylab_analysis.diffusion.analysis import DiffusionResult
 from swaylab_analysis.diffusion.models import MAX_EXPONENT, SOURCE_RECENCY
 from swaylab_analysis.poi.dataset import Games
 from swaylab_analysis.poi.reporting.notes import omissions, strata_sentences
-from swaylab_analysis.report import Notes
+from swaylab_analysis.report import Notes, closing_notes
 from swaylab_analysis.report.wording import count, interval_method, listing
 from swaylab_analysis.resampling import MIN_ROOMS
 
 
 def notes(result: DiffusionResult) -> list[Notes]:
     """The three sections, in order."""
-    return [
-        Notes("Left out", list(_omissions(result)) or ["Nothing was left out."]),
-        Notes("Method", list(_method(result))),
-        Notes("Limits", list(_limits(result))),
-    ]
+    return closing_notes(_omissions(result), _method(result), _limits(result))
 
 
 def _omissions(result: DiffusionResult) -> Iterator[str]:

@@ -7,6 +7,7 @@ from swaylab_analysis.diffusion.effects import EFFECTS
 from swaylab_analysis.diffusion.scoring import SCORE
 from swaylab_analysis.poi.dataset import Games
 from swaylab_analysis.report import Column, Table
+from swaylab_analysis.report.tables import interval_columns
 
 _MODEL = Column("model", "Model")
 _SCORED = [_MODEL, Column("classes", "Classes", ".0f"), Column("sigma", "σ", "g")]
@@ -21,8 +22,7 @@ _TABLES: dict[str, tuple[str, str, list[Column]]] = {
         [
             Column("effect", "Effect"),
             Column("ratio", "Ratio", ".2f"),
-            Column("low", "95% from", ".2f"),
-            Column("high", "to", ".2f"),
+            *interval_columns(".2f"),
             Column("p_value", "p", ".4f"),
         ],
     ),
@@ -33,8 +33,7 @@ _TABLES: dict[str, tuple[str, str, list[Column]]] = {
         "each band of chances, as a share of all adoptions.",
         [
             *_SCORED,
-            Column("low", "95% from", ".3f"),
-            Column("high", "to", ".3f"),
+            *interval_columns(".3f"),
             *_MATCHES,
             Column("calibration_error", "Miscalibration", ".0%"),
         ],

@@ -1,8 +1,7 @@
 """What the votes showed, in sentences."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Iterator
 from textwrap import shorten
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,10 +12,20 @@ from swaylab_analysis.imbalance.inference import MIN_PARTICIPANTS
 from swaylab_analysis.imbalance.scores import FALSE_DISCOVERY_RATE, camp_sizes
 from swaylab_analysis.imbalance.stability import MIN_PAIRS, TOP
 from swaylab_analysis.report import Finding
-from swaylab_analysis.report.wording import count, interval, listing, number, p_value
+from swaylab_analysis.report.wording import (
+    TOO_LITTLE_DATA,
+    Row,
+    appended,
+    count,
+    interval,
+    listing,
+    number,
+    p_value,
+    row_estimate,
+    too_little,
+)
 from swaylab_analysis.resampling import LEVEL
 
-Row = Mapping[Hashable, Any]
 _LIKE_FOR_LIKE = (
     "People who saw a reply are compared with others of the same camp, earlier vote and version "
     "of the study."
@@ -79,9 +88,9 @@ def _changed_minds(result: ImbalanceResult) -> Iterator[Finding]:
     )
     test = result.primary_test
     if np.isnan(test.p_value):
-        need = (
-            f"There is too little data to say. That takes two rankings with {MIN_PARTICIPANTS} "
-            "participants each, side by side in the same forum, version and setting for tallies."
+        need = too_little(
+            f"two rankings with {MIN_PARTICIPANTS} participants each, side by side in the same "
+            "forum, version and setting for tallies"
         )
         yield Finding("The rankings can't be compared.", f"{need} {detail}")
         return
@@ -90,7 +99,7 @@ def _changed_minds(result: ImbalanceResult) -> Iterator[Finding]:
         f"How often people changed their vote {outcome} on the ranking of replies.",
         f"{detail} Test of equal rates among {test.participants:,} participants, clustered by "
         f"person: χ²({test.degrees_of_freedom}) = {test.statistic:.1f}, {p_value(test.p_value)}."
-        f"{_after(strata_sentences(result))}",
+        f"{appended(strata_sentences(result))}",
     )
     yield from _contrasts(result)
 
@@ -110,8 +119,8 @@ def _contrasts(result: ImbalanceResult) -> Iterator[Finding]:
     baseline = tested.baseline.iloc[0]
     name = "showing no replies" if baseline == "none" else f"the {baseline} ranking"
     gaps = "; ".join(
-        f"{row['ranking']} {number(100 * row['difference'], '+.0f')}"
-        f"{interval(100 * row['low'], 100 * row['high'], '+.0f')}, {p_value(row['p_holm'])}"
+        f"{row['ranking']} {row_estimate(row, 'difference', '+.0f', scale=100)}, "
+        f"{p_value(row['p_holm'])}"
         for row in tested.to_dict("records")
     )
     yield Finding(
@@ -124,8 +133,7 @@ def _contrasts(result: ImbalanceResult) -> Iterator[Finding]:
 def _too_few_votes(result: ImbalanceResult) -> Finding:
     return Finding(
         "Whether a post's two camps voted differently can't be told.",
-        f"There is too little data to say. That takes {MIN_PARTICIPANTS} people from each camp who "
-        f"voted on {_other(result)}.",
+        too_little(f"{MIN_PARTICIPANTS} people from each camp who voted on {_other(result)}"),
     )
 
 
@@ -143,10 +151,7 @@ def _differing(result: ImbalanceResult) -> Finding:
         f"That is at a false discovery rate of {FALSE_DISCOVERY_RATE:.0%}. The shrunken score was "
         f"farthest from zero, at {number(top['shrunken'], '+.2f')} bits (raw "
         f"{number(top['imbalance'], '+.2f')}), for {_reply(top)}. {_shares(top)} "
-        "The difference is "
-        f"{number(100 * top['difference'], '+.0f')} points"
-        f"{interval(100 * top['difference_low'], 100 * top['difference_high'], '+.0f')}."
-        f"{_after(design_sentences(result))}",
+        f"The difference is {_in_points(top)}.{appended(design_sentences(result))}",
     )
 
 
@@ -221,7 +226,7 @@ def _informed(result: ImbalanceResult) -> Iterator[Finding]:
     if tested.empty:
         yield Finding(
             "Whether seeing a reply changed votes on its parent can't be told.",
-            f"There is too little data to say. That takes {MIN_PARTICIPANTS} people who voted "
+            f"{TOO_LITTLE_DATA} That takes {MIN_PARTICIPANTS} people who voted "
             f"after seeing a reply, and {MIN_PARTICIPANTS} like them who never saw it. If all had "
             "the same replies on their page, a minimum of seconds in view can tell them apart.",
         )
@@ -242,16 +247,15 @@ def _clearest_informed(tested: pd.DataFrame, replies: str) -> Finding:
     return Finding(
         f"Informed and uninformed votes differed most clearly for {clearest}.",
         "Among people who had seen it, the share of upvotes on its parent differed by "
-        f"{number(100 * row['difference'], '+.0f')} points"
-        f"{interval(100 * row['difference_low'], 100 * row['difference_high'], '+.0f')}, "
-        f"{p_value(row['p_holm'])} allowing for {replies}. {_LIKE_FOR_LIKE} After seeing it, "
+        f"{_in_points(row)}, {p_value(row['p_holm'])} allowing for {replies}. "
+        f"{_LIKE_FOR_LIKE} After seeing it, "
         f"{row['turned_up']:,} turned up and {row['turned_down']:,} down. Replies that were shown "
         "together share the credit.",
     )
 
 
-def _after(sentences: list[str]) -> str:
-    return "".join(f" {sentence}" for sentence in sentences)
+def _in_points(row: Row) -> str:
+    return row_estimate(row, "difference", "+.0f", scale=100, unit="points")
 
 
 def _other(result: ImbalanceResult) -> str:

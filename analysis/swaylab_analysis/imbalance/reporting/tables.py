@@ -7,6 +7,7 @@ import pandas as pd
 from swaylab_analysis.imbalance.analysis import ImbalanceResult
 from swaylab_analysis.imbalance.scores import FALSE_DISCOVERY_RATE, MOVERS_PER_POST
 from swaylab_analysis.report import Column, Table
+from swaylab_analysis.report.tables import HOLM_P, interval_columns
 
 _RATES = [Column("p_u", "Upvoters for it", ".0%"), Column("p_d", "Downvoters for it", ".0%")]
 
@@ -38,7 +39,7 @@ def _experiment(result: ImbalanceResult) -> list[Table]:
                 Column("ranking", "Ranking"),
                 Column("camp", "Camp"),
                 Column("rate", "Changed", ".1%"),
-                *_bounds("low", "high", ".1%"),
+                *interval_columns(".1%"),
                 Column("revotes", "Re-votes", ",.0f"),
                 Column("first_votes", "First votes", ",.0f"),
                 Column("participants", "People", ",.0f"),
@@ -53,8 +54,8 @@ def _experiment(result: ImbalanceResult) -> list[Table]:
                 Column("ranking", "Ranking"),
                 Column("baseline", "Baseline"),
                 Column("difference", "Difference", "+.1%"),
-                *_bounds("low", "high", "+.1%"),
-                Column("p_holm", "p (Holm)", ".2g"),
+                *interval_columns("+.1%"),
+                HOLM_P,
             ],
         ),
         Table(
@@ -71,7 +72,7 @@ def _experiment(result: ImbalanceResult) -> list[Table]:
                 Column("uninformed_votes", "of", ",.0f"),
                 Column("relative_entropy", "Bits", ".3f"),
                 Column("difference", "Difference", "+.0%"),
-                Column("p_holm", "p (Holm)", ".2g"),
+                HOLM_P,
             ],
         ),
     ]
@@ -101,7 +102,7 @@ def _scores(result: ImbalanceResult) -> list[Table]:
                 Column("upvoters", "of", ",.0f"),
                 _RATES[1],
                 Column("downvoters", "of", ",.0f"),
-                *_bounds("difference_low", "difference_high", "+.0%"),
+                *interval_columns("+.0%", "difference_"),
             ],
         ),
         Table(
@@ -126,7 +127,3 @@ def _scores(result: ImbalanceResult) -> list[Table]:
 def _text(result: ImbalanceResult, column: str, heading: str) -> Column:
     has_text = result.forum.posts.text.str.len().any()
     return Column(f"{column}_text" if has_text else column, heading)
-
-
-def _bounds(low: str, high: str, number_format: str) -> list[Column]:
-    return [Column(low, "95% from", number_format), Column(high, "to", number_format)]

@@ -2,6 +2,8 @@
 
 import math
 
+from swaylab_analysis.report.wording import sentence
+
 ROUNDING = 1e-9
 
 
@@ -14,7 +16,3 @@ def headline(claim: str, estimate: float, low: float, high: float) -> str:
     if high - low < ROUNDING:
         return sentence(claim.format("no more"))
     return f"It is unclear whether {claim.format('more')}."
-
-
-def sentence(words: str) -> str:
-    return f"{words[0].upper()}{words[1:]}."

@@ -8,10 +8,16 @@ import pandas as pd
 from swaylab_analysis.influence.reporting.claims import headline
 from swaylab_analysis.influence.result import InfluenceResult
 from swaylab_analysis.report import Finding
-from swaylab_analysis.report.wording import count, interval, listing, number, p_value
+from swaylab_analysis.report.wording import (
+    count,
+    estimate,
+    listing,
+    p_value,
+    row_estimate,
+)
 from swaylab_analysis.resampling import LEVEL
 
-# A slope between two shares, times this, is the chips that go with a tenth more of the predictor.
+# A slope between two shares, times this, is the change in chips for a tenth more of the predictor.
 _PER_TENTH = 10
 _LAST_ROUND = "teams in which everybody reported in the last round"
 
@@ -26,10 +32,10 @@ def _expertise(test: Any, result: InfluenceResult) -> Finding:
     advantage = result.descriptives.set_index("statistic").loc["expert_advantage"]
     gap = ""
     if advantage.rooms:
-        estimate, low, high = 100 * advantage[["estimate", "low", "high"]].to_numpy(dtype=float)
+        chips = row_estimate(advantage.to_dict(), "estimate", "+.1f", scale=100, unit="chips")
         gap = (
             " In a team's last complete round, the mean gap between its most accurate member and "
-            f"the others was {number(estimate, '+.1f')} chips{interval(low, high, '+.1f')}."
+            f"the others was {chips}."
         )
     if math.isnan(test.estimate):
         return Finding(
@@ -77,8 +83,7 @@ def _headline(claim: str, test: Any) -> str:
 
 
 def _in_chips(test: Any) -> str:
-    bounds = interval(_PER_TENTH * test.low, _PER_TENTH * test.high, "+.1f")
-    return f"{number(_PER_TENTH * test.estimate, '+.1f')} chips{bounds}"
+    return row_estimate(test._asdict(), "estimate", "+.1f", scale=_PER_TENTH, unit="chips")
 
 
 def _basis(test: Any, unit: str) -> str:
@@ -104,7 +109,7 @@ def _order(result: InfluenceResult) -> list[Finding]:
     for row in _rows(found):
         detail += (
             f" The slope from earlier {row.cause} to {row.effect} was "
-            f"{number(row.estimate, '+.2f')}{interval(row.low, row.high, '+.2f')}."
+            f"{estimate(row.estimate, row.low, row.high, '+.2f')}."
         )
     claim = listing(paths) or "no measure clearly Granger-caused another"
     return [Finding(f"From round to round, {claim}.", detail + _one_by_one(result))]

@@ -4,8 +4,9 @@ import pandas as pd
 
 from swaylab_analysis.influence.result import InfluenceResult
 from swaylab_analysis.report import Column, Table
+from swaylab_analysis.report.tables import interval_columns
 
-_INTERVAL = [Column("low", "95% from", ".3f"), Column("high", "to", ".3f")]
+_INTERVAL = interval_columns(".3f")
 _P, _ADJUSTED = Column("p", "p", ".4f"), Column("p_adjusted", "Adjusted p", ".4f")
 _PATH = [Column("cause", "From"), Column("effect", "To"), Column("lags", "Lags", ".0f")]
 

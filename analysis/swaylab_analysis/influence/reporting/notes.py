@@ -10,7 +10,7 @@ from swaylab_analysis.influence.forecasting.training import MIN_TRAINING_ROOMS
 from swaylab_analysis.influence.omissions import Omission
 from swaylab_analysis.influence.result import InfluenceResult
 from swaylab_analysis.ordering import in_natural_order
-from swaylab_analysis.report import Notes
+from swaylab_analysis.report import Notes, closing_notes
 from swaylab_analysis.report.wording import count, exclusion_notes, interval_method, listing, noun
 from swaylab_analysis.resampling import MIN_ROOMS
 
@@ -18,11 +18,7 @@ from swaylab_analysis.resampling import MIN_ROOMS
 def notes(result: InfluenceResult) -> list[Notes]:
     """The three sections, in order."""
     left_out = [*_omissions(result), *_gaps(result), *_not_computed(result)]
-    return [
-        Notes("Left out", left_out or ["Nothing was left out."]),
-        Notes("Method", _method(result)),
-        Notes("Limits", _LIMITS),
-    ]
+    return closing_notes(left_out, _method(result), _LIMITS)
 
 
 def _omissions(result: InfluenceResult) -> Iterator[str]:

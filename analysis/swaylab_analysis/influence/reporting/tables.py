@@ -8,6 +8,7 @@ from swaylab_analysis.influence.forecasting.models import MODELS
 from swaylab_analysis.influence.reporting.hypothesis_tables import hypothesis_tables
 from swaylab_analysis.influence.result import InfluenceResult
 from swaylab_analysis.report import Column, Table
+from swaylab_analysis.report.tables import file_tables, interval_columns, named_columns
 
 _FILES_ONLY = {
     "hypotheses": ("Hypotheses", "The three tests in the findings."),
@@ -37,7 +38,7 @@ def tables(result: InfluenceResult) -> list[Table]:
         *hypothesis_tables(result),
         *_by_condition(result),
         _teams(result),
-        *(Table(name, *about, getattr(result, name)) for name, about in _FILES_ONLY.items()),
+        *file_tables(result, _FILES_ONLY),
     ]
 
 
@@ -47,7 +48,7 @@ def _errors(result: InfluenceResult) -> Table:
         Column("horizon", "Horizon"),
         Column("mse", "MSE", ".5f"),
         Column("drp_ratio", f"÷ {FOCAL_MODEL}", ".3f"),
-        *_bounds(result.forecast_errors, "drp_ratio_low", "drp_ratio_high", ".3f"),
+        *_bounds(result.forecast_errors, ".3f", "drp_ratio_"),
         Column("kl", "KL", ".4f"),
         Column("forecasts", "Forecasts", ",.0f"),
     ]
@@ -73,10 +74,7 @@ def _fitting(result: InfluenceResult) -> list[Table]:
         [
             Column("model", "Model"),
             Column("feature", "Feature"),
-            *(
-                Column(name, name.capitalize(), ".4f")
-                for name in ("importance", "lowest", "highest")
-            ),
+            *named_columns(["importance", "lowest", "highest"], ".4f"),
         ],
     )
     ablation = Table(
@@ -89,7 +87,7 @@ def _fitting(result: InfluenceResult) -> list[Table]:
             Column("model", "Model"),
             Column("added", "Added"),
             Column("mse", "MSE", ".5f"),
-            *_bounds(result.ablation, "low", "high", ".5f"),
+            *_bounds(result.ablation, ".5f"),
         ],
     )
     shown = [Column("model", "Model"), Column("tau", "τ", ".2f")]
@@ -99,7 +97,7 @@ def _fitting(result: InfluenceResult) -> list[Table]:
         f"The share τ of the matrix that a round replaces, fitted to all teams. The paper has "
         f"{PUBLISHED_TAU}.",
         result.tau_estimates,
-        [*shown, *_bounds(result.tau_estimates, "low", "high", ".2f")]
+        [*shown, *_bounds(result.tau_estimates, ".2f")]
         if result.tau_estimates.tau.notna().any()
         else (),
     )
@@ -118,9 +116,9 @@ def _by_inputs(result: InfluenceResult) -> Table:
             Column("features", "Inputs"),
             Column("model", "Model"),
             Column("mse", "MSE", ".5f"),
-            *_bounds(errors, "low", "high", ".5f"),
+            *_bounds(errors, ".5f"),
             Column("kl", "KL", ".4f"),
-            *_bounds(errors, "kl_low", "kl_high", ".4f"),
+            *_bounds(errors, ".4f", "kl_"),
         ],
     )
 
@@ -133,7 +131,7 @@ def _by_condition(result: InfluenceResult) -> list[Table]:
             Column("condition", "Condition"),
             label,
             Column("estimate", "Estimate", ".3f"),
-            *_bounds(frame, "low", "high", ".3f"),
+            *_bounds(frame, ".3f"),
             Column("rooms", "Teams", ",.0f"),
         ]
 
@@ -162,10 +160,10 @@ def _by_condition(result: InfluenceResult) -> list[Table]:
     ]
 
 
-def _bounds(frame: pd.DataFrame, low: str, high: str, number_format: str) -> list[Column]:
-    if frame[low].isna().all():
+def _bounds(frame: pd.DataFrame, number_format: str, prefix: str = "") -> list[Column]:
+    if frame[f"{prefix}low"].isna().all():
         return []
-    return [Column(low, "95% from", number_format), Column(high, "to", number_format)]
+    return interval_columns(number_format, prefix)
 
 
 def _models() -> Table:
@@ -193,6 +191,6 @@ def _teams(result: InfluenceResult) -> Table:
         [
             Column("room", "Room"),
             *([Column("condition", "Condition")] if result.design_sentences else []),
-            *(Column(name, name.replace("_", " ").capitalize(), ",.0f") for name in counts),
+            *named_columns(counts, ",.0f"),
         ],
     )

@@ -1,8 +1,7 @@
 """The report's opening sentences, worded from the numbers and no surer than their tests."""
 
 import math
-from collections.abc import Hashable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,18 @@ from swaylab_analysis.poi.outcomes import ALONE, WHOLE_GAME, WITH_PEERS
 from swaylab_analysis.poi.reporting.notes import strata_sentences, version_sentences
 from swaylab_analysis.poi.traits import ATTACKS
 from swaylab_analysis.report import Finding
-from swaylab_analysis.report.wording import count, interval, listing, number, p_value
+from swaylab_analysis.report.wording import (
+    TOO_LITTLE_DATA,
+    Row,
+    claim_if,
+    count,
+    estimate,
+    interval,
+    listing,
+    p_value,
+    row_estimate,
+    too_little,
+)
 from swaylab_analysis.resampling import LEVEL, MIN_ROOMS, holm
 
 _MOST_PAIRS = 4
@@ -51,7 +61,7 @@ def _f_test(test: "pd.Series[float]") -> str:
 
 
 def _share(row: "pd.Series[float]") -> str:
-    return f"{row.estimate:.0%}{interval(row.low, row.high, '.0%')}"
+    return estimate(row.estimate, row.low, row.high, ".0%")
 
 
 def _compared(result: PoiResult) -> str:
@@ -63,7 +73,7 @@ def _has_versions(result: PoiResult) -> bool:
     return result.strata.version.nunique() > 1
 
 
-def _gap(pair: Mapping[Hashable, Any], scale: float, unit: str) -> str:
+def _gap(pair: Row, scale: float, unit: str) -> str:
     """A row of `pairwise_tests`, with the higher condition first."""
     more, less = pair["condition"], pair["against"]
     if pair["difference"] < 0:
@@ -96,7 +106,7 @@ def _primary(result: PoiResult) -> Finding:
     compared = _compared(result)
     if math.isnan(result.primary_test.p_value):
         detail.append(
-            f"There is too little data to say. A test takes two conditions of {MIN_ROOMS} "
+            f"{TOO_LITTLE_DATA} A test takes two conditions of {MIN_ROOMS} "
             "participants that ran in the same version, and some variation within them."
         )
         return Finding(f"Adoption can't be compared between {compared}.", " ".join(detail))
@@ -105,10 +115,8 @@ def _primary(result: PoiResult) -> Finding:
         "This is the primary test, with one share from each participant: "
         f"{_f_test(test)}, η² = {test.eta_squared:.3f}."
     )
-    claim = f"of the influence choice differed between the {compared}."
-    headline = (
-        f"Adoption {claim}" if test.p_value < LEVEL else f"It is unclear whether adoption {claim}"
-    )
+    claim = f"adoption of the influence choice differed between the {compared}"
+    headline = claim_if(test.p_value < LEVEL, claim)
     return Finding(headline, " ".join([*detail, *version_sentences(result.games)]))
 
 
@@ -148,16 +156,15 @@ def _signals(result: PoiResult) -> Finding:
         headline = f"More peers made adoption {'more' if odds > 1 else 'less'} likely."
     detail = (
         "At the same step, each further peer who showed the influence choice multiplied the odds "
-        f"of taking it by {odds:.2f}{interval(low, high, '.2f')}, on average."
+        f"of taking it by {estimate(odds, low, high, '.2f')}, on average."
     )
     return Finding(headline, " ".join([detail, *strata_sentences(result.games)]))
 
 
 def _pattern(result: PoiResult) -> Iterator[Finding]:
     for statistic, df, p in result.pattern_test.itertuples(index=False):
-        claim = "pattern mattered beyond the current number of peers."
         yield Finding(
-            f"The {claim}" if p < LEVEL else f"It is unclear whether the {claim}",
+            claim_if(p < LEVEL, "the pattern mattered beyond the current number of peers"),
             "With a level for each step and for each number of signals, adding one for each "
             f"pattern gives χ²({df}) = {statistic:.2f}, {p_value(p)}.",
         )
@@ -184,15 +191,14 @@ def _attacks(result: PoiResult) -> Iterator[Finding]:
         return
     test, means = tests.iloc[0], result.attacks.sort_values("mean")
     ends = [
-        f"{row['mean']:.1f}{interval(row['low'], row['high'], '.1f')} in {row['condition']}"
+        f"{row_estimate(row, 'mean', '.1f')} in {row['condition']}"
         for row in means.iloc[[0, -1]].to_dict("records")
     ]
     sizes = [f"The mean over a whole game ran from {ends[0]} to {ends[1]}."]
     if _has_versions(result):
         sizes = _widest_gap(result, "attacks", WHOLE_GAME, 1, "attacks")
-    claim = "attacks prevented differed between the conditions."
     yield Finding(
-        f"The {claim}" if test.p_value < LEVEL else f"It is unclear whether the {claim}",
+        claim_if(test.p_value < LEVEL, "the attacks prevented differed between the conditions"),
         " ".join([*sizes, f"The test gives {_f_test(test)}.", *version_sentences(result.games)]),
     )
 
@@ -202,8 +208,10 @@ def _correlations(result: PoiResult) -> Iterator[Finding]:
     if tested.empty and len(result.correlations):
         yield Finding(
             "The questionnaire scales' correlations can't be told.",
-            f"There is too little data to say. That takes {MIN_ROOMS} participants whose scores "
-            "differ, and one more for each further condition.",
+            too_little(
+                f"{MIN_ROOMS} participants whose scores differ, and one more for each further "
+                "condition"
+            ),
         )
     families = {ATTACKS: tested.against == ATTACKS, "another scale": tested.against != ATTACKS}
     for other, members in families.items():
@@ -212,8 +220,8 @@ def _correlations(result: PoiResult) -> Iterator[Finding]:
             continue
         clear = rows[rows.p_holm < LEVEL]
         shown = [
-            f"{row['scale']} with {row['against']}, r = {number(row['r'], '.2f')}"
-            f"{interval(row['low'], row['high'], '.2f')}, corrected {p_value(row['p_holm'])}"
+            f"{row['scale']} with {row['against']}, r = {row_estimate(row, 'r', '.2f')}, "
+            f"corrected {p_value(row['p_holm'])}"
             for row in (clear.head(_MOST_PAIRS) if len(clear) else rows.head(1)).to_dict("records")
         ]
         headline = f"No questionnaire scale clearly correlated with {other}."

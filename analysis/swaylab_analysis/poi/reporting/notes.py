@@ -6,7 +6,7 @@ from swaylab_analysis.ordering import in_natural_order
 from swaylab_analysis.poi.analysis import PoiResult
 from swaylab_analysis.poi.dataset import Games
 from swaylab_analysis.poi.growth import MIN_PARTICIPANTS, UNSTABLE_SD, Status
-from swaylab_analysis.report import Notes
+from swaylab_analysis.report import Notes, closing_notes
 from swaylab_analysis.report.wording import count, exclusion_notes, listing, noun
 from swaylab_analysis.strata import Strata
 
@@ -28,11 +28,8 @@ _STATUSES = {
 
 def notes(result: PoiResult) -> list[Notes]:
     """The three sections, in order."""
-    return [
-        Notes("Left out", list(omissions(result.games)) or ["Nothing was left out."]),
-        Notes("Method", [*_design(result), *_METHOD, *_flags(result)]),
-        Notes("Limits", _LIMITS),
-    ]
+    method = [*_design(result), *_METHOD, *_flags(result)]
+    return closing_notes(omissions(result.games), method, _LIMITS)
 
 
 def omissions(games: Games) -> Iterator[str]:

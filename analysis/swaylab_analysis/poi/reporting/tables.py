@@ -4,6 +4,7 @@ import pandas as pd
 
 from swaylab_analysis.poi.analysis import PoiResult
 from swaylab_analysis.report import Column, Table
+from swaylab_analysis.report.tables import file_tables, interval_columns, named_columns
 from swaylab_analysis.report.wording import number
 
 _CONDITION = Column("condition", "Condition")
@@ -40,7 +41,7 @@ def tables(result: PoiResult) -> list[Table]:
         _correlations(result),
         _demographics(result),
         _genders(result),
-        *(Table(name, *about, getattr(result, name)) for name, about in _FILES_ONLY.items()),
+        *file_tables(result, _FILES_ONLY),
     ]
 
 
@@ -52,7 +53,7 @@ def _completion(result: PoiResult) -> Table:
         "A game has started once it has a step in the data. Only complete games are analysed, and "
         "timeouts are their steps without a choice.",
         result.completion,
-        [_CONDITION, *(Column(c, c.replace("_", " ").capitalize(), ",.0f") for c in counts)],
+        [_CONDITION, *named_columns(counts, ",.0f")],
     )
 
 
@@ -79,7 +80,7 @@ def _genders(result: PoiResult) -> Table:
 
 def _correlations(result: PoiResult) -> Table:
     shown = [Column("scale", "Scale"), Column("against", "With"), Column("r", "r", ".2f")]
-    shown += [Column("low", "95% from", ".2f"), Column("high", "to", ".2f")]
+    shown += interval_columns(".2f")
     return Table(
         "correlations",
         "Questionnaire scales (the paper's section 7.2)",
@@ -124,14 +125,18 @@ def _main_outcomes_first(tests: pd.DataFrame) -> pd.DataFrame:
 
 
 def _attacks(result: PoiResult) -> Table:
-    headings = {"mean": "Mean", "sd": "SD", "low": "95% from", "high": "to"}
     shown = [_CONDITION, Column("participants", "Participants", ",.0f")]
     return Table(
         "attacks",
         "Attacks prevented (the paper's Table 2)",
         "Each participant's total over the whole game.",
         result.attacks,
-        shown + [Column(name, heading, ".2f") for name, heading in headings.items()],
+        [
+            *shown,
+            Column("mean", "Mean", ".2f"),
+            Column("sd", "SD", ".2f"),
+            *interval_columns(".2f"),
+        ],
     )
 
 
@@ -150,7 +155,7 @@ def _growth(result: PoiResult) -> Table:
         "Log-odds of adoption, with standard errors. M0 has time alone, M1 adds a level for each "
         "participant, M2 a slope for each, and M3 the signals. The method explains each status.",
         pd.DataFrame(list(rows.values()), columns=names),
-        [Column(name, name.capitalize()) for name in names],
+        named_columns(names),
     )
 
 
@@ -167,9 +172,8 @@ def _anova(result: PoiResult) -> Table:
 
 
 def _pairs(result: PoiResult) -> Table:
-    headings = {"difference": "Difference", "low": "95% from", "high": "to"}
     shown = [*_TESTED, _CONDITION, Column("against", "Minus")]
-    shown += [Column(name, heading, ".3f") for name, heading in headings.items()]
+    shown += [Column("difference", "Difference", ".3f"), *interval_columns(".3f")]
     return Table(
         "pairwise_tests",
         "Tests between pairs of conditions",

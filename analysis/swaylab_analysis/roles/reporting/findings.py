@@ -6,7 +6,17 @@ import numpy as np
 import pandas as pd
 
 from swaylab_analysis.report import Finding
-from swaylab_analysis.report.wording import count, interval, listing, number, p_value, too_few
+from swaylab_analysis.report.wording import (
+    appended,
+    count,
+    estimate,
+    listing,
+    number,
+    p_value,
+    row_estimate,
+    too_few,
+    too_little,
+)
 from swaylab_analysis.resampling import LEVEL, MIN_ROOMS
 from swaylab_analysis.roles.analysis import RolesResult
 from swaylab_analysis.roles.labels import METHODS
@@ -28,7 +38,7 @@ def plain(name: str) -> str:
 
 def _design(result: RolesResult) -> str:
     """To append to a detail."""
-    return "".join(f" {text}" for text in result.study.strata.sentences(result.study.groups))
+    return appended(result.study.strata.sentences(result.study.groups))
 
 
 def _leadership(result: RolesResult) -> Iterator[Finding]:
@@ -43,8 +53,8 @@ def _leadership(result: RolesResult) -> Iterator[Finding]:
     claim = "followed" if test.p_value < LEVEL else "did not clearly follow"
     yield Finding(
         f"Groups {claim} one member more than the others.",
-        f"The concentration of say was {number(test.mean, '.2f')}"
-        f"{interval(test.low, test.high, '.2f')}, where 0 is an equal say for all, and 1 is one "
+        f"The concentration of say was {estimate(test.mean, test.low, test.high, '.2f')}"
+        ", where 0 is an equal say for all, and 1 is one "
         "member deciding everything. Having ordinary taste does not count as say. This is the "
         f"primary test, on {count(test.groups, 'group')}: one-sided {p_value(test.p_value)}."
         f"{_design(result)}",
@@ -57,8 +67,7 @@ def _criteria(result: RolesResult) -> Iterator[Finding]:
         return
     clear = [plain(name) for name in tested.criterion[tested.p_holm < LEVEL]]
     sizes = "; ".join(
-        f"{plain(row['criterion'])} {number(row['mean'], '.2f')}"
-        f"{interval(row['low'], row['high'], '.2f')}, {p_value(row['p_holm'])}"
+        f"{plain(row['criterion'])} {row_estimate(row, 'mean', '.2f')}, {p_value(row['p_holm'])}"
         for row in tested.to_dict("records")
     )
     yield Finding(
@@ -79,7 +88,7 @@ def _conflicts(result: RolesResult) -> Iterator[Finding]:
         f"On the raw ratings, {raw['share_of_members']:.0%} of members had a conflict with their "
         "group.",
         f"Of {count(raw['compared'], 'rating')} by a member of an item that the group rated too, "
-        f"{raw['share_of_ratings']:.0%}{interval(raw['low'], raw['high'], '.0%')} were in "
+        f"{row_estimate(raw, 'share_of_ratings', '.0%')} were in "
         f"conflict. Only the member liked {raw['only_member_liked']:,}, and only the group "
         f"{raw['only_group_liked']:,}.{by_criterion} With predictions in the gaps, "
         f"{filled['share_of_members']:.0%} of members had a conflict.",
@@ -128,9 +137,8 @@ def _personality(result: RolesResult) -> Iterator[Finding]:
     if len(by_role):
         yield _trait_finding(by_role, "Dominators and followers", _design(result))
     elif len(result.trait_means):
-        need = (
-            f"There is too little data to say. That takes {MIN_ROOMS} groups, and {MIN_PEOPLE} "
-            "people in each role with scores that vary."
+        need = too_little(
+            f"{MIN_ROOMS} groups, and {MIN_PEOPLE} people in each role with scores that vary"
         )
         yield Finding("Traits could not be compared between roles.", need)
     if len(by_gender):
@@ -143,8 +151,7 @@ def _trait_finding(tests: pd.DataFrame, who: str, design: str) -> Finding:
     gaps = "; ".join(
         f"{plain(row['trait'])}, {row['first']} minus {row['second']}"
         f"{' by ' + METHODS[row['by']] if row['by'] in METHODS else ''}, "
-        f"{number(row['difference'], '+.2f')}{interval(row['low'], row['high'], '+.2f')}, "
-        f"{p_value(row['p_holm'])}"
+        f"{row_estimate(row, 'difference', '+.2f')}, {p_value(row['p_holm'])}"
         for row in shown.to_dict("records")
     )
     adjusted = f"The p-values allow for making {count(len(tests), 'test')}.{design}"
@@ -171,8 +178,7 @@ def _likeness(result: RolesResult) -> Iterator[Finding]:
         details.append(
             f"By {basis}, the mean cosine was {row['within']:.3f} within groups and "
             f"{row['strangers']:.3f} with members of others, a difference of "
-            f"{number(row['difference'], '+.3f')}{interval(row['low'], row['high'], '+.3f')}, "
-            f"{p_value(row['p_holm'])}."
+            f"{row_estimate(row, 'difference', '+.3f')}, {p_value(row['p_holm'])}."
         )
     parts = [f"{how} alike than strangers in {listing(bases)}" for how, bases in claims.items()]
     yield Finding(
@@ -192,16 +198,15 @@ def _prediction(result: RolesResult) -> Iterator[Finding]:
     best, *others = table[table.members == "all"].sort_values("mae").to_dict("records")
     rest = listing([f"{plain(row['strategy'])} {row['mae']:.2f}" for row in others])
     item_mean, group_factors = result.baselines.mae
-    bounds = best["versus_item_mean_low"], best["versus_item_mean_high"]
     yield Finding(
         f"Of the four strategies, {plain(best['strategy'])} came closest to the groups' ratings."
         if result.best_strategy
         else "None of the four strategies clearly came closest to the groups' ratings.",
         f"On {count(len(result.errors), 'held-out rating')}, with all members, the mean absolute "
-        f"error was {best['mae']:.2f}{interval(best['mae_low'], best['mae_high'], '.2f')} for "
+        f"error was {row_estimate(best, 'mae', '.2f')} for "
         f"{plain(best['strategy'])}. The others: {rest}. Guessing the item's mean rating missed by "
         f"{item_mean:.2f}, so the strategy changes the error by "
-        f"{number(best['versus_item_mean'], '+.3f')}{interval(*bounds, '+.3f')}. The group's own "
+        f"{row_estimate(best, 'versus_item_mean', '+.3f')}. The group's own "
         f"latent vector missed by {group_factors:.2f}.",
     )
     yield _without_followers(table.dropna(subset="p_holm"))
@@ -209,7 +214,7 @@ def _prediction(result: RolesResult) -> Iterator[Finding]:
 
 def _without_followers(tested: pd.DataFrame) -> Finding:
     if tested.empty:
-        need = "There is too little data to say. That takes groups in which only some follow."
+        need = too_little("groups in which only some follow")
         return Finding("The effect of leaving out followers can't be told.", need)
     clear = tested[tested.p_holm < LEVEL]
     sides = {"helped": clear[clear.change < 0], "hurt": clear[clear.change > 0]}
@@ -224,9 +229,8 @@ def _without_followers(tested: pd.DataFrame) -> Finding:
         "To count, it has to differ both from hearing everybody and from leaving out as many "
         f"members by lot. The clearest of {count(len(tested), 'test')} was "
         f"{plain(row['strategy'])} by {row['members']}, where the error changed by "
-        f"{number(row['change'], '+.3f')}{interval(row['change_low'], row['change_high'], '+.3f')} "
-        f"from the first and by {number(row['versus_lot'], '+.3f')}"
-        f"{interval(row['versus_lot_low'], row['versus_lot_high'], '+.3f')} from the second, "
+        f"{row_estimate(row, 'change', '+.3f')} from the first and by "
+        f"{row_estimate(row, 'versus_lot', '+.3f')} from the second, "
         f"{p_value(row['p_holm'])} allowing for their number. Roles came from the training ratings "
         "only.",
     )

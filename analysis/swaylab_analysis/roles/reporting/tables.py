@@ -5,13 +5,13 @@ from dataclasses import asdict
 import pandas as pd
 
 from swaylab_analysis.report import Column, Table
+from swaylab_analysis.report.tables import HOLM_P, interval_columns, named_columns
 from swaylab_analysis.roles.analysis import RolesResult
 
 _GROUP = Column("group", "Group")
 _CONCENTRATION = [
     Column("mean", "Concentration of say", ".2f"),
-    Column("low", "95% from", ".2f"),
-    Column("high", "to", ".2f"),
+    *interval_columns(".2f"),
 ]
 
 
@@ -61,7 +61,7 @@ def _criteria(result: RolesResult) -> Table:
             Column("people_with_overall", "r among people", ".2f"),
             Column("groups_with_overall", "r among groups", ".2f"),
             *_CONCENTRATION,
-            Column("p_holm", "p (Holm)", ".2g"),
+            HOLM_P,
         ],
     )
 
@@ -77,8 +77,7 @@ def _conflicts(result: RolesResult) -> Table:
             Column("share_of_members", "Members with one", ".0%"),
             Column("compared", "Ratings compared", ",.0f"),
             Column("share_of_ratings", "In conflict", ".0%"),
-            Column("low", "95% from", ".0%"),
-            Column("high", "to", ".0%"),
+            *interval_columns(".0%"),
         ],
     )
 
@@ -95,10 +94,9 @@ def _strategies(result: RolesResult) -> Table:
             Column("members", "Members"),
             Column("mae", "Mean absolute error", ".3f"),
             Column("change", "Change", "+.3f"),
-            Column("change_low", "95% from", "+.3f"),
-            Column("change_high", "to", "+.3f"),
+            *interval_columns("+.3f", "change_"),
             Column("versus_lot", "Against lot", "+.3f"),
-            Column("p_holm", "p (Holm)", ".2g"),
+            HOLM_P,
         ],
     )
 
@@ -110,11 +108,10 @@ def _trait_tests(result: RolesResult) -> Table:
         "The first category's mean minus the second's, within conditions and versions.",
         result.trait_tests,
         [
-            *(Column(name, name.title()) for name in ("by", "trait", "first", "second")),
+            *named_columns(["by", "trait", "first", "second"]),
             Column("difference", "Difference", "+.2f"),
-            Column("low", "95% from", "+.2f"),
-            Column("high", "to", "+.2f"),
-            Column("p_holm", "p (Holm)", ".2g"),
+            *interval_columns("+.2f"),
+            HOLM_P,
         ],
     )
 

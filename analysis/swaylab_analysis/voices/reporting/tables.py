@@ -1,6 +1,7 @@
 """The report's tables, and which of their columns the page shows."""
 
 from swaylab_analysis.report import Column, Table
+from swaylab_analysis.report.tables import interval_columns
 from swaylab_analysis.voices.simulation import VoicesResult
 from swaylab_analysis.voices.tidy import NEAR_BEST, summary_epochs
 
@@ -23,7 +24,7 @@ def tables(result: VoicesResult) -> list[Table]:
                 _RULE,
                 Column("mean_policy", "Jobs accepted", ".1f"),
                 _EXPRESSION,
-                *_bounds("expression_low", "expression_high"),
+                *interval_columns(".2f", "expression_"),
                 _SPREAD,
             ],
         ),
@@ -36,7 +37,7 @@ def tables(result: VoicesResult) -> list[Table]:
                 Column("baseline", "Baseline"),
                 _RULE,
                 Column("difference", "Difference", "+.2f"),
-                *_bounds("low", "high"),
+                *interval_columns(".2f"),
                 Column("seeds_lower", "Runs with the DQN lower", ".0f"),
             ],
         ),
@@ -72,7 +73,3 @@ def tables(result: VoicesResult) -> list[Table]:
         Table("epochs", "Every epoch, averaged over the seeds", "", result.epochs),
         Table("first_run", "Every epoch of the first run", "", result.first_run),
     ]
-
-
-def _bounds(low: str, high: str) -> list[Column]:
-    return [Column(low, "95% from", ".2f"), Column(high, "to", ".2f")]
