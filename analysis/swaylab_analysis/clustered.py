@@ -73,7 +73,8 @@ def _errors_and_freedom(grams: Floats, scores: Floats, contrasts: Floats) -> tup
     adjusted = (axes / np.sqrt(slack)[:, None, :]) @ np.swapaxes(axes, 1, 2) @ contrasts
     errors = np.sqrt(np.square(np.einsum("rk,rkc->rc", scores, adjusted)).sum(axis=0))
     fitted = grams @ adjusted
-    own, shared = (adjusted * fitted).sum(axis=1), np.square(fitted).sum(axis=1)
+    own = (adjusted * fitted).sum(axis=1)
+    shared = np.square(fitted).sum(axis=1)
     across = np.square(np.einsum("rkc,rlc->ckl", fitted, fitted)).sum(axis=(1, 2))
     spread = (own * (own - 2 * shared)).sum(axis=0) + across
     return errors, divide(np.square((own - shared).sum(axis=0)), spread)

@@ -99,7 +99,8 @@ def analyze(
         lines = timelines(data, options.binning, options.bins, options.bin_width)
         histories = cascade_histories(data.network, lines, progress)
     else:
-        lines, histories = [], game_histories(data)
+        lines = []
+        histories = game_histories(data)
     result = _describe(data, lines, histories, options)
     if result.dataset.modelled_adoptions.item() < MIN_ADOPTIONS or histories.paths.shape[1] < 2:
         return result
@@ -126,7 +127,8 @@ def _describe(
         adoptions = int(data.with_peers.adopted.sum())
         sizes = (histories.paths.shape[1], 0, 0, adoptions, adoptions)
         return DiffusionResult(data, options, pd.DataFrame([sizes], columns=names))
-    network, cascades = data.network, data.adoptions.cascade.nunique()
+    network = data.network
+    cascades = data.adoptions.cascade.nunique()
     modelled = sum(int(np.count_nonzero(line.steps)) for line in lines)
     sizes = (len(network.users), network.followers.nnz, cascades, len(data.adoptions), modelled)
     found = Counter({**data.oddities, Oddity.SEEDS_ONLY: cascades - len(lines)})
@@ -158,7 +160,8 @@ def _with_scores(
 def _with_fits(
     result: DiffusionResult, histories: Histories, chosen: dict[str, Candidate], progress: Progress
 ) -> DiffusionResult:
-    evidence, rng = Evidence.of(histories), np.random.default_rng(result.options.seed)
+    evidence = Evidence.of(histories)
+    rng = np.random.default_rng(result.options.seed)
     fits: dict[str, Fit] = {}
     for name, candidate in chosen.items():
         progress(f"Fitting {name} to all the data")
@@ -210,7 +213,8 @@ def _with_replays(
     chosen: dict[str, Candidate],
     progress: Progress,
 ) -> DiffusionResult:
-    options, models = result.options, {name: chosen[name] for name in MODELS}
+    options = result.options
+    models = {name: chosen[name] for name in MODELS}
     compared = {name: chosen[name] for name in (*BASELINES, *MODELS, SOURCE_RECENCY)}
     replays = replay.honest_mode(data.network, lines, split, compared, options, progress)
     # The paper measures a cascade's first part in adoptions, however the steps are cut elsewhere.

@@ -24,7 +24,8 @@ from swaylab_analysis.provenance import Provenance, read_provenance
 from swaylab_analysis.registry.diffusion import DiffusionOptions
 from swaylab_analysis.times import has_dates, read_times
 
-FOLLOWS, CASCADES = "follows.csv", "cascades.csv"
+FOLLOWS = "follows.csv"
+CASCADES = "cascades.csv"
 INPUTS = (FOLLOWS, CASCADES, *games.INPUTS)
 _COLUMNS = ["cascade", "user", "time"]
 
@@ -46,7 +47,8 @@ def load(
     progress: Progress = lambda step: None,
 ) -> Cascades | games.Games:
     """Read whichever kind of data the folder holds. Raises UserError for bad input."""
-    folder, options = Path(source), options or DiffusionOptions()
+    folder = Path(source)
+    options = options or DiffusionOptions()
     provenance = read_provenance(folder)
     if has_table(folder / games.CHOICES) and not has_table(folder / CASCADES):
         return games.load(folder, first_peer_step=options.first_peer_step)

@@ -78,7 +78,9 @@ def _contrasts(
 ) -> Iterator[tuple[str, _Contrast]]:
     cells, cell = histories.cells
     cell = cell[population.path]
-    exposures, previous, sources = cells.exposures[cell], cells.previous[cell], cells.sources[cell]
+    exposures = cells.exposures[cell]
+    previous = cells.previous[cell]
+    sources = cells.sources[cell]
     outcomes = histories.outcomes[population.path]
     at_risk = outcomes != NOT_AT_RISK
     exposed = at_risk & (exposures > 0)
@@ -147,7 +149,10 @@ def _estimate(
     tells = np.bincount(risk_set, adoptions)[risk_set] > 0
     if not tells.any():
         return math.nan, math.nan, math.nan, math.nan
-    kind, step, size, adoptions = kind[tells], step[tells], size[tells], adoptions[tells]
+    kind = kind[tells]
+    step = step[tells]
+    size = size[tells]
+    adoptions = adoptions[tells]
     terms = np.column_stack([values[kind, step] for values in contrast.terms])
     risk_sets = _RiskSets(pd.factorize(risk_set[tells])[0], size, adoptions, terms)
 
@@ -166,9 +171,11 @@ def _estimate(
     by_kind = np.bincount(kind, by_row, len(population.size))
     influence = by_kind[population.kind].sum(axis=0)
     # A person recurs across cascades, and two friends who are both keen count on each side.
-    own, mutual = influence @ influence, influence @ (population.friends @ influence)
+    own = influence @ influence
+    mutual = influence @ (population.friends @ influence)
     error = math.sqrt(max(inverse[0], (own + max(mutual, 0)) * people / (people - 2)))
-    estimate, margin = coefficients[0], stdtrit(people - 2, 1 - LEVEL / 2) * error
+    estimate = coefficients[0]
+    margin = stdtrit(people - 2, 1 - LEVEL / 2) * error
     p_value = 2 * stdtr(people - 2, -abs(estimate) / error)
     return math.exp(estimate), math.exp(estimate - margin), math.exp(estimate + margin), p_value
 
@@ -191,7 +198,8 @@ class _RiskSets:
         """The rows' residuals, their terms about their sets' means, and the information."""
         share = self.shares(coefficients)
         means = np.column_stack([self._total(share * term) for term in self.terms.T])
-        centred, expected = self.terms - means, share * self._total(self.adoptions)
+        centred = self.terms - means
+        expected = share * self._total(self.adoptions)
         information = centred.T * expected @ centred + np.eye(len(coefficients)) / _PRIOR_SD**2
         return self.adoptions - expected, centred, information
 

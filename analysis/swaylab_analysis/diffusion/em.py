@@ -13,7 +13,8 @@ from swaylab_analysis.diffusion.histories import Counts, Histories, distinct_row
 from swaylab_analysis.diffusion.models import Mixture, Model, posterior
 from swaylab_analysis.diffusion.regression import Regression
 
-_TRIAL_CYCLES, _MAX_CYCLES = 3, 300
+_TRIAL_CYCLES = 3
+_MAX_CYCLES = 300
 _TOLERANCE = 1e-6
 _FARTHEST_LEAP = 10.0
 # With a larger standard error, in log-odds, it is the prior that keeps a coefficient finite.
@@ -65,7 +66,8 @@ class Likelihood:
 
     def __init__(self, model: Model, evidence: Evidence) -> None:
         self.regression = Regression(model, evidence.histories.cells[0])
-        row, rows = self.regression.row_of_cell, len(self.regression.pressure)
+        row = self.regression.row_of_cell
+        rows = len(self.regression.pressure)
         steps = _add_columns(evidence.histories.counts, np.concatenate([row, row + rows]))
         first, path = distinct_rows(steps)
         self.steps = steps[first].astype(np.float64)
@@ -127,7 +129,8 @@ class Likelihood:
         Plain EM crawls when classes overlap. A cycle makes two steps and then leaps along their
         curve (Varadhan and Roland's SQUAREM), but keeps the leap only if it is no worse.
         """
-        last, reach = -np.inf, 4.0
+        last = -np.inf
+        reach = 4.0
         while True:
             value, first = self.step(parameters)
             yield value, parameters

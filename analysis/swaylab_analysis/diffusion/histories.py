@@ -122,7 +122,8 @@ def cascade_histories(
         )
     width = max((line.length for line in lines), default=1)
     paths = np.empty((len(lines), len(network.users)), np.int32)
-    parts, stored = [np.empty((0, 2 * width + 2), np.int64)], 0
+    parts = [np.empty((0, 2 * width + 2), np.int64)]
+    stored = 0
     following = _following(network, lines)
     for number, line in enumerate(lines):
         if number % 20 == 0:

@@ -22,7 +22,8 @@ NetworkSource: TypeAlias = "Path | pd.DataFrame | nx.Graph[Any]"
 
 ENDS = ["follower", "followee"]
 MAX_GENERATED_EDGES = 600_000
-REWIRED, BETWEEN_BLOCKS = 0.1, 0.1
+REWIRED = 0.1
+BETWEEN_BLOCKS = 0.1
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,9 @@ from swaylab_analysis.diffusion.cleaning import Oddity
 from swaylab_analysis.diffusion.network import ENDS
 from swaylab_analysis.times import TWITTER
 
-_SOURCES, _RETWEETS, _EDGES = "source-tweets", "retweets.json", "who-follows-whom.dat"
+_SOURCES = "source-tweets"
+_RETWEETS = "retweets.json"
+_EDGES = "who-follows-whom.dat"
 _VERDICTS = {"false": "misinformation", "true": "true"}
 
 
@@ -53,7 +55,8 @@ def read_event(
 
 def _edges(path: Path, event: Path) -> Iterator[list[str]]:
     for place, line in _lines(path, event):
-        if len(ends := line.split()) != 2:
+        ends = line.split()
+        if len(ends) != 2:
             raise UserError(f"{place}: this is not a follower's id, a tab and a followee's id.")
         yield ends
 
@@ -61,7 +64,8 @@ def _edges(path: Path, event: Path) -> Iterator[list[str]]:
 def _tweet(text: str, place: str) -> tuple[str, float]:
     try:
         tweet = orjson.loads(text)
-        user, moment = tweet["user"]["id"], datetime.strptime(tweet["created_at"], TWITTER)
+        user = tweet["user"]["id"]
+        moment = datetime.strptime(tweet["created_at"], TWITTER)
     except orjson.JSONDecodeError as error:
         raise UserError(f"{place}: this is not valid JSON ({error.msg}).") from None
     except (KeyError, TypeError, ValueError):

@@ -9,8 +9,10 @@ from swaylab_analysis.diffusion.histories import distinct_rows
 from swaylab_analysis.diffusion.models import Mixture, Model, Situation, log_chances
 
 # Normal priors, in log-odds. They keep a class or a step in which nobody adopts finite.
-CLASS_PRIOR_SD, SHARED_PRIOR_SD = 20.0, 2.0
-_LONGEST_STEP, _HALVINGS = 5.0, 25
+CLASS_PRIOR_SD = 20.0
+SHARED_PRIOR_SD = 2.0
+_LONGEST_STEP = 5.0
+_HALVINGS = 25
 
 
 class Regression:
@@ -23,11 +25,13 @@ class Regression:
         self.model = model
         self.periods = (int(np.max(cells.stratum)) + 1, int(cells.step.max()))
         period = np.ravel_multi_index((cells.stratum, cells.step - 1), self.periods) * model.timed
-        pressure, terms = model.pressure(cells.exposures, cells.previous), model.terms(cells)
+        pressure = model.pressure(cells.exposures, cells.previous)
+        terms = model.terms(cells)
         features = np.column_stack([period, pressure, terms])
         levels = np.column_stack([pd.factorize(values)[0] for values in features.T])
         first, self.row_of_cell = distinct_rows(levels)
-        self.period, self.pressure = period[first], pressure[first]
+        self.period = period[first]
+        self.pressure = pressure[first]
         is_period = self.period[:, None] == np.arange(np.prod(self.periods))
         self.shared = np.column_stack([is_period * model.timed, terms[first]])
         self.by_shared = csr_array(self.shared.T)
@@ -74,8 +78,10 @@ class Regression:
         self, coefficients: Floats, chances: Floats, counts: Floats
     ) -> tuple[Floats, Floats]:
         """The gradient and the information of the penalised log-likelihood."""
-        rows, classes = len(self.pressure), counts.shape[1]
-        chance, trials = np.exp(chances[rows:]), counts[:rows] + counts[rows:]
+        rows = len(self.pressure)
+        classes = counts.shape[1]
+        chance = np.exp(chances[rows:])
+        trials = counts[:rows] + counts[rows:]
         residual = counts[rows:] - trials * chance
         weight = trials * chance * (1 - chance)
         own_weight = np.hstack([weight, self.pressure[:, None] * weight])

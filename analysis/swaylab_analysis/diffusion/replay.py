@@ -38,16 +38,21 @@ def honest_mode(
     progress: Progress,
 ) -> Replays:
     """Everybody is at risk, adoption is a Bernoulli draw, and each cascade is held out."""
-    rng, picked = np.random.default_rng(options.seed), _sample(len(lines), options)
+    rng = np.random.default_rng(options.seed)
+    picked = _sample(len(lines), options)
     width = max(line.length for line in lines) + 1
     histories = split.folds[0].training.histories
-    outcomes, courses, pooled = [], [], []
+    outcomes = []
+    courses = []
+    pooled = []
     for name, candidate in chosen.items():
         pairs = zip(split.folds, candidate.mixtures, strict=True)
         beliefs = [fold.training.log_memberships(mixture) for fold, mixture in pairs]
-        all_runs, all_seen = np.zeros((options.runs, width)), np.zeros(width)
+        all_runs = np.zeros((options.runs, width))
+        all_seen = np.zeros(width)
         for place, number in enumerate(picked, 1):
-            line, task = lines[number], f"Simulating {name}, cascade {place} of {len(picked)}"
+            line = lines[number]
+            task = f"Simulating {name}, cascade {place} of {len(picked)}"
             known = line.known(options.observed)
             mixture, memberships = _held_out_classes(split, candidate, beliefs, number, known)
             start = line.users[line.steps <= known], line.users[line.steps < known]
@@ -63,14 +68,16 @@ def honest_mode(
             runs = spread(
                 world, line.length - known, options.runs, rng, progress=progress, task=task
             )
-            later, final = line.users[line.steps > known], band(runs.adopters).iloc[-1]
+            later = line.users[line.steps > known]
+            final = band(runs.adopters).iloc[-1]
             hits = runs.final_chance[later].sum()
             outcomes.append((line.name, name, len(start[0]), len(later), *final, hits))
             seen = np.bincount(line.steps, minlength=width).cumsum()
             totals = _whole_course(seen, known, runs.adopters)
             course = _course(totals, seen).head(line.length + 1)
             courses.append(course.assign(cascade=line.name, model=name))
-            all_runs, all_seen = all_runs + totals, all_seen + seen
+            all_runs = all_runs + totals
+            all_seen = all_seen + seen
         pooled.append(_course(all_runs, all_seen).assign(model=name))
     return Replays(
         pd.DataFrame(outcomes, columns=_OUTCOMES),
@@ -112,19 +119,19 @@ def paper_mode(
     if not shared_early.any():
         return
     early = Evidence.of(histories, shared_early)
-    evidence, rng = Evidence.of(histories), np.random.default_rng(options.seed)
+    evidence = Evidence.of(histories)
+    rng = np.random.default_rng(options.seed)
     picked = [lines[number] for number in _sample(len(lines), options)]
     for name, candidate in chosen.items():
         progress(f"Fitting {name} in the paper's mode")
         as_printed = replace(candidate.model, timed=False)
         fit = Likelihood(as_printed, early).fit(candidate.classes, options.starts, rng)
         likeliest = evidence.log_memberships(fit.mixture).argmax(axis=1)[evidence.profile]
-        rates, head_start = np.zeros((options.runs, options.steps + 1)), 0.0
+        rates = np.zeros((options.runs, options.steps + 1))
+        head_start = 0.0
         for place, line in enumerate(picked, 1):
-            known, task = (
-                line.known(options.observed),
-                f"The paper's mode of {name}, cascade {place}",
-            )
+            known = line.known(options.observed)
+            task = f"The paper's mode of {name}, cascade {place}"
             start = np.flatnonzero(line.steps <= known), np.flatnonzero(line.steps < known)
             among = network.followers[line.users][:, line.users]
             memberships = np.eye(candidate.classes)[likeliest[line.users]]
@@ -152,7 +159,8 @@ def _held_out_classes(
     folds = np.flatnonzero(np.bincount(split.fold_of[cascade])).tolist()
     memberships = np.zeros((split.fold_of.shape[1], len(folds), candidate.classes))
     for place, fold in enumerate(folds):
-        training, users = split.folds[fold].training, split.fold_of[cascade] == fold
+        training = split.folds[fold].training
+        users = split.fold_of[cascade] == fold
         path, paths = pd.factorize(training.histories.paths[cascade, users])
         so_far = _log_chance_so_far(training.histories, paths, known, candidate.mixtures[fold])
         memberships[users, place] = posterior(

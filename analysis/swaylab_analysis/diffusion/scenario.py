@@ -67,11 +67,13 @@ def choose_setting(
     if source is not None:
         if options.generate != "auto":
             raise UserError("Give either a network or a kind to generate, not both.")
-        name, network = "the given network", build_network(*read_edges(source))
+        name = "the given network"
+        network = build_network(*read_edges(source))
         if len(network.users) < 2:
             raise UserError("The scenario's network needs at least two users, and has fewer.")
     elif own and options.generate == "auto":
-        name, network = "the cascades' own network", own
+        name = "the cascades' own network"
+        network = own
     else:
         kind = "small-world" if options.generate == "auto" else options.generate
         shape = options.network_size, options.degree, options.blocks
@@ -95,14 +97,17 @@ def play(
     progress: Progress,
 ) -> Scenario:
     """Run each model with the seeds and without. Every run draws the users' classes anew."""
-    network, rng = setting.network, np.random.default_rng(options.seed)
-    size, nobody = len(network.users), setting.seeds[:0]
+    network = setting.network
+    rng = np.random.default_rng(options.seed)
+    size = len(network.users)
+    nobody = setting.seeds[:0]
     is_seed = np.isin(np.arange(size), setting.seeds)
     users = pd.DataFrame({"user": network.users, "follows": network.followee_counts})
     users = users.assign(followers=network.follower_counts, seed=is_seed)
     courses = []
     for mixture in mixtures:
-        name, memberships = mixture.model.name, np.tile(mixture.shares, (size, 1))
+        name = mixture.model.name
+        memberships = np.tile(mixture.shares, (size, 1))
         task = f"Simulating {name} on {setting.name}"
         for seeded, seeds in (True, setting.seeds), (False, nobody):
             world = World(network.followers, mixture, memberships, seeds, nobody)
@@ -125,7 +130,7 @@ def play(
 
 def _seeds(network: Network, options: DiffusionOptions) -> Integers:
     named = [
-        plain_id(id_) for text in re.split(r"[,;\n]", options.seed_users) if (id_ := text.strip())
+        plain_id(text.strip()) for text in re.split(r"[,;\n]", options.seed_users) if text.strip()
     ]
     size = len(network.users)
     if named:
@@ -133,7 +138,8 @@ def _seeds(network: Network, options: DiffusionOptions) -> Integers:
         if (places < 0).any():
             stranger = quoted(named[int(np.argmin(places))])
             raise UserError(f"seed_users: {stranger} is not a user of the scenario's network.")
-        if len(seeds := np.unique(places)) == size:
+        seeds = np.unique(places)
+        if len(seeds) == size:
             raise UserError("seed_users: these are all the users, so nobody is left to adopt.")
         return seeds
     # Shuffled first, so that ties in followers are not settled by ids.

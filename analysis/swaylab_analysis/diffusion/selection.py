@@ -117,7 +117,8 @@ def _add_classes(
     searches = [Likelihood(model, fold.training).fits(options.starts, rng) for fold in split.folds]
     ladder: list[Candidate] = []
     for classes in range(1, options.max_classes + 1):
-        mixtures, scores = [], np.zeros(len(split.adoptions))
+        mixtures = []
+        scores = np.zeros(len(split.adoptions))
         for number, (fold, search) in enumerate(zip(split.folds, searches, strict=True), 1):
             name = f"aem, σ = {model.sigma:g}," if model.name == "aem" else model.name
             progress(f"Fitting {name} with {count(classes, 'class', 'classes')}, part {number}")

@@ -90,7 +90,8 @@ def spread(
     """
     users = len(world.memberships)
     size = max(1, _BATCH // (users + world.followers.nnz))
-    counts, totals = [], np.zeros(users)
+    counts = []
+    totals = np.zeros(users)
     for done in range(0, runs, size):
         batch = min(size, runs - done)
         tick = partial(progress, f"{task}, run {done + 1:,} of {runs:,}" if done else task)
@@ -118,7 +119,10 @@ class _Lasting:
     """
 
     def __init__(self, world: World, steps: int, runs: int, rng: np.random.Generator) -> None:
-        self.world, self.steps, self.runs, self.rng = world, steps, runs, rng
+        self.world = world
+        self.steps = steps
+        self.runs = runs
+        self.rng = rng
         self.users = len(world.memberships)
         self.initial = world.exposures(world.adopters)
         self.gained = np.zeros(runs * self.users, np.int32)
@@ -167,7 +171,8 @@ class _Lasting:
         slots = np.repeat(np.arange(self.runs) * self.users, np.diff(reached.indptr))
         slots += reached.indices
         waiting = self.due[slots] > step
-        slots, jump = slots[waiting], reached.data[waiting]
+        slots = slots[waiting]
+        jump = reached.data[waiting]
         self.gained[slots] += jump
         users = reached.indices[waiting]
         exposures = self.initial[users] + self.gained[slots]

@@ -31,7 +31,8 @@ def timelines(data: Cascades, binning: str, bins: int, width: float | None) -> l
     lines = []
     for name, rows in data.adoptions.assign(place=places).groupby("cascade"):
         elapsed = (rows.time - rows.time.min()).to_numpy()
-        if not (later := elapsed > 0).any():
+        later = elapsed > 0
+        if not later.any():
             continue
         steps = np.zeros(len(rows), np.int64)
         if binning == "equal-count":

@@ -59,11 +59,13 @@ class Forecast:
     @property
     def conditions(self) -> pd.DataFrame:
         """Counts are means over the runs. Time and pay are medians among those who completed."""
-        conditions, runs = self.design.conditions, range(1, self.options.runs + 1)
+        conditions = self.design.conditions
+        runs = range(1, self.options.runs + 1)
         table = pd.DataFrame(
             {"target": [c.target or None for c in conditions]}, [c.name for c in conditions]
         )
-        done, seated = self.completers, self.people.groupby("condition").size()
+        done = self.completers
+        seated = self.people.groupby("condition").size()
         counts = pd.crosstab(done.condition, done.run)
         counts = counts.reindex(index=table.index, columns=runs, fill_value=0)
         hours = done.total_seconds / 3600
@@ -89,14 +91,16 @@ def forecast(
     export: Path | None = None,
 ) -> Forecast:
     """Rehearse the study `runs` times. The first run's tables go to `export`, if it is given."""
-    options, tell = options or ForecastOptions(), paced(progress)
+    options = options or ForecastOptions()
+    tell = paced(progress)
     places = sum(
         max(condition.target, design.team_size(condition))
         for condition in design.conditions
         if condition.target
     )
     limit = options.participants or min(MAX_PARTICIPANTS, ARRIVALS_PER_PLACE * places)
-    limit, runs = limit or WITHOUT_TARGETS, []
+    limit = limit or WITHOUT_TARGETS
+    runs = []
     refuse_too_many(limit, options.runs, "runs")
     outside = time_outside(design, options.minutes_outside_game)
     for number in range(1, options.runs + 1):

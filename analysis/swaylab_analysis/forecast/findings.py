@@ -13,7 +13,8 @@ from swaylab_analysis.report.wording import count, duration, listing
 
 
 def facts(result: Forecast) -> Iterator[Fact]:
-    runs, done = result.runs, result.completers
+    runs = result.runs
+    done = result.completers
     yield Fact(f"{runs.completed.mean():,.0f}", f"of {runs.participants.mean():,.0f} complete it")
     yield Fact(duration(3600 * runs.hours.mean()), "to run the study")
     yield Fact(money(runs.cost_cents.mean(), result.design), "in all")
@@ -31,7 +32,8 @@ def findings(result: Forecast) -> Iterator[Finding]:
 
 
 def _duration(result: Forecast) -> Finding:
-    runs, options = result.runs, result.options
+    runs = result.runs
+    options = result.options
     people = count(round(runs.participants.mean()), "person", "people")
     hours = _spread(3600 * runs.hours, duration)
     return Finding(
@@ -45,7 +47,8 @@ def _duration(result: Forecast) -> Finding:
 
 
 def _cost(result: Forecast) -> Finding:
-    runs, amount = result.runs, partial(money, design=result.design)
+    runs = result.runs
+    amount = partial(money, design=result.design)
     parts = [
         f"{name.lower()} {amount(runs[key].mean())}"
         for key, name in PAYMENTS.items()
@@ -63,9 +66,11 @@ def _cost(result: Forecast) -> Finding:
 
 
 def _pay(result: Forecast) -> Finding:
-    done, amount = result.completers, partial(money, design=result.design)
+    done = result.completers
+    amount = partial(money, design=result.design)
     how = "an estimated" if result.options.minutes_outside_game is None else "your"
-    minimum, (quick, slow) = minimum_pay(result), done.total_seconds.quantile([0.05, 0.95])
+    minimum = minimum_pay(result)
+    (quick, slow) = done.total_seconds.quantile([0.05, 0.95])
     return Finding(
         f"A participant typically spends {duration(done.total_seconds.median())}, for "
         f"{amount(_hourly(done, ['base_cents']))} an hour, or "
@@ -82,7 +87,8 @@ def _pay(result: Forecast) -> Finding:
 
 def _lobby(result: Forecast) -> Finding:
     people = result.people
-    waits, unmatched = people.lobby_seconds, people.status == "unmatched"
+    waits = people.lobby_seconds
+    unmatched = people.status == "unmatched"
     return Finding(
         f"The typical wait for a team is {duration(waits.median())}, and {unmatched.mean():.0%} of "
         "participants get none.",

@@ -77,14 +77,16 @@ def design_problems(design: Design) -> Iterator[Problem]:
 
 def minimum_pay(result: Forecast) -> int | None:
     """Cents per hour. SONA gives credit instead, and Prolific has no minimum in euros."""
-    design, given = result.design, result.options.minimum_cents_per_hour
+    design = result.design
+    given = result.options.minimum_cents_per_hour
     if given is not None or design.recruitment.service == "sona":
         return given
     return PROLIFIC_MINIMUM.get(design.pay.currency)
 
 
 def _unreached(result: Forecast) -> Iterator[Problem]:
-    design, table = result.design, result.conditions
+    design = result.design
+    table = result.conditions
     if empty := list(table.condition[table.fewest_completed == 0]):
         runs = (
             "every run" if not table.completed[table.fewest_completed == 0].any() else "some runs"
@@ -117,8 +119,10 @@ def _unreached(result: Forecast) -> Iterator[Problem]:
 
 
 def _slow_lobby(result: Forecast) -> Iterator[Problem]:
-    design, people = result.design, result.people
-    limit, size = design.dropouts.lobby_seconds, max(map(design.team_size, design.conditions))
+    design = result.design
+    people = result.people
+    limit = design.dropouts.lobby_seconds
+    size = max(map(design.team_size, design.conditions))
     # The last few of any study are left without a team, however fast people came.
     is_last = people.groupby("run").cumcount(ascending=False) < size - 1
     late = (people.lobby_seconds[~is_last] >= limit - 0.001).mean()
@@ -134,8 +138,11 @@ def _slow_lobby(result: Forecast) -> Iterator[Problem]:
 
 
 def _low_pay(result: Forecast) -> Iterator[Problem]:
-    design, table, minimum = result.design, result.conditions, minimum_pay(result)
-    if minimum and len(low := table[table.base_cents_per_hour < minimum]):
+    design = result.design
+    table = result.conditions
+    minimum = minimum_pay(result)
+    low = table[table.base_cents_per_hour < (minimum or 0)]
+    if minimum and len(low):
         enough = math.ceil(minimum * low.minutes.max() / 60)
         whose = "Prolific's" if result.options.minimum_cents_per_hour is None else "your"
         yield Problem(
@@ -149,7 +156,8 @@ def _low_pay(result: Forecast) -> Iterator[Problem]:
 
 
 def _unpaid_waiting(result: Forecast) -> Iterator[Problem]:
-    design, minimum = result.design, minimum_pay(result)
+    design = result.design
+    minimum = minimum_pay(result)
     seconds = result.people.total_seconds[result.people.status == "unmatched"]
     may_time_out = any(
         design.team_size(condition) > 1 and not design.seats_at_timeout(condition, 1)
@@ -158,7 +166,8 @@ def _unpaid_waiting(result: Forecast) -> Iterator[Problem]:
     longest = (
         result.outside.before + design.dropouts.lobby_seconds if may_time_out else seconds.max()
     )
-    if minimum and design.pay.waiting_cents < (fair := minimum * longest / 3600):
+    fair = (minimum or 0) * longest / 3600
+    if minimum and design.pay.waiting_cents < fair:
         yield Problem(
             "low_waiting_pay",
             f"Someone who gets no place can spend {duration(longest)} for "
@@ -168,7 +177,8 @@ def _unpaid_waiting(result: Forecast) -> Iterator[Problem]:
 
 
 def _kept_seats(result: Forecast) -> Iterator[Problem]:
-    design, people = result.design, result.people
+    design = result.design
+    people = result.people
     gone = people[people.walked_away]
     if design.dropouts.on_leaving != "wait" or gone.empty:
         return
@@ -192,7 +202,8 @@ def _kept_seats(result: Forecast) -> Iterator[Problem]:
 def _lost_rooms(result: Forecast) -> Iterator[Problem]:
     design = result.design
     lineups = result.people.dropna(subset="room").drop_duplicates(["run", "room"]).lineup
-    replaced, broken = (lineups == "replaced").mean(), (lineups != "complete").mean()
+    replaced = (lineups == "replaced").mean()
+    broken = (lineups != "complete").mean()
     if has_own_analysis(design.game) and (design.simulated_seats or replaced > LATE_SHARE):
         share = "Every room has" if design.simulated_seats else f"{replaced:.0%} of rooms had"
         yield Problem(

@@ -7,8 +7,12 @@ from swaylab.studies.questionnaires.schema import Questionnaire
 
 WORDS_PER_MINUTE = 200
 # The pages' own text is in templates, which need Django, so each gets an allowance.
-CONSENT_WORDS, RULES_WORDS, DEBRIEF_WORDS = 150, 200, 100
-SECONDS_PER_ITEM, SECONDS_PER_TEXT, SECONDS_PER_CHECK = 4, 45, 15
+CONSENT_WORDS = 150
+RULES_WORDS = 200
+DEBRIEF_WORDS = 100
+SECONDS_PER_ITEM = 4
+SECONDS_PER_TEXT = 45
+SECONDS_PER_CHECK = 15
 
 
 class Outside(NamedTuple):

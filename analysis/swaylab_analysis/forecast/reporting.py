@@ -79,7 +79,8 @@ def _problem_table(problems: Sequence[Problem]) -> Table:
 
 
 def _figures(result: Forecast) -> Iterator[Figure]:
-    if len(done := result.completers):
+    done = result.completers
+    if len(done):
         yield _progress(done)
         caption = "From consent to the last page, for those who completed."
         yield histogram("A participant's time", done.total_seconds / 60, "Minutes", caption)
@@ -102,7 +103,9 @@ def _progress(done: pd.DataFrame) -> Figure:
 
 
 def _tables(result: Forecast) -> list[Table]:
-    conditions, runs, currency = result.conditions, result.runs, result.design.pay.currency
+    conditions = result.conditions
+    runs = result.runs
+    currency = result.design.pay.currency
     by_condition = [
         Column("condition", "Condition"),
         *([Column("target", "Target", ",.0f")] if result.design.conditions[0].target else []),

@@ -97,13 +97,15 @@ def _by_post(
 
 
 def _ancestors(forum: Forum, max_distance: int) -> tuple[Integers, Integers]:
-    depth, parent = forum.posts.depth.to_numpy(dtype=int), forum.posts.parent.to_numpy(dtype=int)
+    depth = forum.posts.depth.to_numpy(dtype=int)
+    parent = forum.posts.parent.to_numpy(dtype=int)
     _refuse_beyond(int(np.minimum(depth, max_distance).sum()), MAX_PAIRS, "pairs", forum)
     above = below = np.arange(len(parent))
     levels = [np.empty((2, 0), dtype=np.int64)]
     for _ in range(min(max_distance, depth.max(initial=0))):
         going = parent[above] >= 0
-        above, below = parent[above[going]], below[going]
+        above = parent[above[going]]
+        below = below[going]
         levels.append(np.array([above, below]))
     post, reply = np.concatenate(levels, axis=1)
     order = np.lexsort((reply, post))

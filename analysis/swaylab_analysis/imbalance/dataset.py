@@ -18,8 +18,12 @@ from swaylab_analysis.imbalance.polis import find_conversation
 from swaylab_analysis.provenance import PROVENANCE_FILES, Provenance
 from swaylab_analysis.times import read_times
 
-VOTES, POSTS, COMMENTS = "votes.csv", "posts.csv", "comments.csv"
-VOTERS, EXPOSURES, READINGS = "voters.csv", "exposures.csv", "readings.csv"
+VOTES = "votes.csv"
+POSTS = "posts.csv"
+COMMENTS = "comments.csv"
+VOTERS = "voters.csv"
+EXPOSURES = "exposures.csv"
+READINGS = "readings.csv"
 MODERATION = "moderation.csv"
 INPUTS = (VOTES, POSTS, COMMENTS, VOTERS, EXPOSURES, READINGS, MODERATION, *PROVENANCE_FILES)
 PHASES = ("first", "free", "revote")

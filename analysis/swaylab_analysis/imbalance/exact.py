@@ -46,12 +46,17 @@ def fisher_p(counts: Integers) -> Floats:
     a, b, c, d = np.where(a * d > b * c, [b, a, d, c], [a, b, c, d]).astype(float)
     margins = gammaln(np.array([a + b, c + d, a + c, b + d]) + 1).sum(axis=0)
     term = np.exp(margins - gammaln(np.array([a, b, c, d, a + b + c + d]) + 1).sum(axis=0))
-    tail, rows = term.copy(), np.arange(len(term))
+    tail = term.copy()
+    rows = np.arange(len(term))
     while rows.size:
         term = term * a * d / ((b + 1) * (c + 1))
         tail[rows] += term
         going = term > 1e-12 * tail[rows]
-        rows, term = rows[going], term[going]
-        a, b, c, d = a[going] - 1, b[going] + 1, c[going] + 1, d[going] - 1
+        rows = rows[going]
+        term = term[going]
+        a = a[going] - 1
+        b = b[going] + 1
+        c = c[going] + 1
+        d = d[going] - 1
     doubled: Floats = np.minimum(1, 2 * tail)
     return doubled

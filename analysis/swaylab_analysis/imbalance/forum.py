@@ -92,7 +92,9 @@ def _walk(parents: Integers) -> tuple[list[int], list[int]]:
     children: dict[int, list[int]] = {}
     for row, parent in enumerate(parents.tolist()):
         children.setdefault(parent, []).append(row)
-    order, depths, stack = [], [], [(-1, -1)]
+    order = []
+    depths = []
+    stack = [(-1, -1)]
     while stack:
         row, depth = stack.pop()
         order.append(row)
@@ -104,14 +106,16 @@ def _walk(parents: Integers) -> tuple[list[int], list[int]]:
 def _numbered(
     frame: pd.DataFrame, post: str, posts: pd.DataFrame, voters: "pd.Index[str]"
 ) -> pd.DataFrame:
-    rows, places = _rows(posts, frame, post), _places(voters, frame.voter)
+    rows = _rows(posts, frame, post)
+    places = _places(voters, frame.voter)
     numbered = frame.drop(columns="room", errors="ignore").assign(**{post: rows}, voter=places)
     return numbered[(rows >= 0) & (places >= 0)]
 
 
 def _rows(posts: pd.DataFrame, frame: pd.DataFrame, column: str) -> Integers:
     """The row of the post that `column` names, or -1."""
-    rooms, ids = pd.Index(posts.room.unique()), pd.Index(posts.post.unique())
+    rooms = pd.Index(posts.room.unique())
+    ids = pd.Index(posts.post.unique())
     by_room = "room" in frame and len(rooms) > 1
 
     def keys(table: pd.DataFrame, name: str) -> Integers:

@@ -100,7 +100,8 @@ def jeffreys(ups: Floats, votes: Floats) -> Interval:
     """Rates with the middle 95% of Beta(ups + ½, downs + ½), extended to a rate of 0 or 1."""
     # Pairs share few distinct counts, and the quantile is slow.
     distinct, places = np.unique(ups + 1j * (votes - ups), return_inverse=True)
-    up, down = distinct.real, distinct.imag
+    up = distinct.real
+    down = distinct.imag
     low = np.where(up > 0, betaincinv(up + 0.5, down + 0.5, 0.025), 0)
     high = np.where(down > 0, betaincinv(up + 0.5, down + 0.5, 0.975), 1)
     low, high = (np.where(up + down > 0, bound, np.nan)[places] for bound in (low, high))

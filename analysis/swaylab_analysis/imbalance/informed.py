@@ -32,7 +32,8 @@ def informed_votes(forum: Forum, dataset: Dataset, min_seconds: float) -> pd.Dat
         return np.bincount(seen.reply[chosen], minlength=len(parents))[replies].astype(float)
 
     standing = forum.standing()
-    informed, uninformed = [], []
+    informed = []
+    uninformed = []
     for vote in 1, -1:
         everybody = np.bincount(standing.post[standing.vote == vote], minlength=len(parents))
         never_shown = everybody[parents[replies]] - total(seen.latest == vote)

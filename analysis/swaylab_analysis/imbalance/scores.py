@@ -20,10 +20,12 @@ SURFACE_STEPS = 100
 
 def score_pairs(forum: Forum, pairs: Pairs, pseudo_votes: float) -> pd.DataFrame:
     """A row for each of `pairs`, in their order."""
-    counts, depth = pairs.counts, forum.posts.depth.to_numpy()
+    counts = pairs.counts
+    depth = forum.posts.depth.to_numpy()
     ups, votes = camps.tallies(counts)
     up, down = (jeffreys(ups[:, camp], votes[:, camp]) for camp in (0, 1))
-    gap, scored = difference(up, down), (votes > 0).all(axis=1)
+    gap = difference(up, down)
+    scored = (votes > 0).all(axis=1)
     p_value, q_value = np.full((2, len(counts)), np.nan)
     p_value[scored] = stratified_p(pairs.by_stratum[:, scored].swapaxes(0, 1).astype(np.int64))
     q_value[scored] = false_discovery_control(p_value[scored])
@@ -102,6 +104,7 @@ def surface(rate: float) -> pd.DataFrame:
 
 
 def _with_texts(forum: Forum, pairs: Pairs, scores: pd.DataFrame) -> pd.DataFrame:
-    text, rows = forum.posts.text.to_numpy(), scores.index
+    text = forum.posts.text.to_numpy()
+    rows = scores.index
     texts = {"post_text": text[pairs.post[rows]], "reply_text": text[pairs.reply[rows]]}
     return scores.assign(**texts).reset_index(drop=True)

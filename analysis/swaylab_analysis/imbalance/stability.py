@@ -21,13 +21,15 @@ def split_half(pairs: Pairs, pseudo_votes: float, seed: int, progress: Progress)
     """Means over random splits, among the pairs that have both camps in both halves."""
     # The first panel stays on one side, or each split would come twice.
     halves = [(0, *rest) for rest in itertools.combinations(range(1, PANELS), PANELS // 2 - 1)]
-    rng, rows = np.random.default_rng(seed), []
+    rng = np.random.default_rng(seed)
+    rows = []
     for number, half in enumerate(rng.permutation(halves)[:SPLITS], 1):
         progress(f"Splitting the voters: {number} of {SPLITS}")
         one = pairs.by_panel[half].sum(axis=0, dtype=np.int64)
         sides = one, pairs.counts - one
         scored = _has_both_camps(sides[0]) & _has_both_camps(sides[1])
-        if (amount := int(scored.sum())) < MIN_PAIRS:
+        amount = int(scored.sum())
+        if amount < MIN_PAIRS:
             continue
         for name, shrinkage in ("imbalance", 0.0), ("shrunken", pseudo_votes):
             first, second = (camps.imbalance(side[scored], shrinkage) for side in sides)

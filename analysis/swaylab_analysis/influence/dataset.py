@@ -14,7 +14,9 @@ from swaylab_analysis.influence.omissions import Omission, combine
 from swaylab_analysis.provenance import PROVENANCE_FILES, Provenance
 from swaylab_analysis.strata import read_strata
 
-INFLUENCE, ANSWERS, MESSAGES = "influence.csv", "answers.csv", "messages.csv"
+INFLUENCE = "influence.csv"
+ANSWERS = "answers.csv"
+MESSAGES = "messages.csv"
 INPUTS = (INFLUENCE, ANSWERS, MESSAGES, *PROVENANCE_FILES)
 # Arrays span every round up to the last, so a date in this column must not pass for one.
 MAX_ROUND = 500
@@ -53,7 +55,8 @@ def load(source: str | PathLike[str], progress: Progress = lambda _: None) -> Da
         return folder.read(name, _REQUIRED[name])
 
     messages = read(MESSAGES) if folder.has(MESSAGES) else None
-    influence, answers = read(INFLUENCE), read(ANSWERS)
+    influence = read(INFLUENCE)
+    answers = read(ANSWERS)
     progress("Checking the tables")
     return _checked(influence, answers, messages, folder.provenance)
 

@@ -24,7 +24,8 @@ def equilibrium(expertise: ArrayLike, model: str = "drp") -> Floats:
     skills = np.asarray(expertise, dtype=np.float64)
     size = skills.shape[-1]
     teams = skills.reshape(-1, size)
-    matrices, moving = np.full((len(teams), size, size), 1 / size), np.arange(len(teams))
+    matrices = np.full((len(teams), size, size), 1 / size)
+    moving = np.arange(len(teams))
     for _ in range(MAX_STEPS):
         before = matrices[moving]
         matrices[moving] = step(before, teams[moving], PUBLISHED_TAU)
@@ -39,7 +40,8 @@ def trajectory(
     expertise: ArrayLike, start: ArrayLike, model: str = "drp", steps: int = TRAJECTORY_STEPS
 ) -> Floats:
     """The matrix `start` and those that follow it, as (1 + steps, ..., raters, targets)."""
-    step, skills = _step_of(model), np.asarray(expertise, dtype=np.float64)
+    step = _step_of(model)
+    skills = np.asarray(expertise, dtype=np.float64)
     matrices = [np.asarray(start, dtype=np.float64)]
     for _ in range(steps):
         matrices.append(step(matrices[-1], skills, PUBLISHED_TAU))

@@ -59,7 +59,8 @@ def train(
     options = options or InfluenceOptions()
     if model not in MODELS:
         raise UserError(f"There is no model {model!r}. Choose from {', '.join(MODELS)}.")
-    if isinstance(learner := MODELS[model], Model):
+    learner = MODELS[model]
+    if isinstance(learner, Model):
         return Forecaster(learner, {}, (), options)
     batches = _batches(dataset, options, features)
     features = available_features(batches[0]) if features is None else list(dict.fromkeys(features))

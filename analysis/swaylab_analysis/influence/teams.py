@@ -15,7 +15,8 @@ from swaylab_analysis.influence.dataset import Dataset, rated_seats
 from swaylab_analysis.influence.omissions import Omission, combine
 from swaylab_analysis.ordering import in_natural_order, natural_rank
 
-MIN_SIZE, MAX_SIZE = 2, 10
+MIN_SIZE = 2
+MAX_SIZE = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -181,6 +182,7 @@ def _batch(dataset: Dataset, members: pd.DataFrame, size: int) -> Teams:
     places = teams.places(answered, "seat")
     np.add.at(teams.correct, places, answered.correct.to_numpy())
     np.add.at(teams.answered, places, 1)
-    if (messages := dataset.messages) is not None:
+    messages = dataset.messages
+    if messages is not None:
         np.add.at(teams.messages, teams.places(messages[teams.holds(messages)], "seat"), 1)
     return teams

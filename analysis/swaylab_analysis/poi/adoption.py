@@ -14,7 +14,8 @@ def patterns(games: Games) -> pd.DataFrame:
 
 def by_step(games: Games) -> pd.DataFrame:
     """Adoption (Fig. 7), optimal choices, the hazard and the success ratio (Fig. 9)."""
-    made, rows = games.choices.dropna(subset="choice"), _with_switches(games)
+    made = games.choices.dropna(subset="choice")
+    rows = _with_switches(games)
     measures = {
         "adoption": (made, "adopted"),
         "optimal": (made.assign(best=made.choice == made.optimal), "best"),

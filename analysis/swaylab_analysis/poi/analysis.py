@@ -73,7 +73,9 @@ def analyze(
     games: Games, options: PoiOptions | None = None, progress: Progress = lambda step: None
 ) -> PoiResult:
     """Describe and compare the conditions, and fit the growth models. Nothing here is random."""
-    options, choices, conditions = options or PoiOptions(), games.choices, games.conditions
+    options = options or PoiOptions()
+    choices = games.choices
+    conditions = games.conditions
 
     def ordered(table: pd.DataFrame) -> pd.DataFrame:
         rank = pd.Index(conditions).get_indexer(pd.Index(table.condition))
@@ -120,7 +122,7 @@ def analyze(
 
 
 def _controls(games: Games, options: PoiOptions) -> list[str]:
-    named = [name for text in options.controls.split(";") if (name := text.strip())]
+    named = [text.strip() for text in options.controls.split(";") if text.strip()]
     for name in named:
         if name not in games.conditions:
             raise UserError(f"controls: {quoted(name)} is not a condition with a complete game.")
@@ -138,7 +140,8 @@ def _strata(choices: pd.DataFrame) -> pd.DataFrame:
 
 def _completion(games: Games) -> pd.DataFrame:
     """Simulated games in a real study never counted as started."""
-    choices, lost = games.choices, games.left_out[games.left_out.reason != SIMULATED]
+    choices = games.choices
+    lost = games.left_out[games.left_out.reason != SIMULATED]
     counts = {
         "complete": choices.groupby("condition").participant.nunique(),
         "left_out": lost.groupby("condition").size(),

@@ -139,7 +139,8 @@ def _fit(
     gaps, _, rank, _ = np.linalg.lstsq(design, outcome, rcond=NEGLIGIBLE)
     between = float(np.square(design @ gaps).sum())
     within = float(np.square(outcome - design @ gaps).sum())
-    df_between, df_within = int(rank), len(outcome) - len(parts) - int(rank)
+    df_between = int(rank)
+    df_within = len(outcome) - len(parts) - int(rank)
     is_large = sum(part[2] for part in parts) >= MIN_ROOMS
     if np.count_nonzero(is_large) < 2 or within < NEGLIGIBLE:
         return Anova(math.nan, df_between, df_within, math.nan, math.nan), (gaps[-1], math.nan)

@@ -18,7 +18,10 @@ from swaylab_analysis.provenance import PROVENANCE_FILES, ROOMS, Provenance
 
 CHOICES = "choices.csv"
 INPUTS = (CHOICES, RESPONSES, TRAITS, *PROVENANCE_FILES)
-MAX_STEP, MAX_SIGNALS, MAX_CONDITIONS, MAX_PROVIDERS = 500, 1000, 30, 30
+MAX_STEP = 500
+MAX_SIGNALS = 1000
+MAX_CONDITIONS = 30
+MAX_PROVIDERS = 30
 
 SIMULATED = "came from a pilot or a simulated player"
 RUNNING = "had not ended yet"

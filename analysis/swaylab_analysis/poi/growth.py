@@ -13,7 +13,8 @@ from swaylab.analyses import Progress
 from swaylab_analysis.poi.dataset import Games
 from swaylab_analysis.poi.mixed import MixedFit, fit_mixed, separated
 
-ALL, POOLED = "all", "pooled"
+ALL = "all"
+POOLED = "pooled"
 # Beyond this SD, in logits, most people adopt always or never, and Laplace's method is far off.
 UNSTABLE_SD = 5.0
 MIN_PARTICIPANTS = 5
@@ -80,8 +81,10 @@ def fit_growth(rows: pd.DataFrame, model: str, condition: str = ALL) -> Growth:
     design = design.assign(**levels)
     # The signals come last, so that they are the term to go if a stratum determines them.
     ordered = sorted(design.columns, key=lambda term: term == "signals")
-    terms, fitted = list(design.columns), _independent(design[ordered])
-    outcome, matrix = rows.adopted.to_numpy(float), design[fitted].to_numpy(float)
+    terms = list(design.columns)
+    fitted = _independent(design[ordered])
+    outcome = rows.adopted.to_numpy(float)
+    matrix = design[fitted].to_numpy(float)
     too_little = random and (
         rows.participant.nunique() < MIN_PARTICIPANTS or rows.time.nunique() <= random
     )
@@ -110,12 +113,14 @@ def estimates_table(fits: Sequence[Growth]) -> pd.DataFrame:
     """Fixed effects with Wald intervals. A term that was not fitted has a row of blanks."""
     rows = []
     for growth in fits:
-        fit, status = growth.fit, ", ".join(growth.flags)
+        fit = growth.fit
+        status = ", ".join(growth.flags)
         pairs = zip(fit.estimates, fit.std_errors, strict=True) if fit else ()
         found = dict(zip(growth.fitted, pairs, strict=True))
         for term in growth.terms:
             estimate, error = found.get(term, (math.nan, math.nan))
-            margin, p_value = ndtri(0.975) * error, 2 * ndtr(-abs(estimate / error))
+            margin = ndtri(0.975) * error
+            p_value = 2 * ndtr(-abs(estimate / error))
             values = estimate, error, estimate - margin, estimate + margin, p_value
             rows.append((growth.condition, growth.model, term, *values, status))
     return pd.DataFrame(rows, columns=[*_ESTIMATES, "status"])
@@ -134,9 +139,11 @@ def _summary(growth: Growth) -> dict[str, object]:
         "participants": growth.rows.participant.nunique(),
         "observations": len(growth.rows),
     }
-    if (fit := growth.fit) is None:
+    fit = growth.fit
+    if fit is None:
         return row
-    spread, size = np.sqrt(np.diag(fit.covariance)), len(fit.covariance)
+    spread = np.sqrt(np.diag(fit.covariance))
+    size = len(fit.covariance)
     row |= {f"sd_{term}": sd for term, sd in zip(_TERMS, spread, strict=False)}
     if size == 2 and spread.min() > 1e-4:
         row["correlation"] = np.clip(fit.covariance[0, 1] / spread.prod(), -1, 1)
@@ -149,7 +156,8 @@ def _summary(growth: Growth) -> dict[str, object]:
 
 
 def _independent(design: pd.DataFrame) -> list[str]:
-    distinct, kept = design.drop_duplicates(), list[str]()
+    distinct = design.drop_duplicates()
+    kept = list[str]()
     for term in design.columns:
         if np.linalg.matrix_rank(distinct[[*kept, term]].to_numpy(float)) > len(kept):
             kept.append(term)

@@ -38,7 +38,8 @@ def fit_mixed(outcome: Floats, fixed: Floats, random: Floats, groups: Integers) 
 
     With no columns in `random` this is a plain logistic regression. Check `separated` first.
     """
-    to_fixed, to_random = _whitener(fixed), _whitener(random)
+    to_fixed = _whitener(fixed)
+    to_random = _whitener(random)
     model = _Laplace(outcome, fixed @ to_fixed, random @ to_random, groups)
     best = minimize(model.loss, model.start(), jac=True, method="BFGS", options={"gtol": 1e-6})
     effects, loadings = model.unpack(best.x)
@@ -74,8 +75,10 @@ class _Laplace:
     def __init__(self, outcome: Floats, fixed: Floats, random: Floats, groups: Integers) -> None:
         rows = np.column_stack([np.ones(len(outcome)), outcome, fixed, random])
         padded, self.repeats = _distinct_groups(rows, groups)
-        self.terms, self.dimensions = fixed.shape[1], random.shape[1]
-        self.present, self.outcome = padded[..., 0], padded[..., 1]
+        self.terms = fixed.shape[1]
+        self.dimensions = random.shape[1]
+        self.present = padded[..., 0]
+        self.outcome = padded[..., 1]
         self.fixed, self.random = np.split(padded[..., 2:], [self.terms], axis=2)
         self.lower = np.tril_indices(self.dimensions)
         self.identity = np.eye(self.dimensions)
@@ -91,7 +94,8 @@ class _Laplace:
 
     def loss(self, parameters: Floats) -> tuple[float, Floats]:
         effects, loadings = self.unpack(parameters)
-        offset, design = self.fixed @ effects, self.random @ loadings
+        offset = self.fixed @ effects
+        design = self.random @ loadings
         height = self._find_modes(offset, design)
         chance, weight, curvature = self._curvature(offset + _times(design, self.modes), design)
         value = self.repeats @ (height - np.linalg.slogdet(curvature)[1] / 2)
@@ -124,7 +128,8 @@ class _Laplace:
             while (overshot := reached < height - 1e-9 * (1 + np.abs(height))).any():
                 step[overshot] /= 2
                 reached = self._height(offset, design, self.modes + step)
-            self.modes, height = self.modes + step, reached
+            self.modes = self.modes + step
+            height = reached
             # Convergence is quadratic, so the error left is about the square of this.
             if size < 1e-6:
                 break

@@ -8,7 +8,9 @@ from swaylab_analysis.ordering import in_natural_order
 from swaylab_analysis.poi.comparisons import OUTCOME
 from swaylab_analysis.poi.shares import share_table
 
-ALONE, WITH_PEERS, WHOLE_GAME = "before peers", "with peers", "whole game"
+ALONE = "before peers"
+WITH_PEERS = "with peers"
+WHOLE_GAME = "whole game"
 _WHO = ["participant", "condition", "version"]
 _PEOPLE = ["participant", "condition", *OUTCOME, "value", "version"]
 
@@ -45,7 +47,8 @@ def choice_tables(choices: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     kinds |= {
         ("provider", id_): made.choice == id_ for id_ in in_natural_order(made.choice.unique())
     }
-    people, conditions = [], []
+    people = []
+    conditions = []
     for (outcome, provider), chosen in kinds.items():
         rows = made[_WHO].assign(phase=phase, value=chosen.astype(float)).dropna(subset="value")
         means = rows.groupby(["phase", *_WHO], sort=False).value.mean().reset_index()

@@ -60,7 +60,8 @@ class Cells:
 
     def fit(self, design: Floats) -> tuple[Floats, Floats, Floats]:
         """The coefficients, each cell's chance, and the information."""
-        trials, adoptions = self.table.trials.to_numpy(), self.table.adoptions.to_numpy()
+        trials = self.table.trials.to_numpy()
+        adoptions = self.table.adoptions.to_numpy()
         coefficients = np.zeros(design.shape[1])
         prior = np.eye(len(coefficients)) / _PRIOR_SD**2
         for _ in range(_MOST_STEPS):
@@ -89,7 +90,8 @@ class Cells:
         freedom = people - len(self.table.groupby(["stratum", "pattern"]))
         # With few adoptions the residuals can all be small by chance, and the model knows better.
         clustered = np.square(influence).sum(axis=0) * people / freedom
-        estimate, error = coefficients[own], np.sqrt(np.maximum(clustered, np.diag(inverse)[own]))
+        estimate = coefficients[own]
+        error = np.sqrt(np.maximum(clustered, np.diag(inverse)[own]))
         margin = stdtrit(freedom, 1 - LEVEL / 2) * error
         p_value = 2 * stdtr(freedom, -np.abs(estimate / error))
         return np.column_stack([estimate, error, estimate - margin, estimate + margin, p_value])
@@ -107,7 +109,8 @@ class Cells:
 
 def signals_effect(cells: Cells) -> pd.DataFrame:
     """The log-odds that one more signal adds at the same step. No row if that never varies."""
-    levels, signals = cells.levels("time"), cells.table[["signals"]].to_numpy(float)
+    levels = cells.levels("time")
+    signals = cells.table[["signals"]].to_numpy(float)
     rows = cells.estimates(levels, signals) if cells.identified(levels, signals) else None
     return pd.DataFrame(rows, columns=ESTIMATE)
 

@@ -26,7 +26,8 @@ from swaylab_analysis.resampling import MIN_ROOMS
 
 WORK = 900_000
 """In `Study.work`: about half a minute on one core."""
-FEWEST_STUDIES, MOST_STUDIES = 10, 200
+FEWEST_STUDIES = 10
+MOST_STUDIES = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,7 +173,8 @@ def _studies(
         )
         return play_study(rehearsal, outcome, lambda at: progress(f"Study {number}{total}, {at}"))
 
-    yield (first := play(1, ""))
+    first = play(1, "")
+    yield first
     count = options.studies or min(MOST_STUDIES, max(FEWEST_STUDIES, WORK // first.work))
     yield from (play(number, f" of {count}") for number in range(2, count + 1))
 
@@ -194,6 +196,7 @@ def _priced(table: pd.DataFrame, rooms: float, cents: float) -> pd.DataFrame:
 
 
 def _means(measures: pd.DataFrame) -> pd.DataFrame:
-    mean, reach = measures.mean(), measures.sem() * stdtrit(measures.count() - 1, 0.975)
+    mean = measures.mean()
+    reach = measures.sem() * stdtrit(measures.count() - 1, 0.975)
     table = pd.DataFrame({"estimate": mean, "low": mean - reach, "high": mean + reach})
     return table.reset_index(names="measure")

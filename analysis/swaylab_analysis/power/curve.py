@@ -32,7 +32,8 @@ def tally(study: Study, sizes: Sequence[int], rng: np.random.Generator) -> pd.Da
 def power_curve(tallies: Sequence[pd.DataFrame]) -> pd.DataFrame:
     """The mean over independent studies, with Jeffreys' interval on the trials they are worth."""
     by_size = pd.concat(tallies).groupby("participants")
-    power, trials = by_size.power.mean().to_numpy(), by_size.trials.sum().to_numpy()
+    power = by_size.power.mean().to_numpy()
+    trials = by_size.trials.sum().to_numpy()
     interval = jeffreys(power * trials, trials)
     columns = {
         "power": power,
@@ -49,6 +50,7 @@ def size_needed(sizes: Floats, power: Floats, wanted: float) -> float:
     short = np.flatnonzero(power < wanted)
     if not short.size:
         return float(sizes[0])
-    if (last := short[-1]) == len(sizes) - 1:
+    last = short[-1]
+    if last == len(sizes) - 1:
         return math.nan
     return float(np.interp(wanted, power[last : last + 2], sizes[last : last + 2]))

@@ -56,7 +56,8 @@ def _people(result: PowerResult, participants: float, rooms: float) -> str:
 
 
 def _facts(result: PowerResult) -> Iterator[Fact]:
-    needed, last = result.needed.loc["estimate"].to_dict(), result.curve.iloc[-1]
+    needed = result.needed.loc["estimate"].to_dict()
+    last = result.curve.iloc[-1]
     if math.isnan(needed["participants"]):
         label = "false alarms" if _is_null(result) else "power"
         yield Fact(f"{last.power:.0%}", f"{label} with {last.participants:,.0f} participants")
@@ -72,11 +73,9 @@ def _facts(result: PowerResult) -> Iterator[Fact]:
 
 
 def _size(result: PowerResult) -> Finding:
-    wanted, claim, last = (
-        f"{result.options.power:.0%}",
-        result.outcome.hypothesis,
-        result.curve.iloc[-1],
-    )
+    wanted = f"{result.options.power:.0%}"
+    claim = result.outcome.hypothesis
+    last = result.curve.iloc[-1]
     largest = _people(result, last.participants, last.rooms)
     at_largest = f"{last.power:.0%}{interval(last.low, last.high, '.0%')}"
     if _is_null(result):
@@ -176,7 +175,8 @@ def _introduction(result: PowerResult) -> str:
 
 
 def _figure(result: PowerResult) -> Figure:
-    points, mark = result.curve, LEVEL if _is_null(result) else result.options.power
+    points = result.curve
+    mark = LEVEL if _is_null(result) else result.options.power
     with canvas(3.6, 2.6, left=0.7) as axes:
         axes.fill_between(
             points.participants, points.low, points.high, color=ACCENT, alpha=0.13, lw=0

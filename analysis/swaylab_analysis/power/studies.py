@@ -82,7 +82,8 @@ class Study:
         """Each condition is spread evenly over the order, as block randomisation spreads it."""
         places = np.empty(len(self.units))
         for condition in np.unique(self.conditions):
-            count = int((mine := self.conditions == condition).sum())
+            mine = self.conditions == condition
+            count = int(mine.sum())
             places[mine] = (rng.permutation(count) + rng.random()) / count
         return np.argsort(places)
 

@@ -57,7 +57,8 @@ def canvas(
     with matplotlib.style.context(_STYLE, after_reset=True), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         figure = Figure(figsize=(width, height))
-        right, top = 0.15, 0.1
+        right = 0.15
+        top = 0.1
         size = ((width - left - right) / width, (height - bottom - top) / height)
         yield figure.add_axes((left / width, bottom / height, *size))
 

@@ -26,7 +26,8 @@ def run(source: Path, out: Path, options: RolesOptions, progress: Progress) -> P
 
 def build_report(result: RolesResult) -> Report:
     """Everything that the page shows, ready for `write_report`."""
-    study, joint = result.study, len(result.errors)
+    study = result.study
+    joint = len(result.errors)
     sizes = {
         "participant": len(study.people),
         "group": len(study.groups),

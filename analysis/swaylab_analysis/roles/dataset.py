@@ -19,15 +19,21 @@ from swaylab_analysis.folder import Folder
 from swaylab_analysis.provenance import PROVENANCE_FILES, Provenance
 from swaylab_analysis.strata import Strata, read_strata
 
-RATINGS, GROUP_RATINGS, MEMBERS = "ratings.csv", "group_ratings.csv", "members.csv"
-ITM_MEMBERS, TRAITS, RESPONSES = "group.csv", "traits.csv", "responses.csv"
-CRITERIA, ITEMS = "criterion_ratings.csv", "items.csv"
+RATINGS = "ratings.csv"
+GROUP_RATINGS = "group_ratings.csv"
+MEMBERS = "members.csv"
+ITM_MEMBERS = "group.csv"
+TRAITS = "traits.csv"
+RESPONSES = "responses.csv"
+CRITERIA = "criterion_ratings.csv"
+ITEMS = "items.csv"
 GROUP_CRITERIA = "group_criterion_ratings.csv"
 INPUTS = (
     *(RATINGS, GROUP_RATINGS, MEMBERS, ITM_MEMBERS, TRAITS, RESPONSES, CRITERIA, ITEMS),
     *(GROUP_CRITERIA, *PROVENANCE_FILES),
 )
-LOWEST, HIGHEST = 1, 5
+LOWEST = 1
+HIGHEST = 5
 
 # ITM-Rec's headings, and Prolific's.
 _ALIASES = {
@@ -154,7 +160,8 @@ def _titles(folder: Folder) -> dict[str, str]:
     items = _kept(folder, table, _ids(table, "item").assign(title=table.column("title")))
     # Ids are positions in a list, so one that was edited during the study would mix up items.
     items = items.drop_duplicates()
-    if (retitled := items["item"].duplicated()).any():
+    retitled = items["item"].duplicated()
+    if retitled.any():
         item = items["item"][retitled].iloc[0]
         raise UserError(
             f"{ITEMS}: item {quoted(item)} has more than one title, so its ratings are not of one "

@@ -15,7 +15,8 @@ from swaylab_analysis.roles.study import has_values
 INITIAL_SD = 0.1
 # A vector ends in two more entries: (bias, 1) for a rater and (1, bias) for an item. One dot
 # product then gives the whole prediction.
-_RATER_ONE, _ITEM_ONE = -1, -2
+_RATER_ONE = -1
+_ITEM_ONE = -2
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,16 +54,19 @@ def factorise(ratings: Floats, options: RolesOptions, tick: Callable[[int], None
     items = _initial(has_values(ratings.T), _ITEM_ONE, options, rng)
     centred = (ratings[rater, item] - mean).astype(np.float32)[:, None]
     steps = [(rater[rows], item[rows], centred[rows]) for rows in independent_batches(rater, item)]
-    rate, keep = options.learning_rate, 1 - options.learning_rate * options.regularisation
+    rate = options.learning_rate
+    keep = 1 - options.learning_rate * options.regularisation
     with np.errstate(over="ignore", invalid="ignore"):
         for epoch in range(options.epochs):
             tick(epoch)
             for who, what, target in steps:
-                own, other = raters[who], items[what]
+                own = raters[who]
+                other = items[what]
                 error = (rate * (target - np.vecdot(own, other)))[..., None]
                 own, other = keep * own + error * other, keep * other + error * own
                 own[..., _RATER_ONE] = other[..., _ITEM_ONE] = 1
-                raters[who], items[what] = own, other
+                raters[who] = own
+                items[what] = other
     if not (np.abs(raters) < 1e6).all():
         raise UserError("The factorisation diverged. Lower the learning rate.")
     return Factorisation(mean, raters, items)

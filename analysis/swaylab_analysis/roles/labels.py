@@ -18,7 +18,9 @@ METHODS = {
     "similarity": "similarity of latent vectors",
     "conflicts": "conflicts",
 }
-DOMINATOR, NEITHER, FOLLOWER = "dominator", "neither", "follower"
+DOMINATOR = "dominator"
+NEITHER = "neither"
+FOLLOWER = "follower"
 
 Labels = NDArray[np.str_]
 
@@ -59,7 +61,8 @@ def measure(study: Study, ratings: Floats, fit: Factorisation, options: RolesOpt
     """Reads `ratings`, which `fit` was made from, and never the study's own."""
     rated = has_values(ratings)
     judged = rated[study.member] & rated[study.group] & (np.bincount(study.group)[study.group] > 1)
-    member, group = study.member[judged], study.group[judged]
+    member = study.member[judged]
+    group = study.group[judged]
 
     def cosines(vectors: Floats) -> Floats:
         return np.asarray(np.vecdot(unit(vectors[member]), unit(vectors[group])))

@@ -37,7 +37,8 @@ def samples(dataset: Dataset, traits: pd.DataFrame, roles: pd.DataFrame) -> Samp
         leads, follows = (
             roles.participant[roles[f"{method}_role"] == r] for r in (DOMINATOR, FOLLOWER)
         )
-        leading, following = traits.index.isin(leads), traits.index.isin(follows)
+        leading = traits.index.isin(leads)
+        following = traits.index.isin(follows)
         found[method] = {
             DOMINATOR: traits[leading & ~following],
             FOLLOWER: traits[following & ~leading],

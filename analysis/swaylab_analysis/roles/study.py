@@ -57,9 +57,11 @@ def arrange(dataset: Dataset) -> Study:
     of_members = joint[joint.group.astype(str).isin(members.group)]
     _refuse_unmatched(own, members, "participant")
     _refuse_unmatched(joint, members, "group")
-    people, groups = _index(own.participant, members.participant), _index(members.group)
+    people = _index(own.participant, members.participant)
+    groups = _index(members.group)
     items = _index(own["item"], of_members["item"])
-    if (cells := (len(people) + len(groups)) * len(items)) > MAX_CELLS:
+    cells = (len(people) + len(groups)) * len(items)
+    if cells > MAX_CELLS:
         raise UserError(
             f"People and groups times items make {cells:,} possible ratings, and the limit is "
             f"{MAX_CELLS:,}. Leave out rarely rated items."
@@ -68,7 +70,8 @@ def arrange(dataset: Dataset) -> Study:
     by_group = matrix(of_members, "group", groups, items)
     member = people.get_indexer(pd.Index(members.participant))
     group = groups.get_indexer(pd.Index(members.group))
-    ratings, order = np.vstack([by_person, by_group]), np.lexsort((member, group))
+    ratings = np.vstack([by_person, by_group])
+    order = np.lexsort((member, group))
     repeats = len(own) + len(of_members) - np.isfinite(ratings).sum()
     blanks = dataset.ratings.rating.isna().sum() + dataset.group_ratings.rating.isna().sum()
     left_out = [
@@ -94,7 +97,8 @@ def matrix(
         known.get_indexer(means.index.get_level_values(level))
         for level, known in enumerate([raters, items])
     )
-    values, listed = np.full((len(raters), len(items)), np.nan), (rows >= 0) & (cells >= 0)
+    values = np.full((len(raters), len(items)), np.nan)
+    listed = (rows >= 0) & (cells >= 0)
     values[rows[listed], cells[listed]] = means.to_numpy()[listed]
     return values
 

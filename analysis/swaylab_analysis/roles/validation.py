@@ -39,7 +39,8 @@ def cross_validate(study: Study, options: RolesOptions, fit: Fit) -> Validation:
     roles = [study.memberships().head(0).assign(fold=0, **dict.fromkeys(METHODS, ""))]
     for fold in range(1, min(options.folds, len(ratings)) + 1):
         held_out = ratings[ratings.fold == fold]
-        group, item = held_out.group.to_numpy(), held_out["item"].to_numpy()
+        group = held_out.group.to_numpy()
+        item = held_out["item"].to_numpy()
         training = study.ratings.copy()
         training[group, item] = np.nan
         model = fit(training, f"Fold {fold} of {options.folds}")

@@ -22,7 +22,9 @@ def balance(
     seated: pd.DataFrame, answers: pd.DataFrame, progress: Progress
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Each measure's test, and its mean in each condition. A category's mean is its share."""
-    people, tests, means = seated.set_index("participant"), [], []
+    people = seated.set_index("participant")
+    tests = []
+    means = []
     answers = answers[answers.participant.isin(people.index) & (answers.answer != "")]
     for measure, values in _measures(answers):
         progress(f"Comparing {measure}")

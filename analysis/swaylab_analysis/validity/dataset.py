@@ -29,7 +29,8 @@ from swaylab_analysis.provenance import (
 from swaylab_analysis.times import read_times
 
 RESPONSES = "responses.csv"
-DROPOUTS, ASSIGNMENTS = "dropouts.csv", "assignments.csv"
+DROPOUTS = "dropouts.csv"
+ASSIGNMENTS = "assignments.csv"
 SEATS = "seats.csv"
 PRESENCE = "presence.csv"
 INPUTS = (RESPONSES, SEATS, PRESENCE, DROPOUTS, ASSIGNMENTS, *PROVENANCE_FILES)
@@ -56,7 +57,10 @@ CONDUCT = [
     *("check_attempts", "failed_attention_checks", "hidden_seconds", "disconnections"),
     *("mean_delay_ms", "longest_delay_ms"),
 ]
-REAL, PILOT, SIMULATED = COHORTS = ("participants", "pilots", "simulated")
+REAL = "participants"
+PILOT = "pilots"
+SIMULATED = "simulated"
+COHORTS = (REAL, PILOT, SIMULATED)
 
 
 @dataclass(frozen=True, eq=False)

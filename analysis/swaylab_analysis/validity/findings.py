@@ -41,7 +41,8 @@ def findings(result: ValidityResult) -> Iterator[Finding]:
 
 
 def _flow(result: ValidityResult) -> Finding:
-    statuses, others = result.people.status.value_counts(), result.conduct.cohort.value_counts()
+    statuses = result.people.status.value_counts()
+    others = result.conduct.cohort.value_counts()
     rest = [f"{statuses[s]:,} {STATUSES[s]}" for s in STATUSES if s in statuses and s != "finished"]
     apart = [count(int(others[c]), NOUNS[c]) for c in NOUNS if c in others and c != result.cohort]
     sentences = [f"The others: {listing(rest, len(STATUSES))}." if rest else "Nobody was lost."]
@@ -52,7 +53,8 @@ def _flow(result: ValidityResult) -> Finding:
         )
     if apart:
         sentences.append(f"Shown apart, and in none of these numbers: {listing(apart)}.")
-    if (versions := result.people.version.nunique()) > 1:
+    versions = result.people.version.nunique()
+    if versions > 1:
         sentences.append(
             f"They took part under {versions} versions of the design. Tests compare conditions "
             "within each version; counts pool them."
@@ -104,7 +106,8 @@ def _attrition(result: ValidityResult) -> Finding:
 
 
 def _balance(result: ValidityResult) -> Finding:
-    seated, tested = result.attrition.seated, result.balance.dropna(subset="p_holm")
+    seated = result.attrition.seated
+    tested = result.balance.dropna(subset="p_holm")
     fewest, most = seated.min(), seated.max()
     span = f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}"
     sizes = f"The {len(seated)} conditions each seated {span}."
@@ -152,7 +155,8 @@ def _rooms(result: ValidityResult) -> Iterator[Finding]:
 
 
 def _checks(result: ValidityResult) -> Iterator[Finding]:
-    people, checks = result.included, result.checks
+    people = result.included
+    checks = result.checks
     if len(checks) and result.cohort != SIMULATED:
         worst = checks.sort_values("failed", ascending=False, kind="stable").head(6)
         failures = [
@@ -167,8 +171,11 @@ def _checks(result: ValidityResult) -> Iterator[Finding]:
 
 
 def _conduct(result: ValidityResult) -> Finding:
-    seated, options = result.seated, result.options
-    hidden, lost, delay = seated.hidden_seconds, seated.disconnections, seated.mean_delay_ms
+    seated = result.seated
+    options = result.options
+    hidden = seated.hidden_seconds
+    lost = seated.disconnections
+    delay = seated.mean_delay_ms
     if not pd.concat([hidden, lost, delay]).count():
         return Finding(
             "Hidden tabs, disconnections and delays were not measured.",

@@ -17,11 +17,14 @@ STEPS = {
     "played": "finished the game",
     "completed": "completed the study",
 }
-SEATED, PLAYED = 2, 3
+SEATED = 2
+PLAYED = 3
 EXCLUDED = "excluded"
 MOST_REASONS = 6
 
-_BOX, _LINE, _GAP = 0.3, 0.17, 0.2
+_BOX = 0.3
+_LINE = 0.17
+_GAP = 0.2
 
 
 def furthest_step(people: pd.DataFrame) -> "pd.Series[int]":

@@ -40,7 +40,8 @@ LIMITS = (
 
 
 def build_report(result: ValidityResult) -> Report:
-    people, seated = result.people, result.seated
+    people = result.people
+    seated = result.seated
     amounts = {
         "gave consent": len(people),
         "got a seat": people.seated.sum(),
@@ -75,12 +76,14 @@ def build_report(result: ValidityResult) -> Report:
 
 
 def _attrition_figures(result: ValidityResult) -> Iterator[Figure]:
-    if len(rows := result.attrition.dropna(subset="lost")) > 1:
+    rows = result.attrition.dropna(subset="lost")
+    if len(rows) > 1:
         # A factorial's names begin alike, and the figure has room only for their beginnings.
         levels = rows.condition.str.replace(r"\w+=", "", regex=True)
         labels = levels if levels.is_unique and (levels != "").all() else rows.condition
         rows = rows.assign(label=labels, series="lost", estimate=rows.lost)
-        looks, caption = {"lost": Look(ACCENT, "o")}, "Lines are 95% intervals."
+        looks = {"lost": Look(ACCENT, "o")}
+        caption = "Lines are 95% intervals."
         yield interval_figure(
             "Losses by condition", rows, looks, "Did not finish", caption, shares=True
         )
@@ -92,7 +95,8 @@ def _attrition_figures(result: ValidityResult) -> Iterator[Figure]:
 
 
 def _conduct_figures(result: ValidityResult) -> Iterator[Figure]:
-    seated, options = result.seated, result.options
+    seated = result.seated
+    options = result.options
     measures = [
         ("Time with the tab hidden", seated.hidden_seconds, "Seconds", options.hidden_seconds),
         ("Mean delay", seated.mean_delay_ms, "Milliseconds", options.delay_ms),

@@ -40,7 +40,8 @@ class Agents:
     def __init__(
         self, options: VoicesOptions, rules: Sequence[str], copies: int, rng: np.random.Generator
     ) -> None:
-        self._options, self._rules = options, rules
+        self._options = options
+        self._rules = rules
         self._shape = (len(VOICES), len(rules), copies, options.agents)
         self._cells = np.arange(math.prod(self._shape[1:])).reshape(self._shape[1:])
         self._links = grow_network(options.agents, options.core_size, options.mixing, rng)
@@ -72,7 +73,8 @@ class Agents:
 
     def respond(self, queue: Queue, policy: Integers) -> Floats:
         """Live through an epoch under a (rules, regulators) policy, and return the expressions."""
-        chance, earlier = next(self._chances), self.voices
+        chance = next(self._chances)
+        earlier = self.voices
         self.voices = self._hear(queue, policy, chance)
         chosen = np.where(chance.speaks_at_random, chance.random_voice, self.most_attended)
         expressions: Floats = self.voices.take(chosen * chosen.size + self._cells)
@@ -81,7 +83,8 @@ class Agents:
 
     def _hear(self, queue: Queue, policy: Integers, chance: _Chance) -> Floats:
         """Eqs. 1 to 4."""
-        voices, last = np.empty(self._shape), policy[..., None] - 1
+        voices = np.empty(self._shape)
+        last = policy[..., None] - 1
         own = np.where(queue.place <= last, -queue.time_saved / queue.cost[last], self.voices[OWN])
         voices[OWN] = own
         voices[FOREGROUND] = own.take(chance.neighbour, axis=-1)
@@ -110,8 +113,10 @@ class Agents:
         self._steps -= distances == np.fmax.reduce(distances)
 
     def _draw_chances(self, rng: np.random.Generator) -> Iterator[_Chance]:
-        options, agents = self._options, self._options.agents
-        shape, degree = (BLOCK, agents), self._links.sum(axis=1)
+        options = self._options
+        agents = self._options.agents
+        shape = (BLOCK, agents)
+        degree = self._links.sum(axis=1)
         while True:
             rank = rng.integers(degree, size=shape) * (rng.random(shape) < options.random_neighbour)
             yield from map(

@@ -20,7 +20,8 @@ def run(out: Path, options: VoicesOptions, progress: Progress) -> Path:
 
 def build_report(result: VoicesResult, progress: Progress = lambda step: None) -> Report:
     """Everything that the page shows, ready for `write_report`."""
-    options, drawn = result.options, []
+    options = result.options
+    drawn = []
     progress("Drawing the figures")
     for gallery in galleries(result):
         progress(f"Drawn: {gallery.title}")

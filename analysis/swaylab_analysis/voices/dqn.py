@@ -16,7 +16,8 @@ class Dqn(Learner):
         super().__init__(options, rules, rng)
         agents = options.agents
         shape = (rules, 3 * agents, options.hidden_units, agents)
-        self._online, self._target = QNetwork(*shape), QNetwork(*shape)
+        self._online = QNetwork(*shape)
+        self._target = QNetwork(*shape)
         self._online.randomise(rng)
         self._adam = Adam(self._online.layers.flat, options.learning_rate)
         self._states = np.zeros((rules, options.epochs + 1, 3 * agents), dtype=np.uint8)
@@ -29,11 +30,14 @@ class Dqn(Learner):
         return self._online.values(self._inputs(np.array([epoch])))[:, 0].astype(float)
 
     def learn(self, epoch: int, queue: Queue, policy: Integers, reward: Floats) -> None:
-        options, seen = self._options, epoch + 1
+        options = self._options
+        seen = epoch + 1
         state = self._states[:, seen].reshape(self._rules, 3, -1)
-        state[:, 0], state[:, 1] = queue.size, queue.urgency
+        state[:, 0] = queue.size
+        state[:, 1] = queue.urgency
         state[:, 2] = queue.place < policy[:, None]
-        self._actions[:, epoch], self._rewards[:, epoch] = policy - 1, reward
+        self._actions[:, epoch] = policy - 1
+        self._rewards[:, epoch] = reward
         learning_for = seen - learning_starts(options)
         if learning_for < 0:
             return
@@ -54,7 +58,8 @@ class Dqn(Learner):
         rewards = (self._rewards[:, epochs] - self._usual_reward) / self._reward_spread
         ahead = double_estimate(self._online, self._target, self._inputs(epochs + 1))
         targets = (rewards + self._options.discount * ahead).astype(np.float32)
-        states, actions = self._inputs(epochs), self._actions[:, epochs]
+        states = self._inputs(epochs)
+        actions = self._actions[:, epochs]
         self._adam.step(self._online.gradient(states, actions, targets))
 
     def _inputs(self, epochs: Integers) -> Singles:

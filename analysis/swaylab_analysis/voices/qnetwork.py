@@ -37,7 +37,8 @@ class QNetwork:
 
     def __init__(self, networks: int, inputs: int, hidden: int, actions: int) -> None:
         widths = (inputs, hidden, hidden, 1 + actions)
-        self.layers, self._slopes = Layers(networks, widths), Layers(networks, widths)
+        self.layers = Layers(networks, widths)
+        self._slopes = Layers(networks, widths)
 
     def randomise(self, rng: np.random.Generator) -> None:
         """Uniform within ±1/√inputs, and the same for every network, to keep the rules paired."""
@@ -77,8 +78,11 @@ class Adam:
     """Kingma and Ba's optimiser, with their decay rates. It changes `parameters` in place."""
 
     def __init__(self, parameters: Singles, rate: float) -> None:
-        self._parameters, self._rate, self._steps = parameters, rate, 0
-        self._mean, self._square = np.zeros_like(parameters), np.zeros_like(parameters)
+        self._parameters = parameters
+        self._rate = rate
+        self._steps = 0
+        self._mean = np.zeros_like(parameters)
+        self._square = np.zeros_like(parameters)
         self._scratch = np.empty_like(parameters)
 
     def step(self, gradient: Singles) -> None:
@@ -105,6 +109,7 @@ def pick(values: Singles, actions: Integers) -> Singles:
 
 
 def _duel(output: Singles) -> Singles:
-    value, advantages = output[..., :1], output[..., 1:]
+    value = output[..., :1]
+    advantages = output[..., 1:]
     values: Singles = advantages + (value - advantages.mean(axis=-1, keepdims=True))
     return values

@@ -13,7 +13,9 @@ class Regulator(ABC):
     """Chooses the policy m, from 1 to the number of agents, before the epoch's jobs exist."""
 
     def __init__(self, options: VoicesOptions, rules: int, rng: np.random.Generator) -> None:
-        self._options, self._rules, self._rng = options, rules, rng
+        self._options = options
+        self._rules = rules
+        self._rng = rng
 
     @abstractmethod
     def choose(self, epoch: int) -> Integers | int:

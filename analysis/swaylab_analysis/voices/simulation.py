@@ -34,7 +34,8 @@ def simulate(
 ) -> VoicesResult:
     """Run every regulator under each attention rule. A seed's run doesn't depend on the others."""
     options = options or VoicesOptions()
-    runs, sweeps = [], []
+    runs = []
+    sweeps = []
     # On matrices this small, threads only wait for each other, and badly so on a busy machine.
     with threadpool_limits(1, user_api="blas"):
         for number, seed in enumerate(tidy.seeds_of(options), 1):

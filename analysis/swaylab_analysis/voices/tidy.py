@@ -95,7 +95,8 @@ def sweep(outcome: Floats, options: VoicesOptions) -> pd.DataFrame:
 def best_policies(swept: pd.DataFrame) -> pd.DataFrame:
     """Each rule's best fixed policy, and those within `NEAR_BEST` of the way to its worst."""
     expression = swept.groupby("update", sort=False).mean_expression
-    best, worst = expression.transform("min"), expression.transform("max")
+    best = expression.transform("min")
+    worst = expression.transform("max")
     near = swept[swept.mean_expression <= best + NEAR_BEST * (worst - best)]
     ranges = near.groupby("update").policy.agg(near_best_from="min", near_best_to="max")
     return swept.loc[expression.idxmin()].join(ranges, on="update").reset_index(drop=True)

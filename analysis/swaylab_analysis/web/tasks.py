@@ -15,7 +15,8 @@ from swaylab.jobs.models import Job
 
 
 def analyze(job: Job, progress: Progress) -> dict[str, Path]:
-    if (uploaded := job.uploads / "data").is_dir():
+    uploaded = job.uploads / "data"
+    if uploaded.is_dir():
         folder = uploads.unpack(uploaded)
         job.note(source=source_of(folder))
         return _run(job, progress, folder)

@@ -51,13 +51,16 @@ def galleries(result: DiffusionResult, progress: Progress) -> Iterator[Gallery]:
 
 
 def _fit(result: DiffusionResult) -> Iterator[Figure]:
-    gaps, bands, rates = result.model_differences, result.calibration, result.adoption_by_exposures
+    gaps = result.model_differences
+    bands = result.calibration
+    rates = result.adoption_by_exposures
     if gaps is None or bands is None or rates is None:
         return
     rows = gaps[gaps.against == "null"].rename(columns={"difference": "estimate"})
     rows = rows.assign(label=rows.model.str.replace("_with_classes", ", classes"), series=SCORE)
     rows["label"] = rows.label.str.replace("any_exposure,", "any exp.,")
-    axis, caption = "Log-likelihood per adoption", "Lines are 95% intervals. Higher is better."
+    axis = "Log-likelihood per adoption"
+    caption = "Lines are 95% intervals. Higher is better."
     yield interval_figure("Gain over null", rows, {SCORE: _LOOKS["bm"]}, axis, caption)
 
     rates = rates.rename(columns={"model": "series", "exposures": "x"})
@@ -65,10 +68,9 @@ def _fit(result: DiffusionResult) -> Iterator[Figure]:
         series="observed", predicted_rate=rates.observed_rate
     )
     rows = pd.concat([rates, seen]).rename(columns={"predicted_rate": "estimate"})
-    caption = f"{MOST_EXPOSURES} stands for that many or more. " * int(
-        rows.x.max() == MOST_EXPOSURES
-    )
-    caption += f"The rarest count was met {count(rows.opportunities.min(), 'time')}."
+    caption = f"The rarest count was met {count(rows.opportunities.min(), 'time')}."
+    if rows.x.max() == MOST_EXPOSURES:
+        caption = f"{MOST_EXPOSURES} stands for that many or more. {caption}"
     labels = ("Peers who had adopted", "Adopted in the step")
     yield line_figure("Adoption by exposure", rows, _LOOKS, labels, caption, shares=True)
     yield from _calibration(bands)
@@ -131,7 +133,8 @@ def _scenario(result: DiffusionResult) -> Iterator[Figure]:
     for name, rows in result.scenario.trajectories.groupby("model", sort=False):
         looks = {"with the seeds": _LOOKS[str(name)], "without": Look(MUTED, "X")}
         rows = rows.assign(model=rows.seeded.map(dict(zip((True, False), looks, strict=True))))
-        title, labels = f"{name!s} on {result.scenario.setting.name}", ("Step", "Adopters")
+        title = f"{name!s} on {result.scenario.setting.name}"
+        labels = ("Step", "Adopters")
         yield line_figure(title, rows.rename(columns=_AS_LINES), looks, labels, shares=True)
 
 
@@ -152,7 +155,8 @@ def _networks(result: DiffusionResult) -> Iterator[Figure]:
                 axes.set_ylim(0.7, max(12, 1.5 * rows.y.max()))
                 svg = to_svg(axes, f"{title}: users by how many they follow and are followed by")
             mutual = not (network.followers - network.followers.T).count_nonzero()
-            yield Figure(title, svg, "Every tie is mutual, so the two coincide." * mutual, key)
+            caption = "Every tie is mutual, so the two coincide." if mutual else ""
+            yield Figure(title, svg, caption, key)
 
 
 def _scatter_on_logs(axes: Axes, points: pd.DataFrame, looks: dict[str, Look]) -> list[KeyRow]:

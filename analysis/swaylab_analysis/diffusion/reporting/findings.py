@@ -104,10 +104,8 @@ def effect_findings(effects: pd.DataFrame, data: Cascades | Games) -> Iterator[F
 
 def _strangers(result: DiffusionResult) -> Iterator[Finding]:
     if isinstance(result.data, Cascades):
-        missing, users = (
-            result.data.oddities[Oddity.OUTSIDE_GRAPH],
-            result.data.adoptions.user.nunique(),
-        )
+        missing = result.data.oddities[Oddity.OUTSIDE_GRAPH]
+        users = result.data.adoptions.user.nunique()
         if missing > users / 2:
             yield Finding(
                 "Most users in the cascades are missing from the graph.",
@@ -173,7 +171,8 @@ def _forecasts(result: DiffusionResult) -> Finding:
 def _beyond_the_paper(result: DiffusionResult) -> Iterator[Finding]:
     if SOURCE_RECENCY not in result.mixtures:
         return
-    simple, papers = _baseline(result, "any_exposure"), _best(result, MODELS)
+    simple = _baseline(result, "any_exposure")
+    papers = _best(result, MODELS)
     gap = _gap(result, SOURCE_RECENCY, simple)
     claim = (
         "a model of the source and recency forecast better than asking only whether any peer had "
@@ -187,7 +186,8 @@ def _beyond_the_paper(result: DiffusionResult) -> Iterator[Finding]:
 
 
 def _classes(result: DiffusionResult, best: str) -> Finding:
-    mixture, most = result.mixtures[best], result.options.max_classes
+    mixture = result.mixtures[best]
+    most = result.options.max_classes
     kinds = [
         f"{share:.1%} of people have an intercept of {number(intercept, '.2f')} and a slope of "
         f"{number(slope, '.2f')}"
@@ -231,9 +231,12 @@ def _replays(result: DiffusionResult) -> Iterator[Finding]:
 
 
 def _scenario(result: DiffusionResult, scenario: Scenario, best: str, spreads: bool) -> Finding:
-    steps, setting, table = result.options.steps, scenario.setting, scenario.trajectories
+    steps = result.options.steps
+    setting = scenario.setting
+    table = scenario.trajectories
     ends = table[(table.model == best) & (table.step == steps)]
-    seeded, unseeded = ends[ends.seeded].iloc[0], ends[~ends.seeded].iloc[0]
+    seeded = ends[ends.seeded].iloc[0]
+    unseeded = ends[~ends.seeded].iloc[0]
     rule = "Adoption lasts" if scenario.lasting else "All but the seeds choose anew in each step"
     detail = (
         f"This is {best} on {count(len(setting.network.users), 'user')} with "

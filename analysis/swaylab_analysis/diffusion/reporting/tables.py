@@ -83,7 +83,8 @@ _TABLES: dict[str, tuple[str, str, list[Column]]] = {
 def tables(result: DiffusionResult) -> Iterator[Table]:
     """Every table that these data give."""
     for name, (title, description, shown) in _TABLES.items():
-        if (frame := getattr(result, name)) is not None:
+        frame = getattr(result, name)
+        if frame is not None:
             yield Table(name, title, description, frame, shown)
     if scenario := result.scenario:
         about = "Adopters by step, with the seeds and without."

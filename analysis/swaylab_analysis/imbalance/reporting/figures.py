@@ -12,10 +12,12 @@ from swaylab_analysis.report.drawing import canvas, swatch, to_svg
 from swaylab_analysis.report.intervals import interval_figure
 from swaylab_analysis.report.palette import ACCENT, INK, MUTED, SEAT_LOOKS, Look
 
-_UP, _DOWN = SEAT_LOOKS["Blue"], SEAT_LOOKS["Orange"]
+_UP = SEAT_LOOKS["Blue"]
+_DOWN = SEAT_LOOKS["Orange"]
 _CAMPS = {"all": "Everybody", "up": "First voted up", "down": "First voted down"}
 _CAMP_LOOKS = dict(zip(_CAMPS.values(), [Look(INK, "D"), _UP, _DOWN], strict=True))
-_RAW, _SHRUNKEN = Look("#9aa3b5", "o"), Look(ACCENT, "o")
+_RAW = Look("#9aa3b5", "o")
+_SHRUNKEN = Look(ACCENT, "o")
 _SCORE_KEY = [KeyRow(swatch(_RAW), "Raw"), KeyRow(swatch(_SHRUNKEN), "Shrunken")]
 _MOST_ROWS = 36
 
@@ -106,7 +108,8 @@ def _depth(levels: pd.DataFrame) -> Figure:
 
 def _surface(surface: pd.DataFrame) -> Figure:
     grid = surface.pivot(index="p_d", columns="p_u", values="imbalance")
-    rate, reach = surface.p.iloc[0], surface.imbalance.abs().max()
+    rate = surface.p.iloc[0]
+    reach = surface.imbalance.abs().max()
     levels = MaxNLocator(10, symmetric=True).tick_values(-reach, reach)
     colours = LinearSegmentedColormap.from_list("camps", [_DOWN.colour, "#f1f2f6", _UP.colour])
     with canvas(3.6, 3.2, left=0.65) as axes:

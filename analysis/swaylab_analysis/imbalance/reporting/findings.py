@@ -172,7 +172,8 @@ def _reply(row: Row) -> str:
 
 
 def _shares(row: Row) -> str:
-    ups, downs = row["up_up"] + row["up_down"], row["down_up"] + row["down_down"]
+    ups = row["up_up"] + row["up_down"]
+    downs = row["down_up"] + row["down_down"]
     return (
         f"It was upvoted by {row['up_up']:,} of {count(ups, 'upvoter')} and {row['down_up']:,} of "
         f"{count(downs, 'downvoter')} of {excerpt(row['post_text'], row['post'])}."
@@ -181,7 +182,8 @@ def _shares(row: Row) -> str:
 
 def _stability(result: ImbalanceResult) -> Finding:
     scored = result.pairs.dropna(subset="imbalance")
-    sizes, scores = camp_sizes(scored), scored.imbalance.to_numpy()
+    sizes = camp_sizes(scored)
+    scores = scored.imbalance.to_numpy()
     smallest = int(sizes[abs(scores).argmax()].min())
     detail = f"The raw score farthest from zero rests on a camp of {smallest:,}."
     signed = (abs(scores) > 1e-12) & (sizes[:, 0] != sizes[:, 1])
@@ -208,7 +210,8 @@ def _stability(result: ImbalanceResult) -> Finding:
 
 def _depth(result: ImbalanceResult) -> Iterator[Finding]:
     if len(result.by_distance) > 1:
-        direct, deeper = result.by_distance.iloc[0], result.by_distance.iloc[1:]
+        direct = result.by_distance.iloc[0]
+        deeper = result.by_distance.iloc[1:]
         score = np.average(deeper.absolute_shrunken, weights=deeper.pairs)
         yield Finding(
             f"The shrunken score's size averaged {direct.absolute_shrunken:.3f} bits at "

@@ -17,7 +17,8 @@ def notes(result: ImbalanceResult) -> list[Notes]:
 
 
 def _left_out(result: ImbalanceResult) -> list[str]:
-    forum, limit = result.forum, result.options.max_distance
+    forum = result.forum
+    limit = result.options.max_distance
     amounts = {
         ("vote", "named a post that is not listed"): forum.stray_votes,
         ("pair", "had an empty camp, and so no score"): result.pairs.imbalance.isna().sum(),

@@ -7,7 +7,8 @@ from swaylab.errors import UserError
 from swaylab_analysis.arrays import Integers
 from swaylab_analysis.influence.dataset import MESSAGES
 
-SOONEST, LATEST = 2, 10
+SOONEST = 2
+LATEST = 10
 DECAY_PER_SECOND = 0.15
 MAX_PAIRS = 20_000_000
 EDGE_KEY = ["room", "round", "responder", "speaker"]
@@ -26,7 +27,8 @@ def reply_networks(messages: pd.DataFrame, tones: pd.DataFrame) -> pd.DataFrame:
     reply, earlier = _pairs(clock)
     seats = pd.factorize(timed.seat)[0]
     to_another = seats[reply] != seats[earlier]
-    reply, earlier = reply[to_another], earlier[to_another]
+    reply = reply[to_another]
+    earlier = earlier[to_another]
     delays = (clock[reply] - clock[earlier]) / _TICKS_PER_SECOND
     edges = timed.iloc[reply].drop(columns="seconds").rename(columns={"seat": "responder"})
     edges = edges.assign(

@@ -45,7 +45,8 @@ def tones(
 ) -> pd.DataFrame:
     """VADER's compound score and, with a lexicon, the mean emotions of the words that it lists."""
     places, distinct = pd.factorize(texts.str.slice(stop=MAX_LENGTH))
-    analyzer, scores = SentimentIntensityAnalyzer(), []
+    analyzer = SentimentIntensityAnalyzer()
+    scores = []
     for done, text in enumerate(distinct):
         if not done % _TEXTS_BETWEEN_NEWS:
             progress(f"Scoring the tone of messages, {done:,} of {len(distinct):,}")

@@ -48,7 +48,8 @@ def solve_linear(designs: Sequence[Design], penalty: float) -> Floats:
     violates are added. The optimum is the same, and the solver's work does not grow with the data.
     """
     inputs, reported, even = entries(designs)
-    curvature, slope = 2 * inputs.T @ inputs, 2 * inputs.T @ (even - reported)
+    curvature = 2 * inputs.T @ inputs
+    slope = 2 * inputs.T @ (even - reported)
     cuts = np.zeros(len(inputs), dtype=bool)
     while True:
         floor = (inputs[cuts], -even[cuts]) if cuts.any() else None
@@ -86,7 +87,8 @@ def solve_softmax(designs: Sequence[Design], penalty: float) -> Floats:
 
 
 def _cross_entropy_derivatives(designs: Sequence[Design], weights: Floats) -> tuple[Floats, Floats]:
-    curvature, slope = np.zeros((len(weights), len(weights))), np.zeros(len(weights))
+    curvature = np.zeros((len(weights), len(weights)))
+    slope = np.zeros(len(weights))
     for design in designs:
         shares = _predict_softmax(weights, design.inputs)
         spread = (design.inputs - shares[..., None, :] @ design.inputs).reshape(-1, len(weights))

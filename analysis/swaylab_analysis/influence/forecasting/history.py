@@ -55,7 +55,8 @@ class Memory:
     """A running summary of the matrices that each room has shown a model."""
 
     def __init__(self, teams: Teams, seed: int) -> None:
-        self.teams, self.seed = teams, seed
+        self.teams = teams
+        self.seed = seed
         rooms, size = teams.seats.shape
         self.previous: Floats = np.full((rooms, size, size), np.nan)
         self.first = self.previous

@@ -14,7 +14,8 @@ def mean_squared_error(reported: Floats, forecast: Floats) -> Floats:
 
 def kl_divergence(reported: Floats, forecast: Floats) -> Floats:
     """Eq. 16 in nats, after smoothing: one forecast of zero chips would make it infinite."""
-    truth, guess = _smoothed(reported), _smoothed(forecast)
+    truth = _smoothed(reported)
+    guess = _smoothed(forecast)
     return np.asarray((truth * np.log(truth / guess)).sum(axis=-1).mean(axis=-1).clip(min=0.0))
 
 

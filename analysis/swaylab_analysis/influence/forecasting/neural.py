@@ -51,7 +51,8 @@ def fit_neural(training: Training) -> Fit:
         return loss(designs[size].reported[batch], _shares(network, picked, rng))
 
     start, unflatten = flatten(_initial_network(inputs[0], rng))
-    total, settled = np.zeros_like(start), options.neural_steps // 2
+    total = np.zeros_like(start)
+    settled = options.neural_steps // 2
 
     def each_step(weights: Floats, step: int, _gradient: Floats) -> None:
         total[:] += weights * (step >= settled)
@@ -125,7 +126,8 @@ def _flat(values: Floats) -> Floats:
 
 
 # Tracing these two as wholes, with their derivatives given, is much faster than step by step.
-_dense, _elu = primitive(_affine), primitive(_exponential_linear)
+_dense = primitive(_affine)
+_elu = primitive(_exponential_linear)
 defvjp(_elu, lambda out, _: lambda g: g * (np.minimum(out, 0.0) + 1))
 defvjp(
     _dense,

@@ -44,7 +44,8 @@ class Training:
         return sum(len(set(part.rooms)) for part in self.examples)
 
     def designs(self, encode: Callable[[History], Floats]) -> list["Design"]:
-        designs, numbered = [], 0
+        designs = []
+        numbered = 0
         for part in self.examples:
             names, numbers = np.unique(part.rooms, return_inverse=True)
             folds = (numbered + numbers) % min(INNER_FOLDS, self.rooms)
@@ -82,7 +83,8 @@ def collect(batches: Sequence[Teams]) -> list[Examples]:
 
 
 def _examples(teams: Teams) -> Examples:
-    memory, histories = Memory(teams, seed=0), []
+    memory = Memory(teams, seed=0)
+    histories = []
     for index in range(len(teams.rounds)):
         histories.append(memory.history(index).take(teams.transitions[memory.ready, index]))
         memory.remember(teams.complete_matrices[:, index])

@@ -135,7 +135,8 @@ def _ablate(name: str, fold: Fold, full: Sequence[pd.DataFrame]) -> Iterator[pd.
 
 def _score_on(name: str, fold: Fold, features: Sequence[str]) -> pd.DataFrame:
     """A learner's single-round scores when it reads only these features."""
-    learner, training = LEARNERS[name], replace(fold.training, features=features)
+    learner = LEARNERS[name]
+    training = replace(fold.training, features=features)
     training.progress(f"Fitting {name} on {', '.join(features)}")
     models = [learner.model(learner.fit(training))]
     scores = pd.concat(

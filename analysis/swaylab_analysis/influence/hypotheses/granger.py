@@ -46,7 +46,8 @@ def granger_tests(
     """
     alike = [teams for stratum in by_stratum(batches).values() for teams in stratum]
     series = [_series(teams) for teams in alike or batches]
-    pooled, by_member = [], []
+    pooled = []
+    by_member = []
     for cause, effect in PATHS:
         pairs = [(measured[cause], measured[effect]) for measured in series]
         for lags in LAGS:
@@ -69,7 +70,9 @@ def pooled_granger(pairs: Sequence[Pair], lags: int, within_members: bool = Fals
     Each round's mean is taken out first, since a trend that all teams share is no evidence.
     `within_members` also takes out each member's own mean.
     """
-    parts, rooms, numbered = [], [], 0
+    parts = []
+    rooms = []
+    numbered = 0
     for cause, effect in pairs:
         rows = _lagged(cause, effect, lags)
         known = np.asarray(np.isfinite(rows).all(axis=-1, keepdims=True))
@@ -93,7 +96,8 @@ def member_granger(cause: Floats, effect: Floats, lags: int) -> Floats:
     known = np.isfinite(rows).all(axis=-1, keepdims=True)
     freedom = known.sum(axis=(-2, -1)) - 2 * lags - 1
     p_values = np.full(freedom.shape, np.nan)
-    if not (enough := freedom > 0).any():
+    enough = freedom > 0
+    if not enough.any():
         return p_values
     # With the outcome last, the last column of R splits its sum of squares among the terms.
     ordered = np.concatenate([known, rows[..., 1:], rows[..., :1]], axis=-1)

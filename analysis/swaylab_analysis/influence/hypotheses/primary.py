@@ -16,7 +16,8 @@ def expertise_effect(
     Each argument has a value for every member of every team. A member with a NaN is left out.
     The slope is that within `strata`, such as conditions.
     """
-    skill, received = np.asarray(expertise, dtype=float), np.asarray(persuasiveness, dtype=float)
+    skill = np.asarray(expertise, dtype=float)
+    received = np.asarray(persuasiveness, dtype=float)
     _, room, sizes = np.unique(rooms, return_inverse=True, return_counts=True)
     known = np.isfinite(skill + received)
     stratum = np.broadcast_to(strata, known.shape)

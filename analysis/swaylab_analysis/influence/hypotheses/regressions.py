@@ -13,7 +13,8 @@ from swaylab_analysis.arrays import Floats
 from swaylab_analysis.clustered import Effect, clustered_effects, is_identified
 from swaylab_analysis.influence.hypotheses.primary import with_intercepts
 
-PERSUASIVENESS, DISTANCE = "local_persuasiveness", "root_distance"
+PERSUASIVENESS = "local_persuasiveness"
+DISTANCE = "root_distance"
 FEATURE_SETS = {
     PERSUASIVENESS: [
         ["expertise"],
@@ -87,6 +88,8 @@ def _fit(
 
 def _classical(design: Floats, values: Floats) -> tuple[Floats, Sequence[float]]:
     """The p-values and measures of fit that hold if all observations are independent."""
-    if is_identified(design) and (fit := OLS(values, design).fit()).ssr > _EXACT_FIT:
-        return fit.pvalues, [fit.llf, fit.aic, fit.bic]
+    if is_identified(design):
+        fit = OLS(values, design).fit()
+        if fit.ssr > _EXACT_FIT:
+            return fit.pvalues, [fit.llf, fit.aic, fit.bic]
     return np.full(design.shape[1], np.nan), [np.nan] * 3

@@ -61,7 +61,8 @@ def _no_reports(teams: pd.DataFrame) -> Finding:
 
 
 def _accuracy(teams: pd.DataFrame) -> list[Finding]:
-    correct, answers = int(teams.correct.sum()), int(teams.answers.sum())
+    correct = int(teams.correct.sum())
+    answers = int(teams.answers.sum())
     if not answers:
         return []
     return [

@@ -33,7 +33,8 @@ def forecast_findings(result: InfluenceResult) -> list[Finding]:
 def _forecast(result: InfluenceResult, horizon: Horizon) -> Finding:
     errors = result.forecast_errors[result.forecast_errors.horizon == horizon].set_index("model")
     ratios = result.model_comparisons[result.model_comparisons.horizon == horizon]
-    forecasts, rooms = int(errors.forecasts.iloc[0]), int(errors.rooms.iloc[0])
+    forecasts = int(errors.forecasts.iloc[0])
+    rooms = int(errors.rooms.iloc[0])
     if not forecasts:
         return Finding(
             f"{horizon.label}, no forecast could be scored.",

@@ -10,8 +10,11 @@ from swaylab_analysis.report.drawing import canvas, swatch, to_svg
 from swaylab_analysis.report.palette import ACCENT, MUTED, Look
 
 MAX_POINTS = 400
-_REPORTED, _MODELLED = Look(MUTED, "o"), Look(ACCENT, "D")
-_ACCURACY, _GOT, _KEPT = "Accuracy, %", "Chips from each teammate", "Chips kept"
+_REPORTED = Look(MUTED, "o")
+_MODELLED = Look(ACCENT, "D")
+_ACCURACY = "Accuracy, %"
+_GOT = "Chips from each teammate"
+_KEPT = "Chips kept"
 
 
 def hypothesis_gallery(result: InfluenceResult) -> Gallery:
@@ -25,7 +28,8 @@ def hypothesis_gallery(result: InfluenceResult) -> Gallery:
         introduction += f" Of {len(last):,} members, {MAX_POINTS} are drawn at random."
         last = last.sample(MAX_POINTS, random_state=result.options.seed)
     last = last.assign(distance=last.distance_from_uniform**0.5)
-    got, distance = {"local_persuasiveness": _REPORTED}, {"distance": _REPORTED}
+    got = {"local_persuasiveness": _REPORTED}
+    distance = {"distance": _REPORTED}
     kept = {"confidence": _REPORTED, "confidence_at_rest": _MODELLED}
     share = "Share of the team's expertise, %"
     plots = [

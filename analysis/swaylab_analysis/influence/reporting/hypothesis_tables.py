@@ -7,7 +7,8 @@ from swaylab_analysis.report import Column, Table
 from swaylab_analysis.report.tables import interval_columns
 
 _INTERVAL = interval_columns(".3f")
-_P, _ADJUSTED = Column("p", "p", ".4f"), Column("p_adjusted", "Adjusted p", ".4f")
+_P = Column("p", "p", ".4f")
+_ADJUSTED = Column("p_adjusted", "Adjusted p", ".4f")
 _PATH = [Column("cause", "From"), Column("effect", "To"), Column("lags", "Lags", ".0f")]
 
 

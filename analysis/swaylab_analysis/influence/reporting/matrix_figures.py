@@ -22,9 +22,15 @@ from swaylab_analysis.report import Figure, Gallery, KeyRow
 from swaylab_analysis.report.drawing import canvas, swatch, to_svg
 from swaylab_analysis.report.palette import ACCENT, INK, MUTED, Look
 
-HEAT_MAPS, NETWORKS = 9, 3
+HEAT_MAPS = 9
+NETWORKS = 3
 # In inches, as are all positions here. Heat maps come in rows of five, and networks below them.
-_WIDTH, _ACROSS, _MAP, _MAP_ROW, _NETWORK_ROW, _RADIUS = 3.3, 5, 0.5, 0.78, 1.15, 0.38
+_WIDTH = 3.3
+_ACROSS = 5
+_MAP = 0.5
+_MAP_ROW = 0.78
+_NETWORK_ROW = 1.15
+_RADIUS = 0.38
 _COLOURS = LinearSegmentedColormap.from_list("shares", ["#c2410c", "#e4e7ef", ACCENT])
 
 
@@ -56,7 +62,8 @@ def _team_figure(result: InfluenceResult, room: str) -> Figure:
     shares = result.influence_shares
     looks, labels = seat_keys(result, result.member_measures)
     reported = shares["round"][shares.share.notna()].unique().tolist()
-    mapped, networked = _spread(reported, HEAT_MAPS), _spread(reported, NETWORKS)
+    mapped = _spread(reported, HEAT_MAPS)
+    networked = _spread(reported, NETWORKS)
     top = _MAP_ROW * ((len(mapped) - 1) // _ACROSS + 1)
     with canvas(_WIDTH + 0.15, top + _NETWORK_ROW + 0.1, left=0, bottom=0) as axes:
         axes.set(xlim=(0, _WIDTH), ylim=(top + _NETWORK_ROW, 0))
@@ -105,11 +112,11 @@ def _draw_network(
     angles = 2 * np.pi * np.arange(len(graph)) / len(graph)
     ring = (x, y) + _RADIUS * np.column_stack([np.sin(angles), -np.cos(angles)])
     places = dict(zip(graph, ring, strict=True))
-    arrows = [
-        _arrow(places[rater], places[target], excess)
-        for rater, target, edge in graph.edges(data=True)
-        if rater != target and (excess := edge["weight"] - 1 / len(graph)) > EVEN_WITHIN
-    ]
+    arrows = []
+    for rater, target, edge in graph.edges(data=True):
+        excess = edge["weight"] - 1 / len(graph)
+        if rater != target and excess > EVEN_WITHIN:
+            arrows.append(_arrow(places[rater], places[target], excess))
     axes.add_artist(Circle((x, y), _RADIUS + 0.09, color="#f3f4f9", clip_on=False))
     axes.add_collection(PolyCollection(arrows, facecolors=INK, alpha=0.7), autolim=False)
     for seat, look in looks.items():
@@ -120,7 +127,9 @@ def _arrow(start: Floats, end: Floats, excess: float) -> Floats:
     """An outline that keeps to its right, so that arrows both ways don't cover each other."""
     length = float(np.linalg.norm(end - start))
     along = (end - start) / length
-    tail, tip, half = 0.08, length - 0.08, 0.004 + 0.035 * excess
+    tail = 0.08
+    tip = length - 0.08
+    half = 0.004 + 0.035 * excess
     side = np.array([(tail, half), (tip - 0.07, half), (tip - 0.07, half + 0.022)])
     outline = np.vstack([side, (tip, 0), side[::-1] * (1, -1)]) + np.array([0, 0.03])
     return np.asarray(start + outline @ np.array([along, (-along[1], along[0])]))

@@ -30,7 +30,8 @@ _SHORTEST_AXIS = 0.001
 
 def model_gallery(result: InfluenceResult) -> Gallery:
     """For each horizon with any forecast: all models ranked, and some of them by round."""
-    errors, by_round = result.forecast_errors, result.errors_by_round
+    errors = result.forecast_errors
+    by_round = result.errors_by_round
     horizons = [horizon for horizon in Horizon if (by_round.horizon == horizon).any()]
     rankings = [_ranking(errors[errors.horizon == h], h.label) for h in horizons]
     courses = [_course(by_round[by_round.horizon == h], h.label) for h in horizons]

@@ -32,7 +32,8 @@ def _omissions(result: InfluenceResult) -> Iterator[str]:
 
 
 def _gaps(result: InfluenceResult) -> Iterator[str]:
-    teams, members = result.team_summary, result.member_measures
+    teams = result.team_summary
+    members = result.member_measures
     if incomplete := int((teams.rounds - teams.complete_rounds).sum()):
         yield (
             f"Of the teams' {count(int(teams.rounds.sum()), 'round')}, {incomplete:,} lacked a "

@@ -135,7 +135,8 @@ def _by_condition(result: InfluenceResult) -> list[Table]:
             Column("rooms", "Teams", ",.0f"),
         ]
 
-    hypotheses, descriptives = result.hypotheses_by_condition, result.descriptives_by_condition
+    hypotheses = result.hypotheses_by_condition
+    descriptives = result.descriptives_by_condition
     return [
         Table(
             "hypotheses_by_condition",

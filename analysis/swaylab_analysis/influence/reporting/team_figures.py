@@ -85,7 +85,8 @@ def _draw_frame(axes: Axes, team: pd.DataFrame, even_share: float) -> None:
 
 
 def _draw_member(axes: Axes, rows: pd.DataFrame, look: Look) -> None:
-    rounds, chips = rows["round"].to_numpy(), rows.chips.to_numpy()
+    rounds = rows["round"].to_numpy()
+    chips = rows.chips.to_numpy()
     axes.plot(rounds, chips, color=look.colour, marker=look.marker)
     partial = rows.local_persuasiveness.isna().to_numpy() & ~np.isnan(chips)
     if partial.any():

@@ -39,9 +39,11 @@ def galleries(result: PoiResult, progress: Progress) -> Iterator[Gallery]:
     """A condition keeps its look throughout. Those beyond the palette are only in the tables."""
     conditions = result.games.conditions
     looks = dict(zip(conditions, SEAT_LOOKS.values(), strict=False))
-    cut = f" Only the first {len(looks)} conditions are drawn." * (len(looks) < len(conditions))
+    by_step = "Bands are 95% intervals. Figure numbers are the paper's."
+    if len(looks) < len(conditions):
+        by_step += f" Only the first {len(looks)} conditions are drawn."
     parts = {
-        "Step by step": (f"Bands are 95% intervals. Figure numbers are the paper's.{cut}", _steps),
+        "Step by step": (by_step, _steps),
         "By the number of signals": (
             "Where a pattern shows the same number at several steps, this is their mean.",
             _signals,

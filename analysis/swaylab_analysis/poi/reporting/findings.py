@@ -189,7 +189,8 @@ def _attacks(result: PoiResult) -> Iterator[Finding]:
     tests = _of(result.anova, "attacks", WHOLE_GAME).dropna(subset="p_value")
     if tests.empty:
         return
-    test, means = tests.iloc[0], result.attacks.sort_values("mean")
+    test = tests.iloc[0]
+    means = result.attacks.sort_values("mean")
     ends = [
         f"{row_estimate(row, 'mean', '.1f')} in {row['condition']}"
         for row in means.iloc[[0, -1]].to_dict("records")

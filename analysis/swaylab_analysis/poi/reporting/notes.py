@@ -46,7 +46,8 @@ def omissions(games: Games) -> Iterator[str]:
             f"{count(timeouts, 'step')} of complete games had no choice. Such a step is left out "
             "of every share and model, and is never filled in."
         )
-    if len(lacking := choices[choices.influence_choice.isna()].drop_duplicates("participant")):
+    lacking = choices[choices.influence_choice.isna()].drop_duplicates("participant")
+    if len(lacking):
         where = listing(in_natural_order(lacking.condition))
         yield (
             f"{count(len(lacking), 'participant')} in {where} had no influence choice, "

@@ -10,7 +10,8 @@ def sample(tables: Tables) -> Sample:
     choices = tables["choices"]
     people = adoption_shares(load(choices).choices)
     room_of = choices.groupby(choices.participant.astype(str)).room.first()
-    shares, conditions = people.share.to_numpy(), people.condition.to_numpy()
+    shares = people.share.to_numpy()
+    conditions = people.condition.to_numpy()
     means = people.groupby("condition").share.mean()
     return Sample(
         units=room_of[people.participant].to_numpy(np.int64),

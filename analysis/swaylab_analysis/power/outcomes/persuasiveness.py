@@ -14,7 +14,8 @@ from swaylab_analysis.power.sample import Sample, Tables
 def sample(tables: Tables) -> Sample:
     members = every_round(batch_teams(from_frames(tables["influence"], tables["answers"]))[0])
     last = members[members.final]
-    expertise, received = last.expertise.to_numpy(), last.local_persuasiveness.to_numpy()
+    expertise = last.expertise.to_numpy()
+    received = last.local_persuasiveness.to_numpy()
     rooms = last.room.to_numpy().astype(np.int64)
     strata = pd.factorize(last.stratum)[0]
 

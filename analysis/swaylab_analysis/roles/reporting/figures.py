@@ -77,7 +77,8 @@ def _likeness(similarity: pd.DataFrame) -> Figure:
 
 
 def _radar(result: RolesResult, by: str) -> Figure:
-    means, tests = result.trait_means, result.trait_tests
+    means = result.trait_means
+    tests = result.trait_tests
     traits = list(means.trait.unique()[:_MOST_SPOKES])
     starred = set(tests.trait[(tests.by == by) & (tests.p_holm < LEVEL)])
     drawn = means["mean"][means.trait.isin(traits)]
@@ -85,13 +86,16 @@ def _radar(result: RolesResult, by: str) -> Figure:
     centre = min(np.floor(drawn.min() - 0.25), outer - 1)
     angles = np.linspace(0, 2 * np.pi, len(traits) + 1)
     spokes = np.array([np.sin(angles), np.cos(angles)])
-    title, key = f"By {METHODS.get(by, by)}", []
+    title = f"By {METHODS.get(by, by)}"
+    key = []
     with canvas(3.6, 2.6, left=0.15, bottom=0.1) as axes:
         for ring in 0.5, 1:
             axes.plot(*ring * spokes, color=BORDER, linewidth=0.8)
         for trait, (x, y) in zip(traits, spokes.T[:-1], strict=True):
             axes.plot([0, x], [0, y], color=BORDER, linewidth=0.8)
-            name = fill(plain(trait)[:30], 18) + "*" * (trait in starred)
+            name = fill(plain(trait)[:30], 18)
+            if trait in starred:
+                name += "*"
             axes.text(
                 1.32 * x,
                 1.2 * y + 0.12 * (0 < y < 0.5) - 0.08 * (y < 0),

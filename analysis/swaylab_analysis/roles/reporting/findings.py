@@ -133,7 +133,8 @@ def _roles(result: RolesResult) -> Iterator[Finding]:
 
 def _personality(result: RolesResult) -> Iterator[Finding]:
     tests = result.trait_tests
-    by_role, by_gender = tests[tests.by != "gender"], tests[tests.by == "gender"]
+    by_role = tests[tests.by != "gender"]
+    by_gender = tests[tests.by == "gender"]
     if len(by_role):
         yield _trait_finding(by_role, "Dominators and followers", _design(result))
     elif len(result.trait_means):

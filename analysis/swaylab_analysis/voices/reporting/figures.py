@@ -22,14 +22,17 @@ _LOOKS = {
     "fixed": SEAT_LOOKS["Gold"],
     "random": Look(INK, "s"),
 }
-_CALM, _LOUD = SEAT_LOOKS["Blue"].colour, SEAT_LOOKS["Orange"].colour
+_CALM = SEAT_LOOKS["Blue"].colour
+_LOUD = SEAT_LOOKS["Orange"].colour
 _VOLUME: Colormap = LinearSegmentedColormap.from_list("volume", [_CALM, "#d4c9c0", _LOUD])
 _AS_IN_PAPER = ("random", "dqn")
 
 
 def galleries(result: VoicesResult) -> Iterator[Gallery]:
     """Within a gallery, figures of one kind share their scales."""
-    options, mean, single = result.options, result.epochs, result.first_run
+    options = result.options
+    mean = result.epochs
+    single = result.first_run
     averaged = f"Each epoch is the mean of {count(options.seeds, 'run')}."
     yield Gallery(
         "Regulators against fixed policies",
@@ -66,7 +69,8 @@ def _landscape(result: VoicesResult, rule: str) -> Figure:
     with canvas(3.2, 2.2, left=0.6) as axes:
         axes.plot(sweep.policy, sweep.mean_expression, color=MUTED, linewidth=1)
         for row in summary.to_dict("records"):
-            look, place = _LOOKS[row["regulator"]], (row["mean_policy"], row["mean_expression"])
+            look = _LOOKS[row["regulator"]]
+            place = (row["mean_policy"], row["mean_expression"])
             axes.plot(*place, look.marker, color=look.colour, markersize=5.5)
             values = [number(place[0], ".0f"), number(place[1], ".2f")]
             key.append(KeyRow(swatch(look), row["regulator"], values))

@@ -52,7 +52,8 @@ def findings(result: VoicesResult) -> list[Finding]:
 
 
 def _against(result: VoicesResult, baseline: str, name: str, context: str) -> Finding:
-    rows, seeds = result.comparisons[result.comparisons.baseline == baseline], result.options.seeds
+    rows = result.comparisons[result.comparisons.baseline == baseline]
+    seeds = result.options.seeds
     gaps = [
         f"{number(row['difference'], '+.2f')} under {row['update']}"
         f"{interval(row['low'], row['high'], '+.2f')}, lower in {row['seeds_lower']} of "
