@@ -1,7 +1,7 @@
 """What a report holds. Every string is plain text and is escaped when the page is rendered."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 from markupsafe import Markup
@@ -67,6 +67,8 @@ class Column:
     name: str
     heading: str
     number_format: str | None = None
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """What the page shows in place of some of the values."""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from swaylab_analysis.report.document import Report, Table
+from swaylab_analysis.report.document import Column, Report, Table
 from swaylab_analysis.report.wording import count, interval, number
 
 MAX_ROWS = 40
@@ -24,14 +24,16 @@ def render_part(package: str, template: str, **values: object) -> Markup:
 
 def _shown_rows(table: Table) -> list[list[str]]:
     head = table.frame.head(MAX_ROWS)
-    columns = [[_cell(value, c.number_format) for value in head[c.name]] for c in table.shown]
+    columns = [[_cell(value, c) for value in head[c.name]] for c in table.shown]
     return [list(row) for row in zip(*columns, strict=True)]
 
 
-def _cell(value: float | str, number_format: str | None) -> str:
+def _cell(value: float | str, column: Column) -> str:
     if pd.isna(value):
         return "–"
-    return str(value) if number_format is None else number(float(value), number_format)
+    if column.number_format is None:
+        return column.labels.get(str(value), str(value))
+    return number(float(value), column.number_format)
 
 
 @cache

@@ -46,7 +46,7 @@ CLAIMS = {
     "drp or a baseline leads, all rounds": [
         f"From the first reports onwards, {claim}" for claim in _AHEAD
     ],
-    "best or drp leads": ["The fitted model named best forecast new teams … closely than drp."],
+    "best or drp leads": ["The fitted settling model forecast new teams … closely than drp."],
 }
 OTHERS = [
     "Whether … can't be told.",
@@ -160,7 +160,7 @@ def simulate(teams, rng):
     scores = result.forecast_scores
     fitted = _with_scores(result, pd.concat([scores, *_best_tied(dataset)]))
     found = findings(_with_scores(result, _tied(scores)))
-    found += [finding for finding in findings(fitted) if "named best" in finding.headline]
+    found += [finding for finding in findings(fitted) if "settling model" in finding.headline]
 
     truth = population()[1]["single"]
     errors = result.forecast_errors.query("horizon == 'single'").set_index("model")

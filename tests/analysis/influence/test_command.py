@@ -148,7 +148,8 @@ def test_a_full_report_announces_its_steps_and_equals_the_python_result(tmp_path
     study, steps = make_study([3] * 3, rounds=2), []
     options = {"models": "all", "folds": 3, "neural_ablation": True}
     text = words(run(write_study(tmp_path, *study), tmp_path / "out", steps.append, **options))
-    assert "the fitted model named best" in text and "Adding features one by one" in text
+    assert "the fitted settling model" in text and "Adding features one by one" in text
+    assert "drp (fitted τ)" in text and text.count("drp_fitted") == 1
     assert "Fold 3 of 3: Fitting neural on expertise" in steps
     for name, table in vars(analyzed(as_dataset(*study), **options)).items():
         if isinstance(table, pd.DataFrame):

@@ -104,3 +104,8 @@ _LEARNERS = (
 )
 LEARNERS = {learner.name: learner for learner in _LEARNERS}
 MODELS: dict[str, Model | Learner] = {model.name: model for model in FIXED_MODELS} | LEARNERS
+LABELS = {name: name for name in MODELS} | {
+    "best": "settling",
+    **{f"{name}_fitted": f"{name} (fitted τ)" for name in dynamics.COGNITIVE},
+}
+"""What a report's page calls each model. Files and Python calls use the names."""

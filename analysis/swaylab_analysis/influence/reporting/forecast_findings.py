@@ -104,7 +104,7 @@ def _fitted(result: InfluenceResult) -> list[Finding]:
     ratios = errors.set_index("model")[["drp_ratio", "drp_ratio_low", "drp_ratio_high"]].T
     ratio, low, high = ratios["best"]
     others = [f"{name} {_lower(*ratios[name])}" for name in ratios if name in _PUBLISHED]
-    claim = f"the fitted model named best forecast new teams {{}} closely than {FOCAL_MODEL}"
+    claim = f"the fitted settling model forecast new teams {{}} closely than {FOCAL_MODEL}"
     return [
         Finding(
             headline(claim, 1 - ratio, 1 - high, 1 - low),

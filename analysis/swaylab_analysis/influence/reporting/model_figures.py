@@ -6,7 +6,7 @@ from matplotlib.ticker import MaxNLocator
 
 from swaylab_analysis.influence.forecasting.comparison import FOCAL_MODEL
 from swaylab_analysis.influence.forecasting.forecasts import Horizon
-from swaylab_analysis.influence.forecasting.models import MODELS
+from swaylab_analysis.influence.forecasting.models import LABELS, MODELS
 from swaylab_analysis.influence.result import InfluenceResult
 from swaylab_analysis.report import Figure, Gallery, KeyRow
 from swaylab_analysis.report.drawing import canvas, swatch, to_svg
@@ -52,18 +52,19 @@ def _ranking(errors: pd.DataFrame, title: str) -> Figure:
         .round(12)
         .sort_values("mse", kind="stable")
     )
-    with canvas(3.6, 0.6 + 0.2 * len(errors), left=0.85) as axes:
+    labels = [LABELS[model] for model in errors.model]
+    with canvas(3.6, 0.6 + 0.2 * len(errors), left=1.05) as axes:
         for place, row in enumerate(errors.to_dict("records")):
             look = _FAMILY_LOOKS[_FAMILIES[row["model"]]]
             axes.plot([row["mse_low"], row["mse_high"]], [place, place], color=look.colour)
             axes.plot(row["mse"], place, look.marker, color=look.colour, clip_on=False)
-        axes.set_yticks(range(len(errors)), list(errors.model), color=INK)
+        axes.set_yticks(range(len(errors)), labels, color=INK)
         axes.set_ylim(len(errors) - 0.4, -0.6)
         axes.set_xlim(0, max(axes.get_xlim()[1], _SHORTEST_AXIS))
         axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
         axes.set_xlabel("Mean squared error")
         axes.grid(axis="x")
-        svg = to_svg(axes, f"{title}, from lowest error to highest: {', '.join(errors.model)}")
+        svg = to_svg(axes, f"{title}, from lowest error to highest: {', '.join(labels)}")
     caption = f"Not drawn: random, at {chance:.5f}."
     if errors.mse_low.notna().any():
         caption = (
@@ -87,8 +88,9 @@ def _course(by_round: pd.DataFrame, title: str) -> Figure:
         for model, look in followed.items():
             axes.plot(mse.index, mse[model], color=look.colour, marker=look.marker, clip_on=False)
         _draw_round_axes(axes, by_round)
-        svg = to_svg(axes, f"{title}: the error of {', '.join(followed)} in each round")
-    key = [KeyRow(swatch(look), model) for model, look in followed.items()]
+        names = ", ".join(LABELS[model] for model in followed)
+        svg = to_svg(axes, f"{title}: the error of {names} in each round")
+    key = [KeyRow(swatch(look), LABELS[model]) for model, look in followed.items()]
     return Figure(f"{title}, by round", svg, key=key)
 
 

@@ -112,7 +112,7 @@ def _method(result: InfluenceResult) -> list[str]:
         "round's reports. From the first reports onwards, it gets the team's first complete matrix "
         "and then only its own forecasts, so first, average and constant coincide.",
         f"In each round the cognitive models replace a share τ = {PUBLISHED_TAU} of the matrix. "
-        "That value is the paper's; the models whose names end in _fitted learn it instead.",
+        "That value is the paper's; the models marked “fitted τ” learn it instead.",
         *_fitting(result),
         "The tests of the hypotheses are least-squares regressions with errors clustered by team "
         "and corrected for few teams (CR2, with Satterthwaite's degrees of freedom). Each team "
@@ -145,8 +145,8 @@ _LIMITS = [
     "Accuracy and confidence were observed, not assigned, so these patterns do not show causes.",
     "A Granger test shows order in time, not cause.",
     "Intervals for fitted models rest on their held-out errors without fitting again, so they "
-    "leave out how the fit would vary. The form of best was designed on the paper's public data, "
-    "and its lead on those same teams is somewhat flattering.",
+    "leave out how the fit would vary. The settling model was designed on the paper's public "
+    "data, and its lead on those same teams is somewhat flattering.",
     "VADER and the embedding model know English only.",
     "Intervals are not adjusted for the number of comparisons.",
     "The cognitive models pull every report towards a moderate split. That alone lowers the error "

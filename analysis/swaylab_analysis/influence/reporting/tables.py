@@ -4,12 +4,13 @@ import pandas as pd
 
 from swaylab_analysis.influence.dynamics import PUBLISHED_TAU
 from swaylab_analysis.influence.forecasting.comparison import FOCAL_MODEL
-from swaylab_analysis.influence.forecasting.models import MODELS
+from swaylab_analysis.influence.forecasting.models import LABELS, MODELS
 from swaylab_analysis.influence.reporting.hypothesis_tables import hypothesis_tables
 from swaylab_analysis.influence.result import InfluenceResult
 from swaylab_analysis.report import Column, Table
 from swaylab_analysis.report.tables import file_tables, interval_columns, named_columns
 
+_MODEL = Column("model", "Model", labels=LABELS)
 _FILES_ONLY = {
     "hypotheses": ("Hypotheses", "The three tests in the findings."),
     "model_comparisons": ("Comparisons", f"The MSE of {FOCAL_MODEL} ÷ that of each other model."),
@@ -44,7 +45,7 @@ def tables(result: InfluenceResult) -> list[Table]:
 
 def _errors(result: InfluenceResult) -> Table:
     shown = [
-        Column("model", "Model"),
+        _MODEL,
         Column("horizon", "Horizon"),
         Column("mse", "MSE", ".5f"),
         Column("drp_ratio", f"÷ {FOCAL_MODEL}", ".3f"),
@@ -72,7 +73,7 @@ def _fitting(result: InfluenceResult) -> list[Table]:
         "its mean over the folds, and its range. This is the paper's Table 3.",
         result.feature_importance,
         [
-            Column("model", "Model"),
+            _MODEL,
             Column("feature", "Feature"),
             *named_columns(["importance", "lowest", "highest"], ".4f"),
         ],
@@ -84,13 +85,13 @@ def _fitting(result: InfluenceResult) -> list[Table]:
         "it. first, mean and previous are the team's earlier matrices. See the paper's Table 6.",
         result.ablation,
         [
-            Column("model", "Model"),
+            _MODEL,
             Column("added", "Added"),
             Column("mse", "MSE", ".5f"),
             *_bounds(result.ablation, ".5f"),
         ],
     )
-    shown = [Column("model", "Model"), Column("tau", "τ", ".2f")]
+    shown = [_MODEL, Column("tau", "τ", ".2f")]
     tau = Table(
         "tau_estimates",
         "How fast influence changed",
@@ -114,7 +115,7 @@ def _by_inputs(result: InfluenceResult) -> Table:
         errors,
         [
             Column("features", "Inputs"),
-            Column("model", "Model"),
+            _MODEL,
             Column("mse", "MSE", ".5f"),
             *_bounds(errors, ".5f"),
             Column("kl", "KL", ".4f"),
@@ -175,7 +176,8 @@ def _models() -> Table:
         "The baselines and the cognitive models are fixed. The others learn from data.",
         pd.DataFrame(rows, columns=["model", "family", "description"]),
         [
-            Column("model", "Model"),
+            _MODEL,
+            Column("model", "Name in files"),
             Column("family", "Kind"),
             Column("description", "What it assumes"),
         ],
