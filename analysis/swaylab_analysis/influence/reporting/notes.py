@@ -28,7 +28,10 @@ def _omissions(result: InfluenceResult) -> Iterator[str]:
         if len(rows):
             rooms = in_natural_order(rows.room)
             where = f"{noun(len(rooms), 'room')} {listing(rooms)}"
-            yield f"{count(len(rows), omission.what)} {omission.reason} ({where})."
+            reason = omission.reason
+            if omission is Omission.ABSENT_REPORT and result.provenance.excluded_people:
+                reason += " or came from someone who was excluded"
+            yield f"{count(len(rows), omission.what)} {reason} ({where})."
 
 
 def _gaps(result: InfluenceResult) -> Iterator[str]:
