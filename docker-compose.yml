@@ -1,4 +1,5 @@
-# See docs/deploying.md. Needs SWAYLAB_URL and POSTGRES_PASSWORD, and a certificate in deploy/tls/.
+# See docs/how-to/deploy.md.
+# Needs SWAYLAB_URL and POSTGRES_PASSWORD, and a certificate in deploy/tls/.
 name: swaylab
 
 x-service: &service

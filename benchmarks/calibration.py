@@ -2,7 +2,8 @@
 
     python benchmarks/calibration.py [ANALYSIS ...] [--studies N] [--scenario TEXT]
 
-The simulated studies are in tests/analysis/calibration. The output is docs/calibration.md's tables.
+The simulated studies are in tests/analysis/calibration. The output is the tables of
+docs/reference/calibration.md.
 """
 
 import argparse

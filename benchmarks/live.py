@@ -2,7 +2,7 @@
 
     python benchmarks/live.py [--json FILE] [--otree DIR] [PART ...]
 
-docs/performance.md describes each part. All but `soak` run by default.
+docs/reference/performance.md describes each part. All but `soak` run by default.
 """
 
 import argparse

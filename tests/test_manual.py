@@ -8,22 +8,46 @@ import pytest
 
 from tests.support.site import Site
 
-ROOT = Path(__file__).parents[1]
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+ROOT = Path(__file__).resolve().parents[1]
+DOCS = ROOT / "docs"
+PAGES = sorted([*ROOT.glob("*.md"), *DOCS.rglob("*.md")])
 # The other pages' examples install a package, need a server, or take a minute each.
-RUN = "running-a-study games data influence poi diffusion imbalance roles validity"
-GUIDES = ["README.md", *(f"docs/{name}.md" for name in RUN.split())]
+GUIDES = [
+    ROOT / "README.md",
+    DOCS / "how-to/design.md",
+    DOCS / "how-to/export.md",
+    DOCS / "how-to/check-validity.md",
+    *sorted(DOCS.glob("how-to/analyse-*.md")),
+    DOCS / "reference/games.md",
+]
+MOST_PICTURE_BYTES = 120_000
 
 
 def text_of(path):
     return path.read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("page", GUIDES)
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+def links_of(page):
+    """The file and the anchor of each link within the repository."""
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text_of(page)):
+        yield (page.parent / target).resolve() if target else page, anchor
+
+
+def anchors_of(page):
+    prose = re.sub(r"```.*?```", "", text_of(page), flags=re.DOTALL)
+    headings = re.findall(r"^#+ (.*)", prose.lower(), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
+
+
+@pytest.mark.parametrize("page", GUIDES, ids=name_of)
 def test_the_examples_run_in_their_order(page, tmp_path):
     ran = 0
     with Site(tmp_path) as site:
-        for language, code in re.findall(r"```(\w+)\n(.*?)```", text_of(ROOT / page), re.DOTALL):
+        for language, code in re.findall(r"```(\w+)\n(.*?)```", text_of(page), re.DOTALL):
             if language == "toml":
                 name = re.search(r'slug = "(.+)"', code)[1]
                 (tmp_path / f"{name}.toml").write_text(code, encoding="utf-8")
@@ -35,21 +59,25 @@ def test_the_examples_run_in_their_order(page, tmp_path):
     assert ran
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text_of(page)):
-        path = page.parent / target if target else page
-        assert path.exists(), target
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", text_of(path).lower(), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
+    for path, anchor in links_of(page):
+        assert path.exists(), path
+        assert not anchor or anchor in anchors_of(path), (path, anchor)
 
 
-def test_the_readme_lists_every_page():
-    readme = text_of(ROOT / "README.md")
-    assert [page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in readme] == []
+def test_the_index_lists_every_page():
+    index = DOCS / "README.md"
+    listed = {path for path, _ in links_of(index)}
+    assert set(DOCS.rglob("*.md")) - listed == {index}
+
+
+def test_every_picture_is_shown_and_small():
+    shown = {path for page in PAGES for path, _ in links_of(page) if path.suffix == ".png"}
+    assert shown == set(DOCS.glob("images/*"))
+    assert [path.name for path in shown if path.stat().st_size > MOST_PICTURE_BYTES] == []
 
 
 def test_the_reference_is_what_the_command_prints(tmp_path):
     with Site(tmp_path, PYTHONUTF8="1") as site:
-        assert site.run("reference") == text_of(ROOT / "docs" / "reference.md")
+        assert site.run("reference") == text_of(DOCS / "reference.md")

@@ -1,4 +1,4 @@
-"""What a game's author imports. See docs/writing-a-game.md."""
+"""What a game's author imports. See docs/how-to/write-a-game.md."""
 
 from pydantic import Field
 

@@ -35,7 +35,7 @@ def test_a_game_whose_player_never_acts_fails(monkeypatch):
 
 def test_the_manual_shows_the_tutorial_game_as_it_is():
     source = Path(publicgoods.__file__).with_name("game.py").read_text(encoding="utf-8")
-    assert source in Path("docs/writing-a-game.md").read_text(encoding="utf-8")
+    assert source in Path("docs/how-to/write-a-game.md").read_text(encoding="utf-8")
 
 
 async def test_a_scaffolded_game_installs_with_pip_conforms_and_appears_in_the_console(tmp_path):

@@ -1,1 +1,1 @@
-"""A repeated public-goods game: the tutorial of docs/writing-a-game.md."""
+"""A repeated public-goods game: the tutorial of docs/how-to/write-a-game.md."""

@@ -17,7 +17,7 @@ from swaylab.studies.recruitment import Recruitment
 INTRODUCTION = """# Study file reference
 
 This page is the output of `swaylab reference`, which also lists games that you have installed.
-The console's forms have the same fields. For an example, see [running a study](running-a-study.md).
+The console's forms have the same fields. For an example, see [design a study](how-to/design.md).
 """
 TABLES: dict[str, type[BaseModel]] = {
     "Top level": Design,

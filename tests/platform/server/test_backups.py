@@ -16,7 +16,7 @@ from tests.support.people import to_discussion, until
 from tests.support.site import Site
 
 STORED = Path(__file__).with_name("stored")
-MANUAL = Path(__file__).parents[3] / "docs" / "deploying.md"
+MANUAL = Path(__file__).parents[3] / "docs" / "how-to" / "back-up.md"
 MARKER = "zebra-marker"
 
 
