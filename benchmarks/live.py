@@ -14,6 +14,7 @@ import time
 from collections.abc import Awaitable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
+from statistics import median
 
 from load import clocks
 from load.ours import Swaylab, swaylab
@@ -22,13 +23,14 @@ from load.running import run, show
 from load.teams import Player
 from load.traffic import ACT_EVERY, CROWD, flat_out, mixed, paced
 
-from tests.support import services
+from tests.support import release, services
 
-PARTS = "rates", "joins", "participants", "export", "variants", "clocks", "soak"
+PARTS = "rates", "joins", "participants", "export", "variants", "clocks", "release", "soak"
 P95_LIMIT = 250
 MEGABYTES_LIMIT = 600
 LADDERS = {"swaylab": (3000, *range(5000, 12_001, 1000)), "oTree": range(200, 3001, 200)}
 EXPORT_ROWS = 100_000
+TURNS = 3
 SHORT_GAME = {
     "rounds": 1,
     "questions_per_round": 1,
@@ -70,6 +72,25 @@ class Benchmark:
         lines = await flat_out([player.say for player in players], seconds, platform.meter)
         show(f"Chat lines{how}", name, lines)
         return picks.per_second, lines.per_second
+
+    async def release(self) -> None:
+        """This version's speed over that of release 0.1. They take turns, and medians count."""
+        speeds: dict[str, list[tuple[float, float, float]]] = {"0.1": [], "swaylab": []}
+        with tempfile.TemporaryDirectory() as folder:
+            old = {"PYTHONPATH": release.python_path(release.check_out(Path(folder)))}
+            for name, environment in [("0.1", old), ("swaylab", {})] * TURNS:
+                async with swaylab(self.postgres, **environment) as platform:
+                    await platform.join(4, 4)
+                    start = time.monotonic()
+                    await platform.join(CROWD, CROWD)
+                    seconds = time.monotonic() - start
+                    show(f"{CROWD} joins at once", name, f"{seconds:.2f} s")
+                    await platform.close_browsers()
+                    players = await platform.gather(CROWD, platform.study())
+                    speeds[name].append((1 / seconds, *await self._rates(platform, name, players)))
+        for index, measure in enumerate(("join", "game", "chat")):
+            before, now = (median(turn[index] for turn in turns) for turns in speeds.values())
+            self.results[f"{measure}_ratio_to_release"] = now / before
 
     async def joins(self) -> None:
         async def timed(name: str, joining: Awaitable[object]) -> float:

@@ -62,7 +62,7 @@ async def time_pages(site: Site, slug: str, queries: dict[str, int], figures: Fi
     }
     for name, step in steps.items():
         figures[name].append(await milliseconds(step))
-    site.sql("UPDATE payments_payment SET batch_id = NULL")
+    site.sql("DELETE FROM payments_line")
     site.sql("DELETE FROM payments_batch")
     with clocked(times := []):
         (await staff.post(f"{console}pay/")).raise_for_status()

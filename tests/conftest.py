@@ -5,7 +5,7 @@ import django
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support import services
+from tests.support import release, services
 from tests.support.site import Site
 
 settings.register_profile(
@@ -27,6 +27,12 @@ django.setup()
 def postgres():
     with services.postgres() as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def released(tmp_path_factory):
+    """A folder with release 0.1."""
+    return release.check_out(tmp_path_factory.mktemp("release"))
 
 
 @pytest.fixture(scope="session")

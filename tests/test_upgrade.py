@@ -3,21 +3,14 @@
 import asyncio
 import json
 
-import pytest
-
 from tests.support import release
 from tests.support.paying import ALONE, RECRUITERS, finish, payment_files, shown_total
 from tests.support.people import to_discussion, until
 
 
-@pytest.fixture(scope="session")
-def released(tmp_path_factory):
-    return release.check_out(tmp_path_factory.mktemp("release"))
-
-
 async def test_what_release_0_1_stored_opens_whole_and_plays_on(own_site, released):
     site, current = own_site, dict(own_site.environment)
-    site.environment["PYTHONPATH"] = released
+    site.environment["PYTHONPATH"] = release.python_path(released)
     server = site.serve()
     staff = await site.staff()
     paid = site.study(

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 import psycopg
 
 from load.browser import Browser, in_turns
-from load.participant import Participant, TriviaPlayer
+from load.participant import ROOM, Participant, TriviaPlayer
 from load.teams import NUMBERS, TEXT, form_teams
 from load.traffic import Meter
 from tests.support import services
@@ -78,14 +78,9 @@ class Swaylab:
         return people
 
     def seat(self, players: Sequence[TriviaPlayer]) -> None:
-        rooms = dict(
-            self.site.sql(
-                "SELECT token, number FROM participants_participant "
-                "JOIN rooms_room ON rooms_room.id = room_id"
-            )
-        )
+        numbers = dict(self.site.sql("SELECT id, number FROM rooms_room"))
         for player in players:
-            player.room = rooms[player.path.split("/")[2]]
+            player.room = numbers[int(ROOM.findall(player.html)[0])]
         form_teams(players)
 
     async def gather(self, count: int, slug: str = "") -> list[TriviaPlayer]:
@@ -146,13 +141,14 @@ def _repeat_moves(database: psycopg.Connection[Any], room: int, total: int) -> N
 
 @asynccontextmanager
 async def swaylab(
-    postgres: services.Postgres | None, server: str = "daphne", redis: str = ""
+    postgres: services.Postgres | None, server: str = "daphne", redis: str = "", **more: str
 ) -> AsyncIterator[Swaylab]:
     """A new installation. It has two processes if it has Redis, and SQLite without `postgres`."""
     environment = {
         "DATABASE_URL": postgres.new_database() if postgres else "",
         "REDIS_URL": redis,
         "SWAYLAB_COMMAND_RATE": "100000",
+        **more,
     }
     with tempfile.TemporaryDirectory() as folder, Site(Path(folder), **environment) as site:
         platform = Swaylab(site, server, 2 if redis else 1)

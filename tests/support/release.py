@@ -13,10 +13,14 @@ ROOTS = ("platform", "experiments", "analysis")
 
 
 def check_out(folder):
-    """Gives the PYTHONPATH under which `python -m swaylab` is that release."""
-    command = ["git", "archive", COMMIT, *ROOTS, "templates", "static"]
+    command = ["git", "archive", COMMIT, *ROOTS, "templates", "static", "docs", "README.md"]
     archive = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True)
     require(archive.returncode == 0, f"the history of the repository, back to {COMMIT}")
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extractall(folder, filter="data")
+    return folder
+
+
+def python_path(folder):
+    """The PYTHONPATH under which `python -m swaylab` is the release in this folder."""
     return os.pathsep.join(str(folder / root) for root in ROOTS)

@@ -58,11 +58,15 @@ class Forecast:
 
     @property
     def conditions(self) -> pd.DataFrame:
-        """Counts are means over the runs. Time and pay are medians among those who completed."""
+        """Targets and counts are in people, and counts are means over the runs.
+
+        Time and pay are medians among those who completed.
+        """
         conditions = self.design.conditions
         runs = range(1, self.options.runs + 1)
         table = pd.DataFrame(
-            {"target": [c.target or None for c in conditions]}, [c.name for c in conditions]
+            {"target": [self.design.people_wanted(c) or None for c in conditions]},
+            [c.name for c in conditions],
         )
         done = self.completers
         seated = self.people.groupby("condition").size()
@@ -94,7 +98,7 @@ def forecast(
     options = options or ForecastOptions()
     tell = paced(progress)
     places = sum(
-        max(condition.target, design.team_size(condition))
+        max(design.people_wanted(condition), design.team_size(condition))
         for condition in design.conditions
         if condition.target
     )

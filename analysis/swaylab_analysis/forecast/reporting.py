@@ -108,7 +108,11 @@ def _tables(result: Forecast) -> list[Table]:
     currency = result.design.pay.currency
     by_condition = [
         Column("condition", "Condition"),
-        *([Column("target", "Target", ",.0f")] if result.design.conditions[0].target else []),
+        *(
+            [Column("target", "People wanted", ",.0f")]
+            if result.design.conditions[0].target
+            else []
+        ),
         Column("seated", "Seated", ",.1f"),
         Column("completed", "Completed", ",.1f"),
         Column("minutes", "Minutes", ",.1f"),

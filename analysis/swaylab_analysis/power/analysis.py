@@ -55,12 +55,13 @@ class PowerResult:
     def targets(self) -> pd.DataFrame:
         """condition, target: what to enter in the design for the wanted power, or NaN."""
         conditions = self.design.conditions
-        weights = np.array([condition.target or 1 for condition in conditions])
+        weights = np.array([self.design.people_wanted(condition) or 1 for condition in conditions])
         people = self.needed.participants["estimate"] * self.counted * weights / weights.sum()
         team = np.array([self.design.team_size(condition) for condition in conditions])
-        whole_teams = np.ceil((people / team).round(6)) * team
+        rooms = np.ceil((people / team).round(6))
+        target = rooms if self.design.target_unit == "rooms" else rooms * team
         return pd.DataFrame(
-            {"condition": [condition.name for condition in conditions], "target": whole_teams}
+            {"condition": [condition.name for condition in conditions], "target": target}
         )
 
     @property
@@ -136,7 +137,7 @@ def _with_effect(design: Design, outcome: PrimaryOutcome, effect: float | None) 
 
 def _sizes(design: Design, outcome: PrimaryOutcome, options: PowerOptions) -> list[int]:
     """Up to well beyond the study's own size, if it has targets."""
-    planned = sum(condition.target for condition in design.conditions)
+    planned = sum(map(design.people_wanted, design.conditions))
     usual = max(outcome.participants, int(planned * (1.5 + 2 * options.dropout)))
     largest = options.participants or min(MAX_PARTICIPANTS, usual)
     team = max(map(design.team_size, design.conditions))

@@ -99,11 +99,12 @@ def _size(result: PowerResult) -> Finding:
         error = (
             f"{low['participants']:,.0f} to {high['participants']:,.0f} participants, or {costs}"
         )
+    counts = "complete rooms" if result.design.target_unit == "rooms" else "people who finish"
     return Finding(
         f"For {wanted} power, set {_targets(result)}, and budget "
         f"{money(needed['cost_cents'], result.design)}.",
         f"That is the chance of showing that {claim}, at the {LEVEL:.0%} level. A target counts "
-        "people who finish, and the study replaces the others, so expect to seat "
+        f"{counts}, and the study replaces the others, so expect to seat "
         f"{_people(result, needed['participants'], needed['rooms'])}. The simulation's "
         f"error (95%) allows {error}; more simulated studies would narrow that. The budget is "
         f"base pay, bonuses and pay for leaving early{fee_clause(result.options)}.",
@@ -120,7 +121,7 @@ def _targets(result: PowerResult) -> str:
 
 
 def _planned(result: PowerResult) -> Iterator[Finding]:
-    planned = sum(condition.target for condition in result.design.conditions)
+    planned = sum(map(result.design.people_wanted, result.design.conditions))
     points = result.curve
     if not planned or not result.counted or _is_null(result):
         return

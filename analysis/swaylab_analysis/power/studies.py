@@ -98,8 +98,9 @@ def play_study(rehearsal: Rehearsal, outcome: PrimaryOutcome, progress: Progress
         progress(f"room {log.number:,}")
         people += [vars(person.row) for person in log.people]
         work += room.seq
-        if not room.state.simulated:
-            counted += sum(person.row.status in ("closing", "finished") for person in log.people)
+        finished = [person.row.status in ("closing", "finished") for person in log.people]
+        if not room.state.simulated and (all(finished) or rehearsal.design.target_unit != "rooms"):
+            counted += sum(finished)
         for table, row in RoomRows(game, log).rows():
             work += 1
             if table in outcome.tables and not room.state.simulated:

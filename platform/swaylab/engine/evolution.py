@@ -78,7 +78,9 @@ def _seat_done(state: State, event: SeatDone) -> None:
 def _stage_closed(state: State, event: StageClosed) -> None:
     if event.ended_by == "deadline":
         state.missed.update(state.playing - state.active)
+        state.unplayed.update(state.playing - state.active)
     elif event.ended_by == "players":
+        state.unplayed.update(state.away.keys() - state.active)
         state.missed.update(seat for seat, why in state.away.items() if why == "idle")
 
 

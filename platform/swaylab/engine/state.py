@@ -59,7 +59,9 @@ class State:
     active: set[int] = field(default_factory=set)
     """The seats that have done anything in it."""
     missed: Counter[int] = field(default_factory=Counter)
-    """How many stages have timed out since each seat last did anything."""
+    """How many stages each seat has let time out, or sat idle through, since its last move."""
+    unplayed: Counter[int] = field(default_factory=Counter)
+    """The same, with the stages that went on while it had no connection, which is no idling."""
     drafts: dict[int, DraftHeld] = field(default_factory=dict)
     """Valid forms of the running stage that have not been sent. No other seat may see one."""
     sent_drafts: dict[int, dict[int, DraftHeld]] = field(default_factory=dict)
@@ -93,6 +95,7 @@ class State:
         self.acted_at[seat] = self.heard_at[seat] = time
         self.active.add(seat)
         self.missed.pop(seat, None)
+        self.unplayed.pop(seat, None)
 
     def used(self, now: float) -> float:
         """Seconds of the running stage that have passed, not counting outages and pauses."""

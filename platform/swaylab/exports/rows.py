@@ -164,6 +164,6 @@ class RoomRows:
                 simulated=actor["simulated"],
                 outcome=outcome,
                 commands=None if outcome == "withdrew" else self.commands[seat],
-                missed_stages=state.missed[seat] if outcome in ("", "finished") else None,
+                missed_stages=state.unplayed[seat] if outcome in ("", "finished") else None,
             )
             yield row.table, vars(row)

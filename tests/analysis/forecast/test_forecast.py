@@ -95,6 +95,13 @@ def test_a_condition_that_cannot_be_reached_is_named():
     assert re.search(r"nobody completed the study in “rounds=\d”\.", found["unreached"].headline)
 
 
+def test_a_target_in_rooms_is_forecast_in_people():
+    entries = {"target": 5, "target_unit": "rooms"}
+    (row,) = rehearsed(**entries).conditions.itertuples()
+    assert (row.target, row.completed) == (20, 20)
+    assert "12 of 20" in problems(options={"participants": 12}, **entries)["under_target"].advice
+
+
 def test_recruiting_goes_on_until_the_targets_are_met_or_the_limit_is():
     entries = {"target": 20, "dropouts": {"away_seconds": 5}}
     runs = rehearsed(options={"dropout": 0.2}, **entries).runs

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -119,6 +120,15 @@ def test_a_study_with_the_advised_targets_seats_as_many_as_were_found_necessary(
     seated = np.mean([len(list(run.rooms())) for run in runs])
     assert seated == pytest.approx(result.needed.participants["estimate"], rel=0.1)
     assert seated > 1.3 * sum(targets)
+
+
+def test_the_target_is_advised_in_the_unit_that_the_design_counts():
+    result = estimate_power(*study("cyberdefense", **OFFICERS), PowerOptions(effect=0.6, **FEW))
+    needed = pd.DataFrame({"participants": [50]}, index=["estimate"])
+    for unit, target in (("participants", 40), ("rooms", 10)):
+        design, _ = study("trivia", target_unit=unit)
+        teams = replace(result, design=design, needed=needed, counted=0.75)
+        assert teams.targets.target.tolist() == [target]
 
 
 def test_a_studys_form_has_its_games_effect_with_range_and_default():
