@@ -33,8 +33,9 @@ def test_a_game_whose_player_never_acts_fails(monkeypatch):
         check_game("publicgoods")
 
 
-def test_the_manual_shows_the_tutorial_game_as_it_is():
-    source = Path(publicgoods.__file__).with_name("game.py").read_text(encoding="utf-8")
+@pytest.mark.parametrize("name", ["game.py", "templates/publicgoods/give.html"])
+def test_the_manual_shows_the_tutorial_game_as_it_is(name):
+    source = (Path(publicgoods.__file__).parent / name).read_text(encoding="utf-8")
     assert source in Path("docs/how-to/write-a-game.md").read_text(encoding="utf-8")
 
 
