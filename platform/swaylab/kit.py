@@ -8,6 +8,7 @@ from swaylab.engine.events import Event, Typed
 from swaylab.engine.players import Look, Player, Script
 from swaylab.engine.rounds import Form, RoundGame, RoundSettings, RoundState
 from swaylab.engine.settings import Check
+from swaylab.engine.state import Note, note
 from swaylab.engine.text import gettext_noop
 from swaylab.engine.upgrades import RenameEvent, RenameField, RenameSetting
 
@@ -18,6 +19,7 @@ __all__ = [
     "Field",
     "Form",
     "Look",
+    "Note",
     "Player",
     "Ready",
     "Refusal",
@@ -31,4 +33,5 @@ __all__ = [
     "Script",
     "Typed",
     "gettext_noop",
+    "note",
 ]

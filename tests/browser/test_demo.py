@@ -97,6 +97,19 @@ async def test_the_packet_shows_the_deception_and_the_screens(page):
     assert (await page.pdf()).startswith(b"%PDF")
 
 
+async def test_on_paper_the_chat_covers_nothing_of_a_screen(page):
+    await page.goto("/console/team-trivia/plan/")
+    await run(page, "packet-")
+    await page.set_viewport_size({"width": 680, "height": 1000})
+    await page.emulate_media(media="print")
+    rooms = await page.locator(".room:has(chat-box form)").all()
+    assert rooms
+    for room in rooms:
+        task = await room.locator("> section").first.bounding_box()
+        chat = await room.locator("chat-box").bounding_box()
+        assert chat["y"] >= task["y"] + task["height"]
+
+
 @pytest.mark.parametrize(("kind", "finding"), [("validity", "consent"), ("influence", "expertise")])
 async def test_a_report_from_the_studys_page_says_that_it_is_simulated(page, kind, finding):
     await page.goto("/console/rehearsed-trivia/data/")

@@ -146,7 +146,7 @@ def _checks(people: pd.DataFrame, responses: pd.DataFrame) -> pd.DataFrame:
     tried = people[people.check_attempts > 0]
     screened_out = tried.status == "screened_out"
     again = (tried.check_attempts > 1) | (tried.status == "instructions") | screened_out
-    rules = [("The rules, first try", again), ("The rules, last try", screened_out)]
+    rules = [("The rules, first try", again), ("The rules, all tries", screened_out)]
     asked = responses.dropna(subset="passed")
     questions = [
         (str(name), rows.passed == 0) for name, rows in asked.groupby("question", sort=False)
