@@ -74,6 +74,7 @@ async def test_a_paid_study_from_its_design_to_its_data(sqlite_site, new_page, t
     async def play(people):
         for step in (1, 2):
             await asyncio.gather(*(person.do("give", step=step, cents=0) for person in people))
+        await asyncio.gather(*(person.do("ready", step=3) for person in people))
         await until(lambda: all(person.status == "finished" for person in people))
 
     await sign_in(site, page)

@@ -43,7 +43,8 @@ async def test_the_lobby_shows_who_waits_then_calls_with_a_sound_and_a_title(sql
 
 
 async def test_two_seats_in_one_browser_stay_apart(sqlite_site, new_page):
-    slug, first = sqlite_site.study({"seats": 2}), await new_page()
+    slug = sqlite_site.study({"seats": 2}, recruitment={"shared_computers": True})
+    first = await new_page()
     second = await first.context.new_page()
     for name, page in (("a", first), ("b", second)):
         await enter(page, f"{sqlite_site.url}/s/{slug}/?participant={name}")

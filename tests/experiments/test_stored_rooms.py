@@ -24,7 +24,7 @@ def read(path):
 
 
 def test_every_game_has_one():
-    assert {read(path)[0].game for path in STORED} >= set(plugins.registered("games").names)
+    assert {read(path)[0].game_name for path in STORED} >= set(plugins.registered("games").names)
 
 
 @pytest.mark.parametrize("path", STORED, ids=lambda path: path.stem)

@@ -64,6 +64,10 @@ if os.environ.get("RENAMED") == "silently":
 if os.environ.get("RENAMED") == "openly":
     upgrades = (kit.RenameSetting("endowment", "budget"), kit.RenameSetting("multiplier", None))
     OTHERS["renamed"] = {"settings": Budgeted, "upgrades": upgrades}
+if os.environ.get("RENAMED") == "checks":
+    OTHERS["renamed"] = {"checks": fail}
+if os.environ.get("MENDED"):
+    OTHERS["setup"] = {}
 GAMES = {
     name: type(name, (PublicGoods,), {"name": name, **hooks})
     for name, hooks in (FAULTS | OTHERS).items()

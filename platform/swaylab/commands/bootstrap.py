@@ -28,14 +28,20 @@ def prepare() -> None:
     connection.close()
 
 
-def prepare_to_serve() -> None:
-    refuse_unsafe()
+def prepare_to_read_data() -> None:
+    """The register may know of withdrawals that the database doesn't, as after a restore."""
     prepare()
     from swaylab.privacy import erasure
 
     with explaining_database_errors():
+        erasure.request_again()
+
+
+def prepare_to_serve() -> None:
+    refuse_unsafe()
+    prepare_to_read_data()
+    with explaining_database_errors():
         refuse_unsafe(databases=["default"])
-        erasure.request_again()  # The database may have been restored by other means than ours.
     connection.close()
 
 

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.db import transaction
 from django.urls import reverse
 
-from swaylab.commands.bootstrap import prepare
+from swaylab.commands.bootstrap import prepare, prepare_to_read_data
 from swaylab.commands.progress import progress_line
 from swaylab.errors import UserError
 from swaylab.exports.formats import Format
@@ -68,7 +68,7 @@ def dumpstudy(slug: str) -> None:
 
 
 def export(slug: str, format: Format, out: Path | None) -> None:
-    prepare()
+    prepare_to_read_data()
     from swaylab.accounts.access import COMMAND_LINE, audit
     from swaylab.exports.stored import export_study
     from swaylab.jobs.running import give_way
@@ -98,7 +98,7 @@ def packet(study: str, out: Path | None) -> None:
 
 
 def replay(slug: str, room: int, seat: int, out: Path | None) -> None:
-    prepare()
+    prepare_to_read_data()
     from swaylab.accounts.access import COMMAND_LINE, audit
     from swaylab.console.documents.replay import write_replay
     from swaylab.studies.saving import find_study

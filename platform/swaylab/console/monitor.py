@@ -7,7 +7,7 @@ from typing import Any
 from asgiref.sync import async_to_sync
 from django.core.handlers.asgi import ASGIRequest
 from django.core.paginator import Paginator
-from django.db.models import Case, Count, Min, Q, When
+from django.db.models import Case, Count, Min, Q, QuerySet, When
 from django.http import HttpResponse
 from django.shortcuts import render
 
@@ -16,8 +16,9 @@ from swaylab.accounts.models import Role
 from swaylab.attendance.leaving import SILENT_AFTER
 from swaylab.engine import room as engine
 from swaylab.engine.commands import Late
-from swaylab.lobby.stored import filled
-from swaylab.participants.models import AWAY_AFTER, Status
+from swaylab.errors import UserError
+from swaylab.lobby.stored import filled, group_of, groups_of
+from swaylab.participants.models import AWAY_AFTER, Participant, Status
 from swaylab.rooms import clock
 from swaylab.rooms.models import Status as RoomStatus
 from swaylab.rooms.runtime import Runtime
@@ -122,7 +123,22 @@ def _lobby(study: Study, now: float) -> dict[str, Any]:
     here = Count("pk", filter=Q(seen_at__gt=now - SILENT_AFTER))
     facts = waiting.aggregate(people=Count("pk"), here=here, since=Min("waiting_since"))
     teams = waiting.exclude(team_code="").order_by("team_code", "pk").values_list("team_code", "pk")
+    try:
+        groups_of(study.version)
+        problem, split = "", _split_codes(waiting)
+    except UserError as error:
+        problem, split = str(error), []
     return facts | {
         "longest": duration_text(now - (facts["since"] or now)),
         "codes": teams[:CODES_SHOWN],
+        "problem": problem,
+        "split": split,
     }
+
+
+def _split_codes(waiting: QuerySet[Participant]) -> list[str]:
+    """The team codes whose people an amendment has told different things."""
+    told = defaultdict(set)
+    for person in waiting.exclude(team_code="").prefetch_related("version"):
+        told[person.team_code].add(group_of(person.version, person.instruction_group).key)
+    return [code for code, keys in told.items() if len(keys) > 1]

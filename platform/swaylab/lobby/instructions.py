@@ -9,6 +9,7 @@ import hashlib
 import os
 from typing import NamedTuple
 
+from swaylab.errors import UserError
 from swaylab.studies.conditions import Condition
 from swaylab.studies.design import Design
 
@@ -24,9 +25,15 @@ InstructionGroups = dict[str, InstructionGroup]
 
 
 def instruction_groups(design: Design) -> InstructionGroups:
+    """Raises UserError if the game can't show its rules or its checks."""
     alike: dict[str, list[Condition]] = {}
-    for condition in design.conditions:
-        alike.setdefault(_key(design, condition), []).append(condition)
+    try:
+        for condition in design.conditions:
+            alike.setdefault(_key(design, condition), []).append(condition)
+    except Exception as fault:
+        raise UserError(
+            f"The game can't show its instructions.html or its checks: {fault!r}."
+        ) from fault
     return {
         conditions[0].name: InstructionGroup(conditions, key) for key, conditions in alike.items()
     }

@@ -109,7 +109,7 @@ def _team(
     numbers = [waiter.participant for waiter in people]
     if design.game.drop_in:
         return Team(condition, dict.fromkeys(numbers, 0), [], quotas.take(condition, 1), 1)
-    if design.target_unit == "rooms":
+    if quotas.design.target_unit == "rooms":
         places = int(len(people) == design.team_size(condition))
     else:  # Nobody holds a place in a room where a program stands in for a person.
         places = len(people) if seats - len(people) <= design.simulated_seats else 0

@@ -18,7 +18,10 @@ class Assignment(NamedTuple):
 
 @dataclass
 class Quotas:
-    """Counts are in the design's `target_unit`."""
+    """The design is the study's latest, and counts are in its `target_unit`.
+
+    Its targets also hold for people who consented to an earlier version.
+    """
 
     design: Design
     run: str
@@ -37,8 +40,10 @@ class Quotas:
     ) -> Condition | None:
         """None if all are full. `expected` counts as filled. Nothing is taken yet."""
         ahead = Counter(expected or {})
+        targets = {condition.name: condition.target for condition in self.design.conditions}
         scaled = [
-            condition._replace(target=condition.target * self.scale) for condition in conditions
+            condition._replace(target=targets.get(condition.name, condition.target) * self.scale)
+            for condition in conditions
         ]
         drawn = next_condition(
             scaled, self.filled + ahead, self._seed, self.draws + 1 + ahead.total()
@@ -47,7 +52,7 @@ class Quotas:
 
     def take(self, condition: Condition, amount: int) -> Assignment:
         self.draws += 1
-        assignment = Assignment(self.draws, dict(+self.filled))
+        assignment = Assignment(self.draws, dict(sorted((+self.filled).items())))
         self.filled[condition.name] += amount
         return assignment
 

@@ -11,6 +11,7 @@ from swaylab.engine import room as engine
 from swaylab.engine.codec import Entry
 from swaylab.engine.events import RoomOpened
 from swaylab.engine.outline import Outline
+from swaylab.errors import UserError
 from swaylab.lobby import matchmaker, stored
 from swaylab.lobby.matchmaker import Queue, Team, Waiter
 from swaylab.participants.models import Assignment, Participant, Seating, Status
@@ -22,8 +23,6 @@ from swaylab.studies.models import Phase, Study, Version
 
 PREVIEW_CROWD = 5
 """Simulated people in the preview of a drop-in room."""
-FAILURES_IN_A_ROW = 3
-"""After so many failed rooms a study closes, since each of them is paid in full."""
 RNG = SystemRandom()
 
 
@@ -34,7 +33,12 @@ def tend(study: Study, now: float) -> dict[int, int]:
     """
     queues = defaultdict(list)
     for person in study.participants.filter(status=Status.WAITING).prefetch_related("version"):
-        told = stored.group_of(person.version, person.instruction_group).key
+        try:
+            told = stored.group_of(person.version, person.instruction_group).key
+        except UserError:  # No team can form. If the game is mended in time, they still get one.
+            if _waiter(person).deadline <= now:
+                release([person], now)
+            continue
         alone = person.pk if person.phase == Phase.PREVIEW else 0
         queues[person.phase, told, person.team_code, alone].append(person)
     counts: dict[int, int] = {}
@@ -67,7 +71,7 @@ def _tend_queue(study: Study, people: Sequence[Participant], now: float) -> list
         most_to_come=_still_to_come(newest, now) if is_closed else None,
         is_preview=is_preview,
     )
-    matching = matchmaker.match(queue, stored.quotas(version, phase), now)
+    matching = matchmaker.match(queue, stored.quotas(study.version, phase), now)
     waiting = {person.pk: person for person in people}
     for team in matching.teams:
         _seat(version, phase, team, now)
@@ -120,7 +124,7 @@ def _seat(version: Version, phase: str, team: Team, now: float) -> None:
     if room.has_failed:
         departures = log.outline(room.pk).state.departures
         ledger.settle(room.pk, list(departures.values()))
-    _close_if_failing(version.study_id)
+        faults.close_if_failing(room.pk)
 
 
 def _opening(version: Version, team: Team, simulated: Sequence[int], size: int = 0) -> RoomOpened:
@@ -168,10 +172,3 @@ def _open_room(
         list(outline.follow(last))
         entries, state = [first, last], outline.state
     return log.create_room(version, state, entries, **fields)
-
-
-def _close_if_failing(study_id: int) -> None:
-    ended = Room.objects.filter(study=study_id, status="finished").exclude(phase=Phase.PREVIEW)
-    latest = ended.order_by("-number").values_list("has_failed", flat=True)[:FAILURES_IN_A_ROW]
-    if list(latest) == [True] * FAILURES_IN_A_ROW:
-        Study.objects.filter(pk=study_id).update(status=studies.Status.CLOSED)

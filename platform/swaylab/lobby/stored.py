@@ -84,4 +84,4 @@ def group_for_newcomer(version: Version, phase: str, now: float) -> str:
             # A team with a code fills itself, so it counts as whole.
             coming[name] += version.design.team_size(groups[name].conditions[0]) if code else count
     conditions = {name: group.conditions for name, group in groups.items()}
-    return matchmaker.group_for_newcomer(conditions, coming, quotas(version, phase))
+    return matchmaker.group_for_newcomer(conditions, coming, quotas(version.study.version, phase))

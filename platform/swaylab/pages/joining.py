@@ -12,8 +12,10 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from swaylab.engine.pay import Ending
+from swaylab.errors import UserError
 from swaylab.lobby import stored
 from swaylab.pages import enrolment
+from swaylab.pages.interruption import interrupted
 from swaylab.participants import admission, identities
 from swaylab.participants.admission import Arrival, Standing, Verdict
 from swaylab.participants.models import Flag, new_token
@@ -29,9 +31,13 @@ COOKIE_SECONDS = 90 * 24 * 3600
 @require_http_methods(["GET", "HEAD", "POST"])
 def join(request: HttpRequest, slug: str) -> HttpResponse:
     study = get_object_or_404(Study.objects.select_related("latest"), slug=slug)
-    arrival = _arrival(request, study.design)
-    with translation.override(study.design.language):
-        response = _receive(request, study, arrival)
+    try:
+        stored.groups_of(study.version)  # Nobody consents to rules that can't be shown.
+        arrival = _arrival(request, study.design)
+        with translation.override(study.design.language):
+            response = _receive(request, study, arrival)
+    except UserError:
+        return interrupted(request, study.version)
     response.set_cookie(
         BROWSER_COOKIE,
         arrival.cookie,

@@ -12,8 +12,11 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from swaylab.engine.pay import Ending
+from swaylab.errors import UserError
+from swaylab.lobby import stored
 from swaylab.pages import enrolment, joining
 from swaylab.pages.forms import CheckForm, TeamForm
+from swaylab.pages.interruption import interrupted
 from swaylab.participants import identities
 from swaylab.participants.models import Participant, Status, find_participant, status_at
 from swaylab.payments.models import Kind, Purpose
@@ -37,8 +40,11 @@ def participant_view(
     def with_participant(request: HttpRequest, token: str) -> HttpResponse:
         if not (participant := find_participant(token)):
             return _lost(request, token)
-        with translation.override(participant.design.language):
-            return view(request, participant)
+        try:
+            with translation.override(participant.design.language):
+                return view(request, participant)
+        except UserError:
+            return interrupted(request, participant.version, participant)
 
     return with_participant
 
@@ -137,7 +143,10 @@ def _instructions(
     request: HttpRequest, participant: Participant, context: dict[str, Any]
 ) -> HttpResponse:
     settings = participant.design.condition(participant.instruction_group).settings
-    form = CheckForm(participant.design, settings, request.POST or None)
+    rules = stored.group_of(participant.version, participant.instruction_group).key
+    has_read_others = request.POST.get("rules", rules) != rules
+    answers = None if has_read_others else request.POST or None
+    form = CheckForm(participant.design, settings, answers)
     if form.is_valid():
         attempt = form.cleaned_data["attempt"]
         record = partial(enrolment.record_check, participant, attempt, form.wrong())
@@ -145,7 +154,13 @@ def _instructions(
         return redirect(participant)
     if participant.wrong_checks:
         form.start_from(participant.wrong_checks)
-    context |= {"settings": settings, "form": form, "attempts": enrolment.CHECK_ATTEMPTS}
+    context |= {
+        "settings": settings,
+        "form": form,
+        "attempts": enrolment.CHECK_ATTEMPTS,
+        "rules": rules,
+        "has_read_others": has_read_others,
+    }
     return render(request, "participants/instructions.html", context)
 
 

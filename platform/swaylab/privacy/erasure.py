@@ -56,8 +56,12 @@ def request(participant: Participant) -> None:
 
 @transaction.atomic
 def request_again() -> int:
-    """Withdraw those whom a restored database has forgotten, and count them."""
-    for participant in (forgotten := register.forgotten()):
+    """Withdraw those whom only the register knows of, and count them.
+
+    Their pay needs their study's design, so they stay there while it can't be read.
+    """
+    forgotten = [person for person in register.forgotten() if not person.study.problem]
+    for participant in forgotten:
         request(participant)
     return len(forgotten)
 

@@ -26,6 +26,10 @@ def add(participant: Participant) -> None:
     mark(_name(participant))
 
 
+def holds(participant: Participant) -> bool:
+    return (folder() / _name(participant)).exists()
+
+
 def forgotten() -> list[Participant]:
     """Those who withdrew, though the database does not say so."""
     names = {path.name for path in folder().glob("[0-9]*-*")}

@@ -12,8 +12,11 @@ from swaylab.engine.events import Event
 from swaylab.engine.state import State
 from swaylab.engine.text import gettext_noop
 from swaylab.rooms import clock, log
-from swaylab.rooms.models import Room
+from swaylab.rooms.models import Room, Status
+from swaylab.studies import models as studies
 
+FAILURES_IN_A_ROW = 3
+"""After so many failed rooms a study closes, since each of them is paid in full."""
 logger = logging.getLogger(__name__)
 
 
@@ -45,6 +48,16 @@ def ending(room_id: int, error: str) -> tuple[list[Entry], State, list[Event]] |
     entry = outline.abandon(error, list(seats), _bonuses(room_id), clock.now())
     events = list(outline.follow(entry))
     return [entry], outline.state, events
+
+
+def close_if_failing(room_id: int) -> None:
+    """Call this when a room has failed."""
+    counted = Room.objects.exclude(phase=studies.Phase.PREVIEW)
+    if room := counted.filter(pk=room_id).first():
+        ended = counted.filter(study=room.study_id, status=Status.FINISHED).order_by("-number")
+        latest = ended.values_list("has_failed", flat=True)[:FAILURES_IN_A_ROW]
+        if list(latest) == [True] * FAILURES_IN_A_ROW:
+            studies.Study.objects.filter(pk=room.study_id).update(status=studies.Status.CLOSED)
 
 
 def _bonuses(room_id: int) -> dict[int, int]:

@@ -197,6 +197,7 @@ class LiveRoom:
         self._has_failed = True
         self.finished = True
         self.audience.send_off("broke_up")
+        await database.commit(partial(faults.close_if_failing, self.id))
 
     async def _drain(self) -> None:
         """Commands that arrive during one commit share the next, and one update of each page."""

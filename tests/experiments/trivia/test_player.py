@@ -23,7 +23,7 @@ def test_people_are_right_half_the_time_and_teams_three_times_in_four(table):
 
 
 def test_reports_are_often_uniform_or_repeated_and_come_in_fives(table):
-    chips = table("influence").dropna()
+    chips = table("influence").dropna(subset="chips")
     own = chips[chips.rater == chips.target].chips / 100
     assert (own.mean(), own.std()) == pytest.approx((0.29, 0.15), abs=0.03)
     reports = chips.pivot(index=["room", "rater", "round"], columns="target", values="chips")

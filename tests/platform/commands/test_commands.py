@@ -58,7 +58,7 @@ def test_a_seed_decides_a_rehearsal_which_needs_no_set_up(empty):
         empty.run("rehearse", "forum", "--participants", 12, "--seed", seed, "--out", out)
     a, b, c = ((empty.folder / out / "manifest.json").read_text() for out in "abc")
     assert a == b != c
-    assert not (empty.folder / "data").exists()
+    assert not list(empty.folder.rglob("*.sqlite3"))
 
 
 def test_the_server_loads_no_science_library_but_numpy(empty):

@@ -24,7 +24,7 @@ LEAST = {
     **dict.fromkeys(["pay", "batch"], EXPERIMENTER),
     **dict.fromkeys(["people", "key", "delete-study"], OWNER),
     **dict.fromkeys(["participant", "withdraw", "stop-waiting", "invitation", "api"], BY_SECRET),
-    **dict.fromkeys(["sign-in-link", "demo-play", "metrics"], BY_SECRET),
+    **dict.fromkeys(["sign-in-link", "demo-play", "metrics", "team"], BY_SECRET),
 }
 
 

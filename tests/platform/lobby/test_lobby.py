@@ -1,7 +1,7 @@
 import asyncio
 from collections import Counter
 
-from tests.support.people import sleep_until, until
+from tests.support.people import form_values, sleep_until, until
 
 
 async def test_nobody_is_seated_with_someone_who_has_just_gone_silent(site):
@@ -142,3 +142,44 @@ async def test_a_target_of_rooms_counts_only_complete_ones(site):
     await staff.command(slug, 1, "remove", seat=1)
     await site.team(slug, 3)
     assert "1 of 1" in await staff.read(f"/console/{slug}/monitor/")
+
+
+async def test_an_amended_target_holds_for_those_who_have_begun(sqlite_site):
+    site = sqlite_site
+    slug, staff = site.study({"seats": 2}, target=2), await site.staff()
+    *pair, spare = [site.person(slug) for _ in range(3)]
+    await asyncio.gather(*(person.consent() for person in [*pair, spare]))
+    await site.team(slug, 2)
+    await staff.edit(slug, "factors", target=20, reason="More people")
+    for person in [*pair, spare]:
+        await person.check()
+        await person.connect()
+        if person is pair[1]:
+            await until(lambda: all(one.status == "playing" for one in pair))
+    await staff.edit(slug, "factors", target=4, reason="Enough")
+    await until(lambda: spare.status == "unmatched")
+
+
+async def test_someone_moved_to_a_team_with_other_rules_reads_those_first(sqlite_site):
+    slug = sqlite_site.study({"seats": 2}, team_codes=True, factors={"points_right": [4, 7]})
+    first, second = sqlite_site.person(slug), sqlite_site.person(slug)
+    for person, code in ((first, "red"), (second, "rde")):
+        await person.consent()
+        await person.enter_code(code)
+    stale = form_values(await second.page())["rules"]
+    await second.enter_code("red")
+    assert "plays by other rules" in (await second.check(rules=stale)).text
+    fresh = form_values(await second.page())["rules"]
+    assert fresh == form_values(await first.page())["rules"]
+    assert "Waiting for your team" in (await second.check(rules=fresh)).text
+
+
+async def test_the_monitor_says_when_an_amendment_has_split_a_team(sqlite_site):
+    slug, staff = sqlite_site.study({"seats": 2}, team_codes=True), await sqlite_site.staff()
+    for points in (7, 9):
+        assert "play together" not in await staff.read(f"/console/{slug}/monitor/")
+        await staff.edit(slug, "settings", points_right=points, reason="Other rules")
+        await (person := sqlite_site.person(slug)).consent()
+        await person.enter_code("red")
+        await person.check()
+    assert "play together" in await staff.read(f"/console/{slug}/monitor/")

@@ -110,7 +110,11 @@ async def test_each_prolific_study_has_its_own_files_and_odd_ids_spoil_none(sqli
 
 async def test_someone_whom_prolific_approved_instead_of_a_return_is_paid_once(sqlite_site):
     slug = sqlite_site.study(
-        ALONE, game="cyberdefense", pay=BASE, questionnaires=[], recruitment=RECRUITERS["prolific"]
+        ALONE | {"rounds": 2},
+        game="cyberdefense",
+        pay=BASE,
+        questionnaires=[],
+        recruitment=RECRUITERS["prolific"],
     )
     person, staff = sqlite_site.person(slug, "?PROLIFIC_PID=p"), await sqlite_site.staff()
     await person.reach_room()

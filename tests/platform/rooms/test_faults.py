@@ -29,6 +29,13 @@ def faulty_site(new_site, python_path):
         yield site
 
 
+def restart(site, **environment):
+    server = site.servers[-1]
+    server.kill()
+    site.environment |= environment
+    site.serve(port=server.port)
+
+
 async def arrive(site, slug, count=2):
     people = [site.person(slug) for _ in range(count)]
     await asyncio.gather(*(person.reach_lobby() for person in people))
@@ -79,13 +86,41 @@ async def test_a_healthy_study_notices_nothing_of_faulty_ones_beside_it(faulty_s
         assert (await staff.http.get("/health/")).status_code == 200
 
 
-async def test_a_study_whose_rooms_keep_failing_closes_itself(faulty_site):
+@pytest.mark.parametrize("game", ["setup", "show"])
+async def test_a_study_whose_rooms_keep_failing_closes_itself(faulty_site, game):
     async with faulty_site.visit(errors_expected=True, tracebacks_expected=True):
-        slug = faulty_site.study({"seats": 2}, game="setup")
+        slug = faulty_site.study({"seats": 2}, game=game)
         for _ in range(3):
             await arrive(faulty_site, slug)
+        await until(lambda: faulty_site.sql("SELECT status FROM studies_study") == [("closed",)])
         late = faulty_site.person(slug)
         assert "not open" in (await late.http.get(late.link)).text
+
+
+async def test_a_study_that_is_opened_again_stays_open_while_no_room_fails(faulty_site):
+    site = faulty_site
+    async with site.visit(errors_expected=True, tracebacks_expected=True):
+        slug, staff = site.study({"seats": 2}, game="setup"), await site.staff()
+        for _ in range(3):
+            await arrive(site, slug)
+        restart(site, MENDED="yes")
+        await staff.post(f"/console/{slug}/status/", {"status": "live"})
+        await site.team(slug, 2)
+        assert site.sql("SELECT status FROM studies_study") == [("live",)]
+
+
+async def test_rules_that_cannot_be_shown_trap_nobody_in_the_lobby(faulty_site):
+    site = faulty_site
+    async with site.visit(errors_expected=True, tracebacks_expected=True):
+        entries = {"dropouts": {"lobby_seconds": 600}, "pay": {"waiting_cents": 75}}
+        slug, staff = site.study({"seats": 2}, game="renamed", **entries), await site.staff()
+        waiter, late = site.person(slug), site.person(slug)
+        await waiter.reach_lobby()
+        restart(site, RENAMED="checks")
+        assert "No team can form" in await staff.read(f"/console/{slug}/monitor/")
+        assert "is interrupted" in (await late.http.get(late.link)).text
+        site.sql("UPDATE participants_participant SET waiting_since = 1, seconds_waited = 600")
+        await until(lambda: site.sql("SELECT cents FROM payments_payment") == [(75,)])
 
 
 async def test_chat_reaches_a_seat_only_through_its_view(faulty_site):
@@ -105,16 +140,19 @@ async def test_a_renamed_setting_hides_no_other_study_and_an_upgrade_mends_it(fa
         healthy, staff = site.study(), await site.staff()
         slug = site.study({"seats": 2}, game="renamed", factors={"endowment": [30, 40]})
         await everyone(await site.team(slug, 2), "give", cents=7)
+        await (reader := site.person(slug)).consent()
         before = await site.export(slug)
-        site.servers[0].kill()
-        site.environment["RENAMED"] = "silently"
-        site.serve(port=site.servers[0].port)
+        restart(site, RENAMED="silently")
+        assert "is interrupted" in await reader.page()
+        await reader.post(reader.path, {"withdraw": "yes"})
+        assert "You have withdrawn" in await reader.page()
         assert healthy in await staff.read("/console/")
         assert "upgrades" in await staff.read(f"/console/{slug}/")
         assert "no such setting" in site.attempt("export", slug).stderr
         site.environment["RENAMED"] = "openly"
         after = await site.export(slug)
         assert after["contributions"] == before["contributions"]
+        assert after["participants"][-1]["status"] == "withdrew"
         assert "budget = 40" in site.run("dumpstudy", slug)
 
 

@@ -24,6 +24,7 @@ def stocked(tmp_path_factory):
 
 def with_full_disk(site, *arguments):
     """No file can grow beyond 40 KB, which leaves room for SQLite's own small ones."""
+    site.sql("PRAGMA wal_checkpoint(TRUNCATE)")
     limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (40_000, 40_000))
     command = [sys.executable, "-B", "-m", "swaylab", *map(str, arguments)]
     options = {"env": site.environment, "cwd": site.folder, "capture_output": True, "text": True}
@@ -50,7 +51,7 @@ def test_a_backup_to_a_full_disk(stocked, tmp_path):
 
 
 def test_a_job_on_a_full_disk(stocked):
-    job = "study_id=1, task='export', options={'format': 'xlsx'}, reads_data=True"
+    job = "study_id=1, task='export', options={'format': 'xlsx'}, source='study'"
     stocked.run("shell", "-c", f"Job.objects.create({job})")
     with_full_disk(stocked, "runjob", 1)
     message = f"Cannot write to {stocked.folder / 'data' / 'jobs' / '1'}: File too large."

@@ -84,10 +84,10 @@ def test_each_service_leads_back_with_the_code_or_the_id():
         service="sona", links={"finished": "https://s.example/credit?survey_code={id}"}
     )
     assert sona.way_back("finished", "X", "a+b").endswith("survey_code=a%2Bb")
-    assert sona.way_back("screened_out", "X", "7") == ""
+    assert sona.way_back("screened_out", "X", "7") == "https://s.example/"  # It grants no credit.
     assert (sona.query, prolific.query) == (
         "?survey_code=%SURVEY_CODE%",
-        "?PROLIFIC_PID={{%PROLIFIC_PID%}}",
+        "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}",
     )
 
 
