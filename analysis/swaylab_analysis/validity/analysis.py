@@ -36,7 +36,7 @@ class ValidityResult:
     attrition: pd.DataFrame
     """condition, rooms, seated, playing, finished, each kind of loss, lost, low, high"""
     attrition_test: pd.DataFrame
-    """stage, statistic, degrees_of_freedom, p_value, units, p_holm"""
+    """stage, statistic, degrees_of_freedom, p_value, units, p_holm, untested_losses"""
     balance: pd.DataFrame
     """measure, people, lowest, highest, standardised_gap, p_value, p_holm"""
     balance_means: pd.DataFrame

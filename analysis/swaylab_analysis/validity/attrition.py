@@ -8,7 +8,7 @@ import pandas as pd
 from swaylab_analysis.imbalance.inference import clustered_rate
 from swaylab_analysis.ordering import in_natural_order
 from swaylab_analysis.resampling import holm
-from swaylab_analysis.validity.comparisons import by_unit, compare_units
+from swaylab_analysis.validity.comparisons import by_unit, compare_units, is_compared
 from swaylab_analysis.validity.flow import PLAYED
 
 LOSSES = ["stopped", "dropped", "broke_up", "removed", "withdrew"]
@@ -47,11 +47,18 @@ def attrition(seated: pd.DataFrame, unseated: pd.DataFrame) -> tuple[pd.DataFram
             *((own.status == status).sum() for status in LOSSES),
         ]
         rows.append((condition, *counts, *share))
-    stages = {**_before_a_room(turned_away, seated), "in the game": in_game}
+    stages = _before_a_room(turned_away, seated)
+    stages["in the game"] = in_game.assign(losses=in_game.total)
+    return pd.DataFrame(rows, columns=_COLUMNS), _tests(stages)
+
+
+def _tests(stages: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    """A unit's `losses` are the people whom it lost in a way that could differ by condition."""
     tests = pd.DataFrame(
         {"stage": stage, **asdict(compare_units(units))} for stage, units in stages.items()
     ).rename(columns={"participants": "units"})
-    return pd.DataFrame(rows, columns=_COLUMNS), tests.assign(p_holm=holm(tests.p_value))
+    untested = [int(units.losses[~is_compared(units)].sum()) for units in stages.values()]
+    return tests.assign(p_holm=holm(tests.p_value), untested_losses=untested)
 
 
 def _turned_away(seated: pd.DataFrame, lost: pd.DataFrame) -> pd.DataFrame:
@@ -98,9 +105,11 @@ def _before_a_room(turned_away: pd.DataFrame, seated: pd.DataFrame) -> dict[str,
     keys = zip(seated.version, seated.condition, strict=True)
     got_in = seated.assign(condition=[lobbies.get(key, key[1]) for key in keys], total=0, people=1)
     lost = turned_away.assign(condition=[names[0] for names in turned_away.waited_for])
+    lobby_counts = pd.concat([got_in, lost]).groupby("version").condition.nunique()
+    lost["losses"] = lost.people.where(lost.version.map(lobby_counts) > 1, 0)
     spells = lost[lost.status == "unmatched"]
     early = lost[lost.status != "unmatched"].assign(total=1)
-    timed_out = spells.loc[spells.index.repeat(spells.people)].assign(total=0, people=1)
+    timed_out = spells.loc[spells.index.repeat(spells.people)].assign(total=0, people=1, losses=0)
     stages = {
         "before the lobby": [early, timed_out, got_in],
         "in the lobby": [spells.assign(total=1, people=1), got_in.drop_duplicates("unit")],

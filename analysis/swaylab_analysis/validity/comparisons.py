@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from swaylab.analyses import Progress
-from swaylab_analysis.arrays import divide
-from swaylab_analysis.imbalance.inference import RateTest, compare_rates
+from swaylab_analysis.arrays import Mask, divide
+from swaylab_analysis.imbalance.inference import RateTest, comparable, compare_rates
 from swaylab_analysis.ordering import in_natural_order
 from swaylab_analysis.resampling import holm
 
@@ -70,3 +70,10 @@ def compare_units(units: pd.DataFrame) -> RateTest:
     condition = pd.factorize(units.condition)[0]
     version = pd.factorize(units.version)[0]
     return compare_rates(units.total, people, condition, version, sizes=people)
+
+
+def is_compared(units: pd.DataFrame) -> Mask:
+    """Which of the units `compare_units` has enough data to use."""
+    condition = pd.factorize(units.condition)[0]
+    version = pd.factorize(units.version)[0]
+    return comparable(condition, version, units.people.to_numpy(float) > 0)

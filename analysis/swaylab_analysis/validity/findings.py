@@ -9,6 +9,7 @@ from swaylab_analysis.report.wording import (
     count,
     duration,
     listing,
+    noun,
     p_value,
     row_estimate,
 )
@@ -69,7 +70,6 @@ def _flow(result: ValidityResult) -> Finding:
 
 def _attrition(result: ValidityResult) -> Finding:
     table = result.attrition.dropna(subset="lost")
-    tests = result.attrition_test.dropna(subset="p_holm")
     unseated = round(table.before_room.sum())
     ended = int((table.seated - table.playing).sum()) + unseated
     lost = ended - int(table.finished.sum())
@@ -80,29 +80,42 @@ def _attrition(result: ValidityResult) -> Finding:
     )
     people = count(ended, "person", "people")
     overall = f"Of {people} whose part is over, {lost:,} did not finish the game"
-    before = f" Of those, {unseated:,} were lost before a room opened." if unseated else ""
+    were = noun(unseated, "was", "were")
+    before = f" Of those, {unseated:,} {were} lost before a room opened." if unseated else ""
     if len(table) == 1:
         return Finding(f"{overall}.", f"That is {least}.{before}")
     if not lost:
         return Finding("Nobody was lost from any condition.", f"All {ended:,} finished their game.")
-    detail = f"{overall}.{before} Losses ran from {least} to {most}"
-    p_values = listing(
-        [f"{p_value(row['p_holm'])} {row['stage']}" for row in tests.to_dict("records")]
-    )
+    return _compared_attrition(result, f"{overall}.{before} Losses ran from {least} to {most}.")
+
+
+def _compared_attrition(result: ValidityResult, losses: str) -> Finding:
+    """A test speaks only for the losses that it covers."""
+    tests = result.attrition_test.dropna(subset="p_holm")
     if tests.empty:
         return Finding(
-            "There is too little data to compare attrition.", f"{detail}. {_need(result)}"
+            "There is too little data to compare attrition.", f"{losses} {_need(result)}"
         )
+    p_values = [f"{p_value(row['p_holm'])} {row['stage']}" for row in tests.to_dict("records")]
+    detail = f"{losses} Comparing conditions gives {listing(p_values)}."
+    thin = result.attrition_test[result.attrition_test.untested_losses > 0]
+    if len(thin):
+        untested = [
+            f"{count(row['untested_losses'], 'loss', 'losses')} {row['stage']}"
+            for row in thin.to_dict("records")
+        ]
+        detail += f" There is too little data to test {listing(untested)}. {_need(result)}"
     if tests.p_holm.min() < LEVEL:
         return Finding(
             "Attrition differs between conditions.",
-            f"{detail}, with {p_values}. Those who remain are no longer a random sample of "
-            "each condition, so a difference in outcomes may come from who left.",
+            f"{detail} Those who remain are no longer a random sample of each condition, so a "
+            "difference in outcomes may come from who left.",
         )
-    return Finding(
-        "Attrition did not clearly differ between conditions.",
-        f"{detail}, with {p_values}.",
-    )
+    if stages := list(thin.stage[thin.p_holm.isna()]):
+        return Finding(f"There is too little data to compare attrition {listing(stages)}.", detail)
+    if len(thin):
+        return Finding("Attrition could be compared only in part.", detail)
+    return Finding("Attrition did not clearly differ between conditions.", detail)
 
 
 def _balance(result: ValidityResult) -> Finding:
@@ -114,6 +127,8 @@ def _balance(result: ValidityResult) -> Finding:
     if tested.empty:
         why = _need(result) if len(result.balance) else "Nothing was asked before the game."
         return Finding(sizes, f"Their people could not be compared. {why}")
+    if untested := len(result.balance) - len(tested):
+        sizes += f" There is too little data to test {count(untested, 'further measure')}."
     clear = tested[tested.p_holm < LEVEL]
     gaps = "; ".join(
         f"{row['measure']}, with means from {row['lowest']:,.2f} to {row['highest']:,.2f} "

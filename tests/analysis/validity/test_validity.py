@@ -165,6 +165,47 @@ def test_people_who_time_out_together_count_once(tmp_path):
     assert test.units == 13 and test.p_value > 0.05
 
 
+def singles(**statuses):
+    return [
+        {"condition": condition, "status": status}
+        for condition, own in statuses.items()
+        for status in own
+    ]
+
+
+def test_a_stage_with_too_few_rooms_is_not_vouched_for_by_another(tmp_path):
+    seated = [
+        {"status": status, "room": room, "condition": "a" if room < 9 else "b"}
+        for room in range(13)
+        for status in ("finished", "dropped")
+    ]
+    unmatched = [{"status": "unmatched", "waited_for": '["b"]'}]
+    tests = from_people(tmp_path, seated + unmatched).attrition_test
+    assert list(tests.untested_losses) == [0, 13]
+    text = report(tmp_path, tmp_path / "out")
+    assert "There is too little data to compare attrition in the game." in text
+    assert "too little data to test 13 losses in the game" in text
+    assert "Attrition did not clearly differ" not in text
+    assert "1 was lost before a room opened" in text
+
+
+def test_a_condition_with_too_few_people_is_not_vouched_for_by_the_others(tmp_path):
+    usual = ["finished"] * 9 + ["dropped"]
+    from_people(tmp_path, singles(a=usual, b=usual, c=["dropped"] * 4))
+    text = report(tmp_path, tmp_path / "out")
+    assert "Attrition could be compared only in part." in text
+    assert "too little data to test 4 losses in the game" in text
+
+
+def test_losses_from_a_shared_lobby_need_no_test(tmp_path):
+    usual = ["finished"] * 9 + ["dropped"]
+    turned_away = [{"status": s, "waited_for": '["a", "b"]'} for s in ("unmatched", "screened_out")]
+    from_people(tmp_path, singles(a=usual, b=usual) + turned_away)
+    text = report(tmp_path, tmp_path / "out")
+    assert "Attrition did not clearly differ between conditions." in text
+    assert "too little data to test" not in text
+
+
 def test_someone_long_gone_from_the_rules_is_lost_and_a_newcomer_is_not(tmp_path):
     people = {
         "status": ["instructions", "finished", "instructions"],
