@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 
 from swaylab_analysis.influence.reporting.findings import findings
+from swaylab_analysis.influence.reporting.forecast_findings import forecast_findings
 from tests.analysis.studies import analyzed, as_dataset, make_study, team
 
 
@@ -42,6 +45,26 @@ def test_the_model_is_credited_when_reports_follow_it():
     kept = {1: 100, 2: 80, 3: 68}
     study = copies({r: [[k, 100 - k], [100 - k, k]] for r, k in kept.items()}, {1: [1, 1]})
     assert headlines(study).count("drp forecast influence better than every baseline") == 2
+
+
+@pytest.mark.parametrize(
+    ("best", "other", "verdict", "quoted"),
+    [
+        ((1.3, 0.9, 1.7), (1.2, 1.1, 1.3), "it is unclear", "30.0% higher (95% interval −10.0%"),
+        ((1.3, 1.1, 1.5), (1.2, 0.9, 1.6), "a simple baseline", "30.0% higher (95% interval 10.0%"),
+        ((0.8, 0.7, 0.9), (0.7, 0.4, 1.2), "it is unclear", "30.0% lower (95% interval −20.0%"),
+    ],
+)
+def test_the_verdict_on_baselines_quotes_the_interval_it_rests_on(best, other, verdict, quoted):
+    result = analyzed(as_dataset(*make_study([4] * 6)))
+    errors = result.forecast_errors.copy()
+    errors.loc[errors.model == "constant", "mse"] = 0.0
+    ratios = result.model_comparisons.assign(mse_ratio=0.5, low=0.4, high=0.6)
+    ratios.loc[ratios.against == "constant", ["mse_ratio", "low", "high"]] = best
+    ratios.loc[ratios.against == "first", ["mse_ratio", "low", "high"]] = other
+    found = forecast_findings(replace(result, forecast_errors=errors, model_comparisons=ratios))[0]
+    assert verdict in found.headline
+    assert quoted in found.detail
 
 
 def test_rounding_noise_is_no_finding_when_everybody_splits_evenly():

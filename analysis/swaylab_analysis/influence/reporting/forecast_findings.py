@@ -52,14 +52,17 @@ def _forecast(result: InfluenceResult, horizon: Horizon) -> Finding:
     )
     if horizon is Horizon.SINGLE:
         detail = f"{_FOCAL_IN_WORDS} {detail}"
-    detail += _margin(ratios.loc[[rival]], rival)
+    detail += _margin(ratios, rival)
+    least_clear = str(ratios.high.fillna(0).idxmax())
+    if ratios.high[rival] < 1 <= ratios.high[least_clear]:
+        detail += _margin(ratios, least_clear)
     if FOCAL_MODEL not in lowest and rival not in lowest:
         detail += (
             f" The lowest error without fitting, {mse.min():.5f}, was that of {listing(lowest)}."
         )
     detail += _without_answers(result.team_summary)
     lead = mse[rival] - mse[FOCAL_MODEL]
-    return Finding(f"{horizon.label}, {_verdict(ratios, lead)}.", detail)
+    return Finding(f"{horizon.label}, {_verdict(ratios, rival, lead)}.", detail)
 
 
 def _without_answers(teams: pd.DataFrame) -> str:
@@ -69,8 +72,8 @@ def _without_answers(teams: pd.DataFrame) -> str:
     return f" For {count(silent, 'team')} without answers, the model just drifts to an even split."
 
 
-def _margin(ratio: pd.DataFrame, rival: str) -> str:
-    estimate, low, high = ratio[["mse_ratio", "low", "high"]].iloc[0]
+def _margin(ratios: pd.DataFrame, rival: str) -> str:
+    estimate, low, high = ratios.loc[[rival], ["mse_ratio", "low", "high"]].iloc[0]
     if math.isnan(estimate) or abs(estimate - 1) < ROUNDING:
         return ""
     return f" Against {rival}, the error of {FOCAL_MODEL} was {_lower(estimate, low, high)}."
@@ -82,8 +85,12 @@ def _lower(ratio: float, low: float, high: float) -> str:
     return f"{ratio - 1:.1%} higher{interval(low - 1, high - 1, '.1%')}"
 
 
-def _verdict(ratios: pd.DataFrame, lead: float) -> str:
-    """Beating "every baseline" takes an interval below 1 against each, not only the best."""
+def _verdict(ratios: pd.DataFrame, rival: str, lead: float) -> str:
+    """Beating "every baseline" takes an interval below 1 against each, not only the best.
+
+    Losing is judged against the `rival` alone, since each further baseline would be one more
+    chance of a false alarm.
+    """
     model = f"the cognitive model {FOCAL_MODEL}"
     if abs(lead) < EXACT:
         return f"{model} did no better than the best baseline"
@@ -91,7 +98,7 @@ def _verdict(ratios: pd.DataFrame, lead: float) -> str:
         return f"whether {model} forecasts better than every baseline can't be told"
     if (ratios.high < 1).all():
         return f"{model} forecast influence better than every baseline"
-    if (ratios.low > 1).any():
+    if ratios.low[rival] > 1:
         return f"a simple baseline forecast influence better than {model}"
     return f"it is unclear whether {model} forecasts better than every baseline"
 
