@@ -4,6 +4,8 @@ import sys
 import pandas as pd
 import pytest
 
+from swaylab_analysis.poi import analyze, load
+from swaylab_analysis.poi.reporting.tables import tables
 from swaylab_analysis.registry.poi import ANALYSIS
 from tests.analysis.pages import words
 from tests.analysis.poi.games import PATTERNS, make_choices, typed_games, write_choices
@@ -52,6 +54,15 @@ def test_any_patterns_work_and_their_names_stay_text(tmp_path):
     assert "7 steps, with peers from step 4" in text
     assert "It is unclear whether adoption of the influence choice differed" in text
     assert "1 incomplete game was left out. That is 1 of 20 in $late$" in text
+
+
+def test_the_labels_on_the_page_tell_every_row_from_the_others(tmp_path):
+    write_choices(tmp_path, make_choices(size=6))
+    shown = [table for table in tables(analyze(load(tmp_path))) if table.shown]
+    assert "pairwise_tests" in [table.name for table in shown if len(table.frame)]
+    for table in shown:
+        labels = [column.name for column in table.shown if column.number_format is None]
+        assert not table.frame.duplicated(labels).any(), table.name
 
 
 THIN = {

@@ -8,7 +8,7 @@ from swaylab_analysis.report.tables import file_tables, interval_columns, named_
 from swaylab_analysis.report.wording import number
 
 _CONDITION = Column("condition", "Condition")
-_TESTED = [Column("outcome", "Outcome"), Column("phase", "Phase")]
+_TESTED = named_columns(["outcome", "phase", "provider"])
 _P_VALUES = [Column("p_value", "p", ".4f"), Column("p_holm", "Corrected p", ".4f")]
 _FILES_ONLY = {
     "growth_models": ("Growth models' terms", "Estimates, standard errors and intervals."),
@@ -108,7 +108,7 @@ def _by_version(result: PoiResult) -> Table:
 
 
 def _controls(result: PoiResult) -> Table:
-    shown = [*_TESTED, Column("provider", "Provider"), Column("treatment", "Treatment")]
+    shown = [*_TESTED, Column("treatment", "Treatment")]
     shown += [Column("controls", "Controls"), Column("f", "F", ".2f")]
     return Table(
         "control_anova",
@@ -160,7 +160,7 @@ def _growth(result: PoiResult) -> Table:
 
 
 def _anova(result: PoiResult) -> Table:
-    shown = [*_TESTED, Column("provider", "Provider"), Column("f", "F", ".2f")]
+    shown = [*_TESTED, Column("f", "F", ".2f")]
     return Table(
         "anova",
         "Tests between all conditions",
