@@ -8,7 +8,7 @@ from swaylab_analysis.arrays import Floats, divide
 from swaylab_analysis.imbalance.counting import Pairs
 from swaylab_analysis.imbalance.exact import stratified_p
 from swaylab_analysis.imbalance.forum import Forum
-from swaylab_analysis.imbalance.inference import difference, jeffreys
+from swaylab_analysis.imbalance.inference import MIN_PARTICIPANTS, difference, jeffreys
 from swaylab_experiments.forum import camps
 
 COUNTS = ["up_up", "up_down", "down_up", "down_down"]
@@ -57,20 +57,21 @@ def camp_sizes(scores: pd.DataFrame) -> Floats:
 def strongest(forum: Forum, pairs: Pairs, scores: pd.DataFrame, amount: int) -> pd.DataFrame:
     """The pairs whose shrunken score is farthest from zero."""
     top = scores.loc[scores.shrunken.abs().dropna().nlargest(amount).index]
-    upvoters, downvoters = camp_sizes(top).T.astype(int)
-    return _with_texts(forum, pairs, top.assign(upvoters=upvoters, downvoters=downvoters))
+    return _with_texts(forum, pairs, _with_camp_sizes(top))
 
 
 def movers(forum: Forum, pairs: Pairs, scores: pd.DataFrame, pseudo_votes: float) -> pd.DataFrame:
     """For each post and camp, the best replies by the key that the live forum ranks with.
 
-    A reply qualifies only if the other camp likes it more, and neither post is hidden.
+    A reply qualifies only if the other camp likes it more, `MIN_PARTICIPANTS` of each camp voted
+    on it, and neither post is hidden.
     """
     hidden = forum.posts.hidden.to_numpy()
     shown = ~hidden[pairs.post] & ~hidden[pairs.reply]
+    has_voters = camp_sizes(scores).min(axis=1) >= MIN_PARTICIPANTS
     tables = []
     for camp, vote in CAMPS.items():
-        rows = np.flatnonzero(shown & (vote * scores.difference < 0))
+        rows = np.flatnonzero(shown & has_voters & (vote * scores.difference < 0))
         appeal = pd.Series(camps.appeal(pairs.counts[rows], vote, pseudo_votes), rows)
         appeal = appeal.sort_values(ascending=False, kind="stable")
         rank = appeal.groupby(pairs.post[appeal.index]).cumcount() + 1
@@ -78,7 +79,7 @@ def movers(forum: Forum, pairs: Pairs, scores: pd.DataFrame, pseudo_votes: float
         best = scores.loc[rank.index].assign(camp=camp, rank=rank, appeal=appeal[rank.index])
         tables.append(_with_texts(forum, pairs, best))
     columns = ["room", "post", "camp", "rank", "reply", "appeal", *COUNTS, "p_u", "p_d"]
-    table = pd.concat(tables)[[*columns, "q_value", "post_text", "reply_text"]]
+    table = _with_camp_sizes(pd.concat(tables)[[*columns, "q_value", "post_text", "reply_text"]])
     return table.sort_values("appeal", ascending=False, kind="stable", ignore_index=True)
 
 
@@ -101,6 +102,11 @@ def surface(rate: float) -> pd.DataFrame:
     return pd.DataFrame(
         {"p": rate, "p_u": up, "p_d": down, "imbalance": np.where(possible, score, np.nan)}
     )
+
+
+def _with_camp_sizes(scores: pd.DataFrame) -> pd.DataFrame:
+    upvoters, downvoters = camp_sizes(scores).T.astype(int)
+    return scores.assign(upvoters=upvoters, downvoters=downvoters)
 
 
 def _with_texts(forum: Forum, pairs: Pairs, scores: pd.DataFrame) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from swaylab.errors import UserError
 from swaylab_analysis.imbalance import Dataset, ImbalanceOptions, analyze, load
+from swaylab_analysis.imbalance.reporting.tables import tables
 from swaylab_analysis.imbalance.scores import COUNTS, surface
 from swaylab_experiments.forum import camps
 from tests.analysis.datasets import dataset
@@ -105,6 +106,13 @@ def test_the_order_of_rows_changes_nothing():
 def test_halves_of_random_voters_do_not_agree():
     stability = analyze(random_forum(0, posts=30, voters=200, votes=6000, tree=False)).stability
     assert (stability.top_overlap < 1).all() and (stability.correlation.abs() < 0.15).all()
+
+
+def test_a_mover_takes_five_voters_from_each_camp_and_is_shown_with_their_numbers():
+    result = analyze(thread(votes_for("b", [3, 3, 5, 0]) + votes_for("c", [20, 20, 4, 0])))
+    [table] = [table for table in tables(result) if table.name == "movers"]
+    shown = table.frame[[column.name for column in table.shown]]
+    assert shown[["reply", "upvoters", "downvoters"]].to_numpy().tolist() == [["b", 6, 5]]
 
 
 def test_each_camp_gets_the_reply_that_leans_the_other_way():

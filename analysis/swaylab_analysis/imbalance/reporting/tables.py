@@ -5,11 +5,17 @@ from dataclasses import asdict
 import pandas as pd
 
 from swaylab_analysis.imbalance.analysis import ImbalanceResult
+from swaylab_analysis.imbalance.inference import MIN_PARTICIPANTS
 from swaylab_analysis.imbalance.scores import FALSE_DISCOVERY_RATE, MOVERS_PER_POST
 from swaylab_analysis.report import Column, Table
 from swaylab_analysis.report.tables import HOLM_P, interval_columns
 
-_RATES = [Column("p_u", "Upvoters for it", ".0%"), Column("p_d", "Downvoters for it", ".0%")]
+_RATES = [
+    Column("p_u", "Upvoters for it", ".0%"),
+    Column("upvoters", "of", ",.0f"),
+    Column("p_d", "Downvoters for it", ".0%"),
+    Column("downvoters", "of", ",.0f"),
+]
 
 
 def tables(result: ImbalanceResult) -> list[Table]:
@@ -84,8 +90,9 @@ def _scores(result: ImbalanceResult) -> list[Table]:
         Table(
             "movers",
             "The replies most likely to move each camp",
-            f"Up to {MOVERS_PER_POST} for each post and camp. Appeal is the camp's approval of the "
-            "reply, times how much more the other camp likes it.",
+            f"Up to {MOVERS_PER_POST} for each post and camp, among replies with "
+            f"{MIN_PARTICIPANTS} voters or more from each camp. Appeal is the camp's approval of "
+            "the reply, times how much more the other camp likes it.",
             result.movers,
             [*pair, Column("camp", "Camp"), *_RATES, Column("appeal", "Appeal", ".3f")],
         ),
@@ -98,10 +105,7 @@ def _scores(result: ImbalanceResult) -> list[Table]:
                 *pair,
                 Column("shrunken", "Shrunken", "+.2f"),
                 Column("imbalance", "Raw", "+.2f"),
-                _RATES[0],
-                Column("upvoters", "of", ",.0f"),
-                _RATES[1],
-                Column("downvoters", "of", ",.0f"),
+                *_RATES,
                 *interval_columns("+.0%", "difference_"),
             ],
         ),
