@@ -93,7 +93,7 @@ def simulation_comparison(forecasts: pd.DataFrame) -> pd.DataFrame:
         inside = own.observed.between(own.low, own.high)
         top = np.column_stack([own.hits, own.hits, inside])
         bottom = np.column_stack([own.simulated, own.observed, np.ones(len(own))])
-        ratios = ratio_of_sums(top, bottom)
+        ratios = ratio_of_sums(top, bottom, within=(0, 1))
         values = np.column_stack([ratios.estimate, ratios.low, ratios.high]).ravel()
         rows.append((name, own.simulated.sum(), own.observed.sum(), *values))
     measures = ("precision", "recall", "coverage")

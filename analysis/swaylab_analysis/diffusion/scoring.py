@@ -52,7 +52,9 @@ def model_comparison(
     """A row for each chosen model. Precision and recall are those expected of Bernoulli draws."""
     names = list(chosen)
     table = _describe(list(chosen.values()), split).assign(model=names)
-    table[["low", "high"]] = _per_adoption([c.scores for c in chosen.values()], split)[:, 1:]
+    scores = [candidate.scores for candidate in chosen.values()]
+    # The log of a chance is never above 0.
+    table[["low", "high"]] = _per_adoption(scores, split, at_most=0)[:, 1:]
     sums = steps.groupby("model")[_SUMS].sum().loc[names]
     bands = calibration(steps, "band")
     error = (bands.predicted - bands.observed).abs().groupby(bands.model).sum().loc[names]
@@ -95,12 +97,12 @@ def _describe(candidates: Sequence[Candidate], split: Split) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["model", SCORE, "classes", "sigma", "uses_following"])
 
 
-def _per_adoption(scores: Sequence[Floats], split: Split) -> Floats:
+def _per_adoption(scores: Sequence[Floats], split: Split, at_most: float = np.inf) -> Floats:
     """Rows of an estimate and its bounds."""
     units = pd.DataFrame(np.column_stack([split.adoptions, *scores]))
     # Sums of independent units are independent too, and few of them lack an adoption.
     sums = units.groupby(units.index % _MOST_UNITS).sum().to_numpy()
-    ratio = ratio_of_sums(sums[:, 1:], sums[:, :1])
+    ratio = ratio_of_sums(sums[:, 1:], sums[:, :1], within=(-np.inf, at_most))
     return np.column_stack([ratio.estimate, ratio.low, ratio.high])
 
 

@@ -101,7 +101,7 @@ def strategy_errors(errors: pd.DataFrame) -> pd.DataFrame:
     everybody = errors[[f"{strategy}_all" for strategy, _ in table]].to_numpy()
     by_lot = errors[[name if name.endswith("_all") else f"{name}_by_lot" for name in _PREDICTORS]]
     means = {
-        "mae": _mean(own, errors.group),
+        "mae": _mean(own, errors.group, at_least=0),
         "change": _mean(own - everybody, errors.group),
         "versus_item_mean": _mean(own.sub(errors.item_mean, axis="index"), errors.group),
         "versus_lot": _mean(own - by_lot.to_numpy(), errors.group),
@@ -116,7 +116,7 @@ def strategy_errors(errors: pd.DataFrame) -> pd.DataFrame:
 
 def baseline_errors(errors: pd.DataFrame) -> pd.DataFrame:
     """MAE of the predictors that ignore the members."""
-    means = _with_bounds(_mean(errors[BASELINES], errors.group), "mae")
+    means = _with_bounds(_mean(errors[BASELINES], errors.group, at_least=0), "mae")
     return pd.concat([pd.DataFrame({"baseline": BASELINES}), means], axis=1)
 
 
@@ -130,9 +130,10 @@ def best_strategy(errors: pd.DataFrame) -> str | None:
     return None
 
 
-def _mean(values: pd.DataFrame, group: "pd.Series[str]") -> Jackknife:
+def _mean(values: pd.DataFrame, group: "pd.Series[str]", at_least: float = -np.inf) -> Jackknife:
     groups = values.groupby(group)
-    return ratio_of_sums(groups.sum().to_numpy(float), groups.count().to_numpy(float))
+    totals = groups.sum().to_numpy(float)
+    return ratio_of_sums(totals, groups.count().to_numpy(float), within=(at_least, np.inf))
 
 
 def _with_bounds(mean: Jackknife, name: str) -> pd.DataFrame:

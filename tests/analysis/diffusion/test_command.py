@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from swaylab_analysis.diffusion import analyze, from_tables, load
+from swaylab_analysis.diffusion.replay import simulation_comparison
 from swaylab_analysis.diffusion.scoring import SCORE
 from swaylab_analysis.registry.diffusion import ANALYSIS
 from tests.analysis.diffusion.worlds import (
@@ -105,6 +106,19 @@ def test_thin_data_say_what_cannot_be_computed(tmp_path, name):
     assert expected in text
     assert "nan" not in text.replace("%", " ").split()
     assert (tmp_path / "report/model_comparison.csv").read_text().startswith(f"model,{SCORE}")
+
+
+def test_the_interval_of_a_log_likelihood_ends_at_zero(tmp_path):
+    games = typed_games(["iiiio", "ooooi", "ooooo", "ooooo", "ooooo"], [1, 2, 3, 4, 5])
+    report(write_choices(tmp_path, games))
+    assert pd.read_csv(tmp_path / "report/model_comparison.csv").high.max() == 0
+
+
+def test_the_intervals_of_simulated_shares_stay_between_zero_and_one():
+    hits = [9, 0, 0, 0, 0]
+    forecasts = pd.DataFrame({"model": "bm", "hits": hits, "observed": [20, 10, 10, 10, 10]})
+    [row] = simulation_comparison(forecasts.assign(simulated=10, low=5, high=15)).itertuples()
+    assert (row.precision_low, row.recall_low, row.coverage_high) == (0, 0, 1)
 
 
 def real(name):

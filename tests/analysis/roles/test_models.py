@@ -10,7 +10,7 @@ from scipy.spatial.distance import cosine
 from sklearn.metrics import cohen_kappa_score
 
 from swaylab.errors import UserError
-from swaylab_analysis.roles import RolesOptions, analyze, factorisation, personality
+from swaylab_analysis.roles import RolesOptions, analyze, factorisation, personality, validation
 from swaylab_analysis.roles.labels import METHODS, kappa, label, measure
 from swaylab_analysis.roles.strategies import STRATEGIES, absolute_errors, heard, rotated, top_items
 from swaylab_analysis.roles.study import arrange
@@ -218,3 +218,9 @@ def test_too_much_work_is_refused_before_it_starts():
     options = RolesOptions(seeds=50, factors=200, epochs=500, folds=20)
     with pytest.raises(UserError, match="fewer seeds"):
         analyze(make_study(groups=30), options)
+
+
+def test_the_interval_of_an_absolute_error_ends_at_zero():
+    errors = pd.DataFrame(dict.fromkeys(validation.BASELINES, (0.0, 0.0, 0.0, 0.0, 2.0)))
+    table = validation.baseline_errors(errors.assign(group=list("abcde")))
+    assert list(table.mae_low) == [0, 0]
