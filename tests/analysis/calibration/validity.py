@@ -59,6 +59,7 @@ def make_people(rooms, seats, rng):
             for _ in range(size)
         ]
     people = pd.DataFrame(rows).assign(cohort=REAL, seat="", lobby_seconds=np.nan)
+    people = people.assign(excluded="", identity_flags="")
     return people.assign(participant=people.index.astype(str), **dict.fromkeys(CONDUCT, np.nan))
 
 
@@ -90,7 +91,7 @@ def simulate(rooms, seats, rng):
         people=people,
         rooms=played.assign(lineup="complete", simulated_seats=0, outage_seconds=0.0),
         responses=make_responses(people, rng),
-        dropouts=pd.DataFrame(columns=["room", "seconds"]),
+        dropouts=pd.DataFrame(columns=["participant", "room", "seconds"]),
         assignments=played.assign(seat=""),
         not_baseline=frozenset(),
     )
