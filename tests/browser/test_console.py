@@ -133,12 +133,25 @@ async def test_a_paid_study_from_its_design_to_its_data(sqlite_site, new_page, t
 
     await follow(page, "Pay")
     await press(page, "Make payment files")
-    amounts = dict(line.split(",") for line in (await download(page, "to pay")).read_text().split())
-    approved = (await download(page, "to approve")).read_text().split()
+    await shows(page, "to approve")
+    lines = {"to pay": [], "to approve": []}
+    for purpose, found in lines.items():  # The pilot has files of its own.
+        for link in await page.get_by_role("link", name=purpose).all_text_contents():
+            found += (await download(page, link)).read_text().split()
+    amounts, approved = dict(line.split(",") for line in lines["to pay"]), lines["to approve"]
     await press(page, "Mark as paid")
     await audit(page, "console-pay")
-    assert set(approved) == {"pilot1", "pilot2", "done1", "done2", "partner", "withdrawer"}
-    assert (amounts["lonely"], amounts["stayer"]) == ("0.75", "3.00")
+    assert set(approved) == {
+        "pilot1",
+        "pilot2",
+        "done1",
+        "done2",
+        "partner",
+        "withdrawer",
+        "stayer",
+    }
+    assert amounts["lonely"] == "0.75"
+    assert "stayer" not in amounts  # Prolific pays them its reward.
     assert amounts["withdrawer"] == amounts["partner"] in ("0.20", "0.40")
 
     await follow(page, "Data")
