@@ -48,6 +48,14 @@ def test_a_condition_that_raises_all_upvotes_does_not_divide_the_camps():
     assert "camps differ" in claims(replace(forums, voters=None)) - claims(forums)
 
 
+def test_the_finding_says_when_a_ranking_had_too_few_people_to_be_tested():
+    mixed = [(1, 1), (1, -1)] * 10
+    whole = findings(analyze(experiment(top=mixed, imbalance=mixed)))[0]
+    partial = findings(analyze(experiment(top=mixed, imbalance=mixed, none=mixed[:2])))[0]
+    assert "Only" not in whole.detail
+    assert "Only 2 of these 3 rankings" in partial.detail
+
+
 def test_rankings_that_never_ran_side_by_side_are_not_compared():
     study = experiment(top=[(1, 1)] * 20, imbalance=[(1, -1)] * 20)
     voters = study.voters.assign(version=study.voters.ranking)

@@ -94,6 +94,9 @@ def _changed_minds(result: ImbalanceResult) -> Iterator[Finding]:
         )
         yield Finding("The rankings can't be compared.", f"{need} {detail}")
         return
+    tested = test.degrees_of_freedom + 1
+    if tested < len(rates):
+        detail += f" Only {tested} of these {len(rates)} rankings had the data to be compared."
     outcome = "depended" if test.p_value < LEVEL else "did not clearly depend"
     yield Finding(
         f"How often people changed their vote {outcome} on the ranking of replies.",
