@@ -129,7 +129,9 @@ def assert_nothing_came_early(frames_by_seat, own_answers, second_question):
         for name, html in shown[2] + shown[3]:
             if name == "task":  # All four options have the same markup, but for one's own choice.
                 options = re.findall(r'<(?:label|button) class="option".*?</span>', html, re.DOTALL)
-                plain = {re.sub(r"\b[A-D]\b| checked|true|false", "", option) for option in options}
+                plain = {
+                    re.sub(r"\b[A-D]\b|\s+checked|true|false", "", option) for option in options
+                }
                 assert (len(options), len(plain)) == (4, 1)
             assert "Right answer" not in html
         assert {name for name, html in shown[2] if html} <= ALONE

@@ -66,7 +66,9 @@ def _commands(seat, log):
             answer = "acknowledged" if is_acknowledged else "refused"
             yield f"{name} was {answer}, and is stored {stored[name]} times"
     for entry in own:
-        command, (_, fields) = seat.sent[entry.command], json.loads(entry.events)[0]
+        command = seat.sent[entry.command]
+        coming_back = ("PresenceChanged", "SeatReplied")  # A move can bring either before it.
+        fields = next(data for name, data in json.loads(entry.events) if name not in coming_back)
         if any(fields.get(key) != command.get(key) for key in ("text", "choice")):
             yield f"{entry.command} is stored with other values"
 

@@ -14,7 +14,7 @@ def worker(jobs: int) -> None:
         raise UserError("--jobs must be 1 or more.")
     refuse_unsafe()
     prepare()
-    from swaylab.jobs.celery import app
+    from swaylab.celery import app
 
     print(f"swaylab runs up to {jobs} jobs at a time. Press Ctrl+C to stop.", flush=True)
     alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]

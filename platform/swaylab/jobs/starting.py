@@ -29,7 +29,7 @@ def start(job: Job) -> None:
         return
     from kombu.exceptions import OperationalError
 
-    from swaylab.jobs.celery import run_job  # Slow to import, and not needed without Redis.
+    from swaylab.celery import run_job  # Slow to import, and not needed without Redis.
 
     try:
         run_job.delay(job.pk)

@@ -84,7 +84,7 @@ async def test_nothing_sent_to_the_browser_gives_away_the_condition_or_the_scrip
     await person.connect()
     await person.enter_room()
     sent.append(await person.page())
-    buttons = re.findall(r"<button.*?</button>", person.regions["task"])
+    buttons = re.findall(r"<button.*?</button>", person.regions["task"], re.DOTALL)
     assert len({re.sub(r'value="\d"|>[^<]+<', "", button) for button in buttons}) == 1
     for step in range(1, 19):
         await person.do("choose", position=step % 6 + 1)

@@ -12,7 +12,7 @@ async def join(site, slug, camp):
 
 
 def button(person, name):
-    pattern = rf'id="{name}" name="vote" value="(-?\d)" aria-pressed="(\w+)"'
+    pattern = rf'id="{name}"\s+name="vote"\s+value="(-?\d)" aria-pressed="(\w+)"'
     value, pressed = re.search(pattern, "".join(person.regions.values())).groups()
     return int(value), pressed == "true"
 

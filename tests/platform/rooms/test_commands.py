@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 
 import pytest
 from websockets.exceptions import InvalidStatus
@@ -47,7 +48,7 @@ async def test_one_seat_in_two_tabs_counts_once_and_both_show_the_first_answer(s
     assert refusals.pop("AB".index(answer["choice"])) is None
     assert "first answer stands" in refusals[0]
     assert one.regions["task"] == tab.regions["task"]
-    assert f'value="{answer["choice"]}" required checked' in tab.regions["task"]
+    assert re.search(rf'value="{answer["choice"]}"\s+required\s+checked', tab.regions["task"])
 
 
 async def test_an_answer_near_the_deadline_is_either_acknowledged_and_scored_or_refused(site):

@@ -64,7 +64,7 @@ def test_celery_verifies_the_certificate_of_redis(tmp_path):
         command = [
             sys.executable,
             "-c",
-            "import swaylab.jobs.celery as c; c.app.connection().connect()",
+            "import swaylab.celery as c; c.app.connection().connect()",
         ]
         return subprocess.run(command, env=site.environment, capture_output=True, text=True).stderr
 

@@ -1,4 +1,7 @@
-"""The Celery app that runs jobs where there is Redis: `swaylab worker`."""
+"""The Celery app that runs jobs where there is Redis: `swaylab worker`.
+
+It is here, where `celery -A swaylab` looks for it.
+"""
 
 import os
 import ssl
