@@ -80,14 +80,12 @@ class Benchmark:
             old = {"PYTHONPATH": release.python_path(release.check_out(Path(folder)))}
             for name, environment in [("0.1", old), ("swaylab", {})] * TURNS:
                 async with swaylab(self.postgres, **environment) as platform:
-                    await platform.join(4, 4)
+                    rates = await self._rates(platform, name, await platform.gather(CROWD))
                     start = time.monotonic()
                     await platform.join(CROWD, CROWD)
                     seconds = time.monotonic() - start
                     show(f"{CROWD} joins at once", name, f"{seconds:.2f} s")
-                    await platform.close_browsers()
-                    players = await platform.gather(CROWD, platform.study())
-                    speeds[name].append((1 / seconds, *await self._rates(platform, name, players)))
+                    speeds[name].append((1 / seconds, *rates))
         for index, measure in enumerate(("join", "game", "chat")):
             before, now = (median(turn[index] for turn in turns) for turns in speeds.values())
             self.results[f"{measure}_ratio_to_release"] = now / before

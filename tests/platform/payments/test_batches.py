@@ -1,4 +1,5 @@
 import asyncio
+import re
 
 from tests.support.paying import ALONE, RECRUITERS, finish, payment_files, shown_total
 from tests.support.people import until
@@ -45,7 +46,9 @@ async def test_no_entry_is_in_two_files_and_dropouts_get_what_they_earned(site):
     assert (await file(2), await file(3)) == ("Ab1\n", "cd2\n")
     assert await file(4) == f"cd2,{(bonus[1] + 1) / 100:.2f}\n"
     assert (await file(5), await file(6)) == (f"ef3,{bonus[2] / 100:.2f}\n", "ef3\n")
-    ledger = "".join((await staff.post(f"{page}2/", {"paid": "yes"})).text.split())
+    ledger = re.sub(
+        r"\s*(<[^>]*>)\s*", r"\1", (await staff.post(f"{page}2/", {"paid": "yes"})).text
+    )
     assert "<dt>Owed</dt><dd>$0.00</dd>" in ledger
     assert "<dt>Paid</dt><dd>$2.00</dd>" in ledger
     assert "an hour" in ledger
