@@ -7,7 +7,7 @@ demo: .venv/installed
 	$(BIN)/swaylab demo $(if $(PORT),--port $(PORT))
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n 4
+	$(BIN)/pytest -n 3
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .
