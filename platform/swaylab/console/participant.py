@@ -174,6 +174,7 @@ def _correct(request: StudyRequest, participant: Participant) -> None:
 def _set_reason(
     field: str, what: str, request: StudyRequest, participant: Participant, reason: str
 ) -> None:
+    saving.lock(participant.study_id)  # So that no payment file is being made just now.
     people = Participant.objects.filter(pk=participant.pk)
     if people.exclude(**{field: reason}).update(**{field: reason}):
         _record(request, participant, what, reason)

@@ -31,7 +31,12 @@ def payable(study: Study) -> QuerySet[Participant]:
 
 
 def payees(study: Study, people: QuerySet[Participant]) -> Iterator[Payee]:
-    """Those of the people who have reached an ending, in the order of their numbers."""
+    """Those of the people who have reached an ending, in the order of their numbers.
+
+    Endings are read first. Each is committed with its pay, which later queries therefore see.
+    """
+    fields = ("pk", "version", "phase", "listing", "flags", "status", "withdrew_after")
+    rows = list(people.order_by("pk").values_list(*fields, named=True))
     designs = {version.pk: version.design for version in study.versions.all()}
     rewards = rewards_of(study)
     entries = Payment.objects.filter(participant__in=people).values_list("participant")
@@ -41,8 +46,7 @@ def payees(study: Study, people: QuerySet[Participant]) -> Iterator[Payee]:
         "participant", "batch__purpose", "cents"
     ):
         lines[number].append((purpose, cents))
-    fields = ("pk", "version", "phase", "listing", "flags", "status", "withdrew_after")
-    for person in people.order_by("pk").values_list(*fields, named=True):
+    for person in rows:
         ending = ending_of(person.status, person.withdrew_after)
         if ending is None:
             continue

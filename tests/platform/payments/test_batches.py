@@ -3,6 +3,7 @@ import re
 
 from tests.support.paying import ALONE, RECRUITERS, finish, payment_files, shown_total
 from tests.support.people import until
+from tests.support.site import Site
 
 BASE = {"base_cents": 600}
 
@@ -154,3 +155,42 @@ async def test_sona_students_without_a_game_are_listed_for_credit_in_an_unpaid_s
 async def test_prolific_in_euros_is_refused(sqlite_site):
     path = sqlite_site.write_study(pay={"currency": "EUR"}, recruitment=RECRUITERS["prolific"])
     assert "only in GBP or USD" in sqlite_site.attempt("loadstudy", path).stderr
+
+
+ENDING_BETWEEN_QUERIES = """
+import itertools
+from django.db import connection, transaction
+from swaylab.payments.batches import export_owed
+
+def corrections_if_the_game_ends_before(query):
+    numbers = itertools.count()
+
+    def interleave(execute, *arguments):
+        if next(numbers) == query:
+            Participant.objects.update(status="finished")
+            Participant.objects.get().payments.create(kind="base", cents=200)
+        return execute(*arguments)
+
+    with transaction.atomic():
+        study = Study.objects.get()
+        with connection.execute_wrapper(interleave):
+            export_owed(study)
+        found = Payment.objects.filter(kind="correction").count()
+        transaction.set_rollback(True)
+    return found if next(numbers) > query else None
+
+results = map(corrections_if_the_game_ends_before, itertools.count())
+print(*itertools.takewhile(lambda found: found is not None, results))
+"""
+
+
+async def test_a_game_that_ends_while_files_are_made_is_not_paid_twice(tmp_path):
+    """PostgreSQL shows each query what was committed before it, so a game can end between two."""
+    with Site(tmp_path) as site:
+        site.serve()
+        async with site.visit():
+            slug = site.study(pay={"base_cents": 200}, recruitment=RECRUITERS["prolific"])
+            await site.person(slug, "?PROLIFIC_PID=p").consent()
+        corrections = site.run("shell", "-v0", "-c", ENDING_BETWEEN_QUERIES).split()
+    assert len(corrections) > 4
+    assert set(corrections) == {"0"}
