@@ -153,7 +153,8 @@ def _change_team_code(request: StudyRequest, participant: Participant) -> None:
 def _correct(request: StudyRequest, participant: Participant) -> None:
     total, reason = int(_field(request, "total", TOTAL) * 100), _reason_given(request, participant)
     saving.lock(participant.study_id)
-    pay, current = participant.design.pay, sum(entry.cents for entry in participant.payments.all())
+    pay = participant.design.pay
+    current = ledger.total_of(participant)
     amount, now = money(total, pay.currency), money(current, pay.currency)
     if total == current:
         messages.success(request, f"Their pay is {amount} already.")

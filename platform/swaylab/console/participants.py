@@ -16,6 +16,7 @@ from swaylab.accounts.models import Role
 from swaylab.console.studies import attachment
 from swaylab.participants import identities
 from swaylab.participants.models import Flag, Participant, Status
+from swaylab.payments import ledger
 from swaylab.studies.models import Phase, Study
 
 PEOPLE_PER_PAGE = 50
@@ -52,7 +53,7 @@ def participants(request: StudyRequest, study: Study) -> HttpResponse:
     context = {
         "study": study,
         "page": page,
-        "rows": [(person, sum(entry.cents for entry in person.payments.all())) for person in page],
+        "rows": [(person, ledger.total_of(person)) for person in page],
         "wanted": wanted,
         "shown": shown,
         "subsets": {name: label for name, (label, _) in SUBSETS.items()},

@@ -3,12 +3,10 @@
 import re
 import secrets
 import shutil
-import tempfile
 import time
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -32,14 +30,6 @@ def store(file: "UploadedFile[Any]", folder: Path) -> Path:
     with explaining_failures(folder), path.open("wb") as copy:
         copy.writelines(file.chunks())
     return path
-
-
-@contextmanager
-def on_disk(file: "UploadedFile[Any] | None") -> Iterator[Path]:
-    if file is None:
-        raise UserError("Choose a file first.")
-    with tempfile.TemporaryDirectory() as folder:
-        yield store(file, Path(folder))
 
 
 def keep(file: "UploadedFile[Any]") -> str:

@@ -19,6 +19,7 @@ from swaylab.pages.forms import CheckForm, TeamForm
 from swaylab.pages.interruption import interrupted
 from swaylab.participants import identities
 from swaylab.participants.models import Participant, Status, find_participant, status_at
+from swaylab.payments import ledger
 from swaylab.payments.models import Kind, Purpose
 from swaylab.rooms.database import database
 from swaylab.rooms.rendering import room_templates
@@ -171,8 +172,7 @@ def _ending(participant: Participant) -> dict[str, Any]:
     amounts: Counter[Kind] = Counter()
     for payment in participant.payments.order_by("pk"):
         amounts[Kind(payment.kind)] += payment.cents
-    payees = participant.payments.values_list("payee", flat=True)
-    recruiter_id = participant.recruiter_id or max(payees, default="")
+    recruiter_id = ledger.payee_of(participant)
     return ending_context(design, ending, participant.study.codes(design), recruiter_id) | {
         "status": participant.status,
         "amounts": {kind.label: cents for kind, cents in amounts.items() if cents},

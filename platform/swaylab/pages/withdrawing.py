@@ -46,7 +46,7 @@ def _pay_on_withdrawal(runtime: Runtime, participant: Participant) -> int:
             return async_to_sync(_pay_on_leaving_room)(runtime, participant.seating)
     elif participant.ending is None:
         return ledger.earned_unseated(participant, "withdrew", clock.now()).total
-    return sum(entry.cents for entry in participant.payments.all())
+    return ledger.total_of(participant)
 
 
 async def _pay_on_leaving_room(runtime: Runtime, seating: Seating) -> int:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from django.db.models import Min, QuerySet, Sum
 
-from swaylab.participants.models import Participant, ending_of
+from swaylab.participants.models import Flag, Participant, ending_of
 from swaylab.payments.models import Line, Payment
 from swaylab.payments.settlement import Account
 from swaylab.studies.models import Phase, Study
@@ -60,7 +60,7 @@ def payees(study: Study, people: QuerySet[Participant]) -> Iterator[Payee]:
             filed=sum(cents for _, cents in lines[person.pk]),
             purposes=frozenset(purpose for purpose, _ in lines[person.pk]),
         )
-        yield Payee(person.pk, listing, "odd_id" not in person.flags, account)
+        yield Payee(person.pk, listing, Flag.ODD_ID not in person.flags, account)
 
 
 def payee(participant: Participant) -> Payee | None:

@@ -96,6 +96,10 @@ def _entries(person: Participant, ending: Ending, earned: Earnings) -> list[Paym
     ]
 
 
+def total_of(person: Participant) -> int:
+    return sum(entry.cents for entry in person.payments.all())
+
+
 def payee_of(person: Participant) -> str:
     """Their recruiter id, which after an erasure only their entries hold."""
     return person.recruiter_id or max((entry.payee for entry in person.payments.all()), default="")
